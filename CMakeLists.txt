@@ -1,0 +1,44 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpusweep VERSION 0.1.0 LANGUAGES CXX)
+
+option(GPUSWEEP_CUDA "Build the plugins for GPUs too, if a CUDA toolkit is found" ON)
+option(GPUSWEEP_STATIC "Link the libraries statically, so that the build runs on other machines" OFF)
+option(GPUSWEEP_TESTS "Build the tests and benchmarks, if Catch2 is found" ON)
+option(GPUSWEEP_WERROR "Treat warnings as errors" OFF)
+option(GPUSWEEP_WORKER_ONLY "Build only the worker and plugins, as for another architecture" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/compilers.cmake)
+include(cmake/embed.cmake)
+include(cmake/plugin.cmake)
+
+# The program finds these relative to itself.
+set(GPUSWEEP_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/gpusweep)
+
+# The program and its plugins, without tests and benchmarks.
+add_custom_target(product)
+
+add_subdirectory(plugins)
+add_subdirectory(orchestrator/worker)
+if(GPUSWEEP_WORKER_ONLY)
+  return()
+endif()
+
+include(cmake/libraries.cmake)
+add_subdirectory(orchestrator)
+
+if(GPUSWEEP_TESTS)
+  find_package(Catch2 QUIET)
+  find_path(GPUSWEEP_VALIJSON_INCLUDE valijson/validator.hpp)
+  if(Catch2_FOUND AND GPUSWEEP_VALIJSON_INCLUDE)
+    enable_testing()
+    add_subdirectory(tests)
+    add_subdirectory(bench)
+  else()
+    message(STATUS "Catch2 or valijson not found: building without tests")
+  endif()
+endif()

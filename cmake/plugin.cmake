@@ -1,0 +1,48 @@
+# gpusweep_add_plugin(<name> MANIFEST <plugin.yaml> [CUDA <sources>...] [CPU <sources>...]
+#                     [OUTPUT <directory>])
+#
+# Builds <directory>/<name>/ with plugin.yaml, cuda.so and cpu.so. The manifest is there even
+# without a toolkit, since `plan` needs no more.
+function(gpusweep_add_plugin name)
+  cmake_parse_arguments(PLUGIN "" "MANIFEST;OUTPUT" "CUDA;CPU" ${ARGN})
+  set(shipped OFF)
+  if(NOT PLUGIN_OUTPUT)
+    set(shipped ON)
+    set(PLUGIN_OUTPUT ${GPUSWEEP_LIBRARY_DIR}/plugins)
+  endif()
+  get_filename_component(manifest ${PLUGIN_MANIFEST} ABSOLUTE)
+  configure_file(${manifest} ${PLUGIN_OUTPUT}/${name}/plugin.yaml COPYONLY)
+
+  gpusweep_string_literal(text ${manifest})
+  get_property(digest GLOBAL PROPERTY GPUSWEEP_KERNEL_DIGEST)
+  set(generated ${CMAKE_CURRENT_BINARY_DIR}/${name}_manifest.cpp)
+  file(CONFIGURE OUTPUT ${generated} @ONLY CONTENT [[
+#include "sdk/plugin.hpp"
+const char* const gpusweep::sdk::manifest_text = @text@;
+const char* const gpusweep::sdk::kernel_source_digest = "@digest@";
+]])
+
+  foreach(backend cuda cpu)
+    string(TOUPPER ${backend} keyword)
+    if(NOT PLUGIN_${keyword} OR NOT TARGET gpusweep_sdk_${backend})
+      continue()
+    endif()
+    set(library ${name}_${backend})
+    add_library(${library} MODULE ${PLUGIN_${keyword}} ${generated})
+    target_link_libraries(${library} PRIVATE gpusweep_sdk_entry gpusweep_sdk_${backend})
+    target_link_options(${library} PRIVATE -Wl,--exclude-libs,ALL)
+    gpusweep_portable(${library})
+    if(shipped)
+      add_dependencies(product ${library})
+    endif()
+    set_target_properties(${library} PROPERTIES
+      PREFIX "" OUTPUT_NAME ${backend} LIBRARY_OUTPUT_DIRECTORY ${PLUGIN_OUTPUT}/${name})
+  endforeach()
+endfunction()
+
+# The worker and plugins are C++11, so that a Jetson TK1's compiler builds them.
+function(gpusweep_portable target)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 11 CUDA_STANDARD 11 POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
+endfunction()

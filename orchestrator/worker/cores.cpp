@@ -1,0 +1,40 @@
+#include "worker/cores.hpp"
+
+#include <sched.h>
+#include <stdexcept>
+#include <vector>
+
+namespace gpusweep {
+namespace worker {
+
+std::string default_cores(unsigned gpu) {
+  cpu_set_t allowed;
+  CPU_ZERO(&allowed);
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0) {
+    throw std::runtime_error("can't read which cores this process may use");
+  }
+  std::vector<int> cores;
+  for (int core = CPU_SETSIZE - 1; core >= 0; --core) {
+    if (CPU_ISSET(core, &allowed)) cores.push_back(core);
+  }
+  std::string list;
+  for (std::size_t i = 0; i < cores.size(); ++i) {
+    list += (i == 0 ? "" : ",") + std::to_string(cores[(i + gpu) % cores.size()]);
+  }
+  return list;
+}
+
+int pin_to_first(const std::string& cores) {
+  const int core = std::stoi(cores);
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(core, &only);
+  if (sched_setaffinity(0, sizeof(only), &only) != 0) {
+    throw std::runtime_error("core " + std::to_string(core) +
+                             " is offline or not ours to use; correct the target's `cpus`");
+  }
+  return core;
+}
+
+}  // namespace worker
+}  // namespace gpusweep

@@ -1,0 +1,65 @@
+// What the orchestrator and a worker say to each other over the worker's stdin and stdout.
+//
+// A message is one line of tab-separated fields, with backslash escapes. The worker starts with a
+// hello; whatever precedes it, such as a login banner, is ignored.
+//
+//   to the worker             from the worker
+//                             gpusweep-worker VERSION
+//   load PATH                 manifest TEXT, then done
+//   parameter NAME VALUE      (kept for the next open or measure)
+//   option NAME VALUE         (likewise)
+//   open                      fact NAME VALUE ..., then done
+//   measure                   fact, samples METRIC VALUE..., series NAME VALUE...,
+//                             attachment NAME BYTES, in any order, then done
+//                             done STATUS DETAIL
+//
+// The worker exits as soon as its stdin closes, whatever the plugin is doing.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+namespace protocol {
+
+const char* const hello = "gpusweep-worker";
+const char* const version = "1";
+
+using message = std::vector<std::string>;
+
+// With the newline.
+inline std::string encode(const message& fields) {
+  std::string line;
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (i > 0) line += '\t';
+    for (const char c : fields[i]) {
+      if (c == '\\' || c == '\t' || c == '\n') line += '\\';
+      if (c == '\t') {
+        line += 't';
+      } else {
+        line += c == '\n' ? 'n' : c;
+      }
+    }
+  }
+  return line + '\n';
+}
+
+// Without the newline. Gives at least one field.
+inline message decode(const std::string& line) {
+  message fields(1);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '\t') {
+      fields.emplace_back();
+    } else if (line[i] != '\\' || i + 1 == line.size()) {
+      fields.back() += line[i];
+    } else if (line[++i] == 't') {
+      fields.back() += '\t';
+    } else {
+      fields.back() += line[i] == 'n' ? '\n' : line[i];
+    }
+  }
+  return fields;
+}
+
+}  // namespace protocol
+}  // namespace gpusweep

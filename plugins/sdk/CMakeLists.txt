@@ -1,0 +1,23 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/plugin.cpp$")
+add_library(gpusweep_sdk STATIC ${sources})
+target_include_directories(gpusweep_sdk PUBLIC ${PROJECT_SOURCE_DIR}/plugins)
+target_link_libraries(gpusweep_sdk PUBLIC Threads::Threads)
+gpusweep_portable(gpusweep_sdk)
+
+# An object library, since nothing in a plugin refers to its entry point.
+add_library(gpusweep_sdk_entry OBJECT plugin.cpp)
+target_link_libraries(gpusweep_sdk_entry PUBLIC gpusweep_sdk)
+gpusweep_portable(gpusweep_sdk_entry)
+
+file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
+add_library(gpusweep_sdk_cpu STATIC ${sources})
+target_link_libraries(gpusweep_sdk_cpu PUBLIC gpusweep_sdk)
+gpusweep_portable(gpusweep_sdk_cpu)
+
+if(GPUSWEEP_HAS_CUDA)
+  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
+  add_library(gpusweep_sdk_cuda STATIC ${sources})
+  target_link_libraries(gpusweep_sdk_cuda PUBLIC gpusweep_sdk CUDA::cudart_static)
+  gpusweep_portable(gpusweep_sdk_cuda)
+endif()

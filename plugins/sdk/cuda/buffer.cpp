@@ -1,0 +1,76 @@
+#include "sdk/cuda/buffer.hpp"
+
+#include "sdk/cuda/compat.hpp"
+#include "sdk/cuda/device.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+allocation host_side(memory_mode mode, std::size_t bytes) {
+  switch (mode) {
+    case memory_mode::pageable:
+      return allocate_pageable(bytes);
+    case memory_mode::pinned:
+      return allocate_pinned(bytes);
+    case memory_mode::registered:
+      return allocate_registered(bytes);
+    case memory_mode::zero_copy:
+      return allocate_pinned(bytes, cudaHostAllocMapped);
+    case memory_mode::managed:
+    case memory_mode::managed_prefetch:
+      return allocate_managed(bytes, cudaMemAttachGlobal);
+    case memory_mode::managed_attached:
+      return allocate_managed(bytes, cudaMemAttachHost);
+    case memory_mode::device:
+    case memory_mode::pool:
+      break;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+buffer::buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream)
+    : mode_(mode), bytes_(bytes), stream_(stream), host_memory_(host_side(mode, bytes)) {
+  if (is_managed(mode)) {
+    device_ = on_host();
+  } else if (mode == memory_mode::zero_copy) {
+    device_ = device_view(host_memory_);
+  } else {
+    device_memory_ =
+        mode == memory_mode::pool ? allocate_pooled(bytes, stream) : allocate_device(bytes);
+    device_ = device_memory_.get();
+  }
+  if (mode == memory_mode::managed_prefetch) prefer(device_, bytes, device_index());
+  if (mode == memory_mode::managed_attached && stream != nullptr) {
+    GPUSWEEP_CUDA(cudaStreamAttachMemAsync(stream, device_, 0, cudaMemAttachSingle));
+  }
+}
+
+void buffer::to_device(bool with_contents) const {
+  if (is_copied(mode_) && with_contents) {
+    GPUSWEEP_CUDA(cudaMemcpyAsync(device_, on_host(), bytes_, cudaMemcpyHostToDevice, stream_));
+  }
+  // Outputs are prefetched too, or the kernel's first write to each page would fault.
+  if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, device_index(), stream_);
+  attach_on_legacy_stream(cudaMemAttachGlobal);
+}
+
+void buffer::to_host(bool with_contents) const {
+  if (is_copied(mode_) && with_contents) {
+    GPUSWEEP_CUDA(cudaMemcpyAsync(on_host(), device_, bytes_, cudaMemcpyDeviceToHost, stream_));
+  }
+  // Inputs come back too, or the host's next write to each page would fault.
+  if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, -1, stream_);
+  attach_on_legacy_stream(cudaMemAttachHost);
+}
+
+// Memory can't be attached to the legacy stream alone, so there it changes hands explicitly.
+void buffer::attach_on_legacy_stream(unsigned flags) const {
+  if (mode_ != memory_mode::managed_attached || stream_ != nullptr) return;
+  GPUSWEEP_CUDA(cudaStreamAttachMemAsync(stream_, device_, 0, flags));
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sdk/cuda/handles.hpp"
+#include "sdk/memory_mode.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// One kernel argument under one memory mode, tied to the stream that uses it.
+class buffer {
+ public:
+  buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream);
+
+  std::size_t bytes() const { return bytes_; }
+  void* on_host() const { return host_memory_.get(); }  // null under a resident mode
+  void* on_device() const { return device_; }
+
+  // Queue whatever the mode does to hand the buffer to the other side: a copy, a prefetch, an
+  // attachment or nothing. The contents travel only if `with_contents`.
+  void to_device(bool with_contents) const;
+  void to_host(bool with_contents) const;
+
+ private:
+  void attach_on_legacy_stream(unsigned flags) const;
+
+  memory_mode mode_;
+  std::size_t bytes_;
+  cudaStream_t stream_;
+  allocation host_memory_;
+  allocation device_memory_;
+  void* device_ = nullptr;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

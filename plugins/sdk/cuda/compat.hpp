@@ -1,0 +1,119 @@
+#pragma once
+
+// Every difference between CUDA 6.5 and 13. Where a toolkit lacks a feature its fact is false, and
+// the capability rules refuse a cell before its function here is called.
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "sdk/cuda/check.hpp"
+#include "sdk/device_facts.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// 0 if the driver doesn't know the attribute.
+inline int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  if (cudaDeviceGetAttribute(&value, which, device) == cudaSuccess) return value;
+  cudaGetLastError();
+  return 0;
+}
+
+inline void read_versioned_facts(int device, device_facts& facts) {
+  facts.per_thread_stream = CUDART_VERSION >= 7000;
+  facts.graphs = CUDART_VERSION >= 10000;
+  facts.registers_host_memory = !facts.integrated;
+#if CUDART_VERSION >= 8000
+  facts.concurrent_managed_access = attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
+#endif
+#if CUDART_VERSION >= 9020
+  facts.registers_host_memory = attribute(cudaDevAttrHostRegisterSupported, device) != 0;
+  if (const int bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)) {
+    facts.shared_bytes_per_block = static_cast<std::uint64_t>(bytes);
+  }
+#endif
+#if CUDART_VERSION >= 11020
+  facts.memory_pools = attribute(cudaDevAttrMemoryPoolsSupported, device) != 0;
+#endif
+  static_cast<void>(device);
+}
+
+#if CUDART_VERSION >= 7000
+inline cudaStream_t per_thread_stream() {
+  return cudaStreamPerThread;
+}
+#else
+inline cudaStream_t per_thread_stream() {
+  throw_cuda_error(cudaErrorNotSupported, "cudaStreamPerThread");
+}
+#endif
+
+// Beyond 48 KiB, a kernel must ask for its dynamic shared memory.
+#if CUDART_VERSION >= 9020
+inline void allow_shared_bytes(const void* kernel, std::size_t bytes) {
+  GPUSWEEP_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     static_cast<int>(bytes)));
+}
+#else
+inline void allow_shared_bytes(const void*, std::size_t) {}
+#endif
+
+// For prefetch and prefer, a negative `device` is the host.
+#if CUDART_VERSION >= 13000
+inline cudaMemLocation location_of(int device) {
+  cudaMemLocation location = {};
+  location.type = device < 0 ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice;
+  location.id = device < 0 ? 0 : device;
+  return location;
+}
+inline void prefetch(void* data, std::size_t bytes, int device, cudaStream_t stream) {
+  GPUSWEEP_CUDA(cudaMemPrefetchAsync(data, bytes, location_of(device), 0, stream));
+}
+inline void prefer(void* data, std::size_t bytes, int device) {
+  GPUSWEEP_CUDA(cudaMemAdvise(data, bytes, cudaMemAdviseSetPreferredLocation, location_of(device)));
+}
+#elif CUDART_VERSION >= 8000
+inline void prefetch(void* data, std::size_t bytes, int device, cudaStream_t stream) {
+  GPUSWEEP_CUDA(cudaMemPrefetchAsync(data, bytes, device < 0 ? cudaCpuDeviceId : device, stream));
+}
+inline void prefer(void* data, std::size_t bytes, int device) {
+  GPUSWEEP_CUDA(cudaMemAdvise(data, bytes, cudaMemAdviseSetPreferredLocation, device));
+}
+#else
+inline void prefetch(void*, std::size_t, int, cudaStream_t) {
+  throw_cuda_error(cudaErrorNotSupported, "cudaMemPrefetchAsync");
+}
+inline void prefer(void*, std::size_t, int) {
+  throw_cuda_error(cudaErrorNotSupported, "cudaMemAdvise");
+}
+#endif
+
+#if CUDART_VERSION >= 11020
+inline void* pool_allocate(std::size_t bytes, cudaStream_t stream) {
+  void* data = nullptr;
+  GPUSWEEP_CUDA(cudaMallocAsync(&data, bytes, stream));
+  return data;
+}
+inline void pool_free(void* data, cudaStream_t stream) {
+  cudaFreeAsync(data, stream);
+}
+// By default the pool gives its memory back at every synchronisation, and so pools nothing.
+inline void pool_retain(int device, bool retain) {
+  cudaMemPool_t pool = nullptr;
+  if (cudaDeviceGetDefaultMemPool(&pool, device) != cudaSuccess) return;
+  std::uint64_t threshold = retain ? std::numeric_limits<std::uint64_t>::max() : 0;
+  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold);
+  if (!retain) cudaMemPoolTrimTo(pool, 0);
+}
+#else
+inline void* pool_allocate(std::size_t, cudaStream_t) {
+  throw_cuda_error(cudaErrorNotSupported, "cudaMallocAsync");
+}
+inline void pool_free(void*, cudaStream_t) {}
+inline void pool_retain(int, bool) {}
+#endif
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,42 @@
+#include "sdk/cuda/gate.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+#include "sdk/failure.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+gate::gate()
+    : memory_(allocate_pinned(sizeof(gate_flags), cudaHostAllocMapped)),
+      on_device_(static_cast<gate_flags*>(device_view(memory_))) {
+  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
+  if (blocking != nullptr && std::string(blocking) == "1") {
+    throw unsupported("CUDA_LAUNCH_BLOCKING=1 makes every launch wait, so none can be queued");
+  }
+}
+
+void gate::close(cudaStream_t on) {
+  flags()->open = 0;
+  flags()->expired = 0;
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  launch_gate(on_device_, on);
+}
+
+void gate::open() {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  flags()->open = 1;
+}
+
+void gate::require_held() const {
+  if (flags()->expired != 0) {
+    throw std::runtime_error(
+        "the gate kernel reached its deadline before the work was queued; a profiler that "
+        "serialises launches, or a stalled host, does that");
+  }
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "sdk/cuda/handles.hpp"
+#include "sdk/cuda/service_kernels.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// Holds a stream back while the host queues work behind it, so that the work then runs without
+// waiting for the host. Only events and kernels may go behind a gate: a copy can block the host.
+class gate {
+ public:
+  gate();
+  ~gate() { open(); }
+  gate(const gate&) = delete;
+  gate& operator=(const gate&) = delete;
+
+  void close(cudaStream_t on);
+  void open();
+
+  // Call once the stream has drained. Throws if the gate gave way before it was opened.
+  void require_held() const;
+
+ private:
+  volatile gate_flags* flags() const { return static_cast<gate_flags*>(memory_.get()); }
+
+  allocation memory_;
+  gate_flags* on_device_;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

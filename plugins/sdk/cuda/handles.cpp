@@ -1,0 +1,86 @@
+#include "sdk/cuda/handles.hpp"
+
+#include <unistd.h>
+#include <cstdlib>
+
+#include "sdk/cuda/compat.hpp"
+#include "sdk/failure.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+owned_stream make_stream(const stream_spec& spec) {
+  const auto borrowed = [](cudaStream_t /*not ours*/) {};
+  if (spec.kind == stream_kind::legacy) return {nullptr, borrowed};
+  if (spec.kind == stream_kind::per_thread) return {per_thread_stream(), borrowed};
+  cudaStream_t made = nullptr;
+  const unsigned flags =
+      spec.kind == stream_kind::blocking ? cudaStreamDefault : cudaStreamNonBlocking;
+  GPUSWEEP_CUDA(cudaStreamCreateWithPriority(&made, flags, spec.priority));
+  return {made, cudaStreamDestroy};
+}
+
+event make_event(unsigned flags) {
+  cudaEvent_t made = nullptr;
+  GPUSWEEP_CUDA(cudaEventCreateWithFlags(&made, flags));
+  return {made, cudaEventDestroy};
+}
+
+double elapsed_us(const event& from, const event& to) {
+  float milliseconds = 0;
+  GPUSWEEP_CUDA(cudaEventElapsedTime(&milliseconds, from.get(), to.get()));
+  return milliseconds * 1e3;
+}
+
+allocation allocate_device(std::size_t bytes) {
+  void* data = nullptr;
+  GPUSWEEP_CUDA(cudaMalloc(&data, bytes));
+  return {data, cudaFree};
+}
+
+allocation allocate_pooled(std::size_t bytes, cudaStream_t in_order_of) {
+  return {pool_allocate(bytes, in_order_of),
+          [in_order_of](void* data) { pool_free(data, in_order_of); }};
+}
+
+allocation allocate_pageable(std::size_t bytes) {
+  void* data = nullptr;
+  if (posix_memalign(&data, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), bytes) != 0) {
+    throw unsupported(concat("the host can't allocate ", bytes, " bytes"));
+  }
+  return {data, std::free};
+}
+
+allocation allocate_registered(std::size_t bytes) {
+  // Whole pages, so that no two registrations share one.
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t padded = (bytes + page - 1) / page * page;
+  allocation pages = allocate_pageable(padded);
+  GPUSWEEP_CUDA(cudaHostRegister(pages.get(), padded, cudaHostRegisterDefault));
+  const allocation::deleter_type free_pages = pages.get_deleter();
+  return {pages.release(), [free_pages](void* data) {
+            cudaHostUnregister(data);
+            free_pages(data);
+          }};
+}
+
+allocation allocate_pinned(std::size_t bytes, unsigned flags) {
+  void* data = nullptr;
+  GPUSWEEP_CUDA(cudaHostAlloc(&data, bytes, flags));
+  return {data, cudaFreeHost};
+}
+
+allocation allocate_managed(std::size_t bytes, unsigned flags) {
+  void* data = nullptr;
+  GPUSWEEP_CUDA(cudaMallocManaged(&data, bytes, flags));
+  return {data, cudaFree};
+}
+
+void* device_view(const allocation& mapped) {
+  void* data = nullptr;
+  GPUSWEEP_CUDA(cudaHostGetDevicePointer(&data, mapped.get(), 0));
+  return data;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,72 @@
+#include "sdk/cuda/service_kernels.hpp"
+
+#include <algorithm>
+
+#include "kernels/traversal.cuh"
+#include "sdk/cuda/global_timer.cuh"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// Counted in SM cycles, which unlike the global timer need no calibration: 2 s at 2 GHz.
+const long long deadline_cycles = 4000000000LL;
+
+template <class T>
+__global__ void fill(T* data, std::size_t count, pattern values) {
+  for (std::size_t i = kernels::grid_rank(); i < count; i += kernels::grid_size()) {
+    data[i] = static_cast<T>(values.at(i));
+  }
+}
+
+__global__ void gate(volatile gate_flags* flags) {
+  const long long start = clock64();
+  while (flags->open == 0) {
+    if (clock64() - start > deadline_cycles) {
+      flags->expired = 1;
+      return;
+    }
+  }
+}
+
+__global__ void probe_timer(std::uint64_t ticks, std::uint64_t* smallest_step) {
+  const long long start = clock64();
+  const std::uint64_t first = global_timer();
+  std::uint64_t step = 0;
+  for (std::uint64_t last = first; last - first < ticks && clock64() - start < deadline_cycles;) {
+    const std::uint64_t now = global_timer();
+    if (now != last && (step == 0 || now - last < step)) step = now - last;
+    last = now;
+  }
+  *smallest_step = step;
+}
+
+template <class T>
+void fill_as(void* data, std::size_t count, const pattern& values, cudaStream_t stream) {
+  const unsigned threads = 256;
+  const auto blocks = static_cast<unsigned>(std::min<std::size_t>(count / threads + 1, 8192));
+  fill<<<blocks, threads, 0, stream>>>(static_cast<T*>(data), count, values);
+}
+
+}  // namespace
+
+void launch_fill(void* data, element_type type, std::size_t count, const pattern& values,
+                 cudaStream_t stream) {
+  if (type == element_type::float32) fill_as<float>(data, count, values, stream);
+  if (type == element_type::float64) fill_as<double>(data, count, values, stream);
+  if (type == element_type::uint32) fill_as<std::uint32_t>(data, count, values, stream);
+  check(cudaGetLastError(), "launching the fill kernel");
+}
+
+void launch_gate(gate_flags* flags, cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(flags);
+  check(cudaGetLastError(), "launching the gate kernel");
+}
+
+void launch_timer_probe(std::uint64_t ticks, std::uint64_t* smallest_step, cudaStream_t stream) {
+  probe_timer<<<1, 1, 0, stream>>>(ticks, smallest_step);
+  check(cudaGetLastError(), "launching the timer probe");
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,29 @@
+#pragma once
+
+// The small kernels that the SDK itself launches. Each that waits has a deadline on the device.
+
+#include <cstdint>
+
+#include "sdk/cuda/check.hpp"
+#include "sdk/pattern.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+void launch_fill(void* data, element_type type, std::size_t count, const pattern& values,
+                 cudaStream_t stream);
+
+// In mapped host memory.
+struct gate_flags {
+  unsigned open;
+  unsigned expired;
+};
+
+// Holds up the stream until `open` is set, or sets `expired` after a few seconds.
+void launch_gate(gate_flags* flags, cudaStream_t stream);
+
+// Waits until the global timer has advanced by `ticks`, and writes its smallest step.
+void launch_timer_probe(std::uint64_t ticks, std::uint64_t* smallest_step, cudaStream_t stream);
+
+}  // namespace sdk
+}  // namespace gpusweep

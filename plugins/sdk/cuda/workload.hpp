@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sdk/cuda/instance.hpp"
+#include "sdk/recorder.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// What a cell's four axes describe, for one host thread: a kernel on a grid, once on each stream,
+// with buffers in a memory mode. It starts with its inputs written and nothing queued.
+class workload {
+ public:
+  // Throws `unsupported` if the device can't do it. Reports the resolved grid to `out`.
+  workload(const cell& cell, const recorder& out);
+  ~workload();
+  workload(const workload&) = delete;
+  workload& operator=(const workload&) = delete;
+
+  const launch_plan& plan() const { return plan_; }
+  memory_mode mode() const { return mode_; }
+  std::vector<instance>& instances() { return instances_; }
+
+  // What one launch on every stream moves and computes.
+  double bytes() const;
+  double flops() const;
+
+  // Each of these acts on every stream. See instance.hpp.
+  void write_inputs();
+  void to_device();
+  void launch();
+  void to_host();
+  void wait();
+  void read_outputs();
+
+  // Each stream copies in, runs and copies out; then the host waits for them all.
+  void run_once();
+
+  // Resets the inputs, poisons the outputs, calls `run` a fixed number of times, and compares.
+  // `run` takes the data from where the host keeps it and back, as run_once() does.
+  void verify(const std::function<void()>& run);
+
+ private:
+  void reset(std::uint32_t seed);
+
+  settings options_;
+  launch_plan plan_;
+  memory_mode mode_;
+  std::vector<instance> instances_;
+  std::vector<std::vector<pattern_tile>> inputs_;  // of each instance
+  volatile std::uint64_t checksum_ = 0;  // keeps the host's reads from being optimised away
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,80 @@
+#include "sdk/grid.hpp"
+
+#include <algorithm>
+
+#include "sdk/failure.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+std::uint64_t divide_up(std::uint64_t amount, std::uint64_t step) {
+  return (amount + step - 1) / step;
+}
+
+dimensions within(std::vector<std::uint64_t> sizes, const unsigned (&limit)[3], const char* what) {
+  sizes.resize(3, 1);
+  for (std::size_t i = 0; i < 3; ++i) {
+    if (sizes[i] > limit[i]) {
+      throw unsupported(concat(sizes[i], ' ', what, " along ", "xyz"[i],
+                               " exceed the device's limit of ", limit[i]));
+    }
+  }
+  dimensions result;
+  result.x = static_cast<unsigned>(sizes[0]);
+  result.y = static_cast<unsigned>(sizes[1]);
+  result.z = static_cast<unsigned>(sizes[2]);
+  return result;
+}
+
+// Kernels stride over their data, so a grid cut down to the device's limit still covers it.
+std::vector<std::uint64_t> covering_blocks(const kernel_descriptor& kernel,
+                                           const dimensions& threads, const device_facts& device) {
+  const auto capped = [&](std::uint64_t blocks, int axis) {
+    return std::min<std::uint64_t>(blocks, device.grid_limit[axis]);
+  };
+  if (kernel.width == 0) return {1};
+  if (kernel.height == 0) return {capped(divide_up(kernel.width, threads.volume()), 0)};
+  return {capped(divide_up(kernel.width, threads.x), 0),
+          capped(divide_up(kernel.height, std::uint64_t(threads.y) * threads.z), 1)};
+}
+
+}  // namespace
+
+std::string dimensions::text() const {
+  if (z > 1) return concat(x, ',', y, ',', z);
+  return y > 1 ? concat(x, ',', y) : concat(x);
+}
+
+grid resolve_grid(const cell& cell, const kernel_descriptor& kernel, const kernel_limits& limits,
+                  const device_facts& device) {
+  grid result;
+  if (cell.is("threads", "auto")) {
+    result.threads.x = std::max(limits.best_threads, 1U);
+  } else {
+    result.threads = within(cell.counts("threads"), device.block_limit, "threads");
+  }
+  if (result.threads.volume() > limits.threads_per_block) {
+    throw unsupported(concat(result.threads.volume(), " threads in a block exceed the limit of ",
+                             limits.threads_per_block, " for this kernel on this device"));
+  }
+
+  std::vector<std::uint64_t> blocks = cell.is("blocks", "auto")
+                                          ? covering_blocks(kernel, result.threads, device)
+                                          : cell.counts("blocks");
+  if (cell.text("blocks").find("/sm") != std::string::npos) blocks[0] *= device.sm_count;
+  result.blocks = within(blocks, device.grid_limit, "blocks");
+
+  const std::uint64_t shared = std::max<std::uint64_t>(
+      cell.count("shared_bytes"), kernel.shared_bytes_per_thread * result.threads.volume());
+  if (shared + limits.static_shared_bytes > device.shared_bytes_per_block) {
+    throw unsupported(concat(shared + limits.static_shared_bytes,
+                             " bytes of shared memory in a block exceed the device's limit of ",
+                             device.shared_bytes_per_block));
+  }
+  result.shared_bytes = static_cast<std::size_t>(shared);
+  return result;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

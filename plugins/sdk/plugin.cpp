@@ -1,0 +1,44 @@
+#include "sdk/plugin.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+void open_plugin(const cell& process, recorder& out) {
+  open_device(process, out);
+  out.fact("kernel_source", kernel_source_digest);
+}
+
+template <void (*action)(const cell&, recorder&)>
+std::int32_t guarded(const gpusweep_request* request, const gpusweep_recorder* sink) {
+  const auto fail = [&](std::int32_t status, const char* detail) {
+    sink->detail(sink->context, detail);
+    return status;
+  };
+  try {
+    const cell requested(*request);
+    recorder out(*sink, requested.options());
+    action(requested, out);
+    return GPUSWEEP_OK;
+  } catch (const unsupported& limit) {
+    return fail(GPUSWEEP_UNSUPPORTED, limit.what());
+  } catch (const wrong_result& difference) {
+    return fail(GPUSWEEP_WRONG_RESULT, difference.what());
+  } catch (const std::exception& error) {
+    return fail(GPUSWEEP_ERROR, error.what());
+  } catch (...) {
+    return fail(GPUSWEEP_ERROR, "the plugin threw something that is no std::exception");
+  }
+}
+
+}  // namespace
+}  // namespace sdk
+}  // namespace gpusweep
+
+const gpusweep_plugin* gpusweep_plugin_entry() {
+  namespace sdk = gpusweep::sdk;
+  static const gpusweep_plugin plugin = {GPUSWEEP_ABI_VERSION, sizeof(gpusweep_plugin),
+                                         sdk::manifest_text, sdk::guarded<sdk::open_plugin>,
+                                         sdk::guarded<sdk::measure>};
+  return &plugin;
+}

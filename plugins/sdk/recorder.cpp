@@ -1,0 +1,44 @@
+#include "sdk/recorder.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+recorder::recorder(const gpusweep_recorder& sink, const settings& options)
+    : sink_(&sink),
+      rule_(static_cast<std::size_t>(options.count_or("min_samples", 1)),
+            static_cast<std::size_t>(options.count_or("max_samples", 1)),
+            static_cast<double>(options.count_or("budget_ns", 0)) / 1e3) {}
+
+void recorder::record(const std::string& metric, const std::vector<double>& samples) const {
+  if (samples.empty()) return;
+  sink_->samples(sink_->context, metric.c_str(), samples.data(),
+                 static_cast<std::uint32_t>(samples.size()));
+}
+
+void recorder::record(const std::string& metric, double value) const {
+  record(metric, std::vector<double>(1, value));
+}
+
+void recorder::record_rate(const std::string& metric, double amount,
+                           const std::vector<double>& times_us) const {
+  std::vector<double> rates;
+  for (const double time : times_us) {
+    if (amount <= 0 || time <= 0)
+      return;  // too short for the clock: no rate rather than a wrong one
+    rates.push_back(amount / time);
+  }
+  record(metric, rates);
+}
+
+void recorder::series(const std::string& name, const std::vector<double>& values) const {
+  sink_->series(sink_->context, name.c_str(), values.data(),
+                static_cast<std::uint32_t>(values.size()));
+}
+
+void recorder::attach(const std::string& name, const std::string& data) const {
+  sink_->attachment(sink_->context, name.c_str(), data.data(),
+                    static_cast<std::uint32_t>(data.size()));
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sdk/cell.hpp"
+#include "sdk/failure.hpp"
+#include "sdk/stopping_rule.hpp"
+#include "sdk/stopwatch.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// Takes a cell's samples, and hands them to the worker.
+class recorder {
+ public:
+  recorder(const gpusweep_recorder& sink, const settings& options);
+
+  // Warms up, then calls `take_one` for one reading at a time until the stopping rule is met.
+  template <class TakeOne>
+  std::vector<double> sample(const std::string& metric, TakeOne&& take_one) {
+    std::vector<double> samples;
+    samples.reserve(rule_.max_samples());
+    stopwatch watch;
+    for (std::size_t runs = 0; !rule_.is_warm(runs, watch.elapsed_us()); ++runs) take_one();
+    watch.lap_us();
+    while (!rule_.is_done(samples, watch.elapsed_us())) samples.push_back(take_one());
+    record(metric, samples);
+    return samples;
+  }
+
+  void record(const std::string& metric, const std::vector<double>& samples) const;
+  void record(const std::string& metric, double value) const;
+
+  // Records `amount` per microsecond for each of the times. No amount, no metric.
+  void record_rate(const std::string& metric, double amount,
+                   const std::vector<double>& times_us) const;
+
+  void series(const std::string& name, const std::vector<double>& values) const;
+  void attach(const std::string& name, const std::string& data) const;
+
+  template <class Value>
+  void fact(const std::string& name, const Value& value) const {
+    sink_->fact(sink_->context, name.c_str(), concat(std::boolalpha, value).c_str());
+  }
+
+ private:
+  const gpusweep_recorder* sink_;
+  stopping_rule rule_;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,49 @@
+#include "sdk/stopping_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// Ten rounds of this many give a cell the 100 samples that its p99 needs, with room to spare.
+const std::size_t check_every = 16;
+
+// Processes differ by more than this, so more samples in one of them would buy nothing.
+const double steady_half_width = 0.005;
+
+const std::size_t most_warm_up_runs = 20;
+const double most_warm_up_us = 500;
+
+}  // namespace
+
+stopping_rule::stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us)
+    : min_samples_(min_samples), max_samples_(max_samples), budget_us_(budget_us) {
+  sorted_.reserve(max_samples);
+}
+
+bool stopping_rule::is_warm(std::size_t runs, double elapsed_us) const {
+  // The first run loads code and faults pages in, so unless it is slow a second one follows.
+  if (runs < 2) return runs == 1 && elapsed_us >= budget_us_;
+  return runs >= most_warm_up_runs || elapsed_us >= most_warm_up_us;
+}
+
+bool stopping_rule::is_done(const std::vector<double>& samples, double elapsed_us) {
+  if (samples.size() < min_samples_) return false;
+  if (samples.size() >= max_samples_ || elapsed_us >= budget_us_) return true;
+  return samples.size() % check_every == 0 && is_steady(samples);
+}
+
+// The median's 95% interval is about sqrt(n) ranks to either side, whatever the distribution.
+bool stopping_rule::is_steady(const std::vector<double>& samples) {
+  sorted_.assign(samples.begin(), samples.end());
+  std::sort(sorted_.begin(), sorted_.end());
+  const std::size_t middle = sorted_.size() / 2;
+  const auto ranks = static_cast<std::size_t>(std::sqrt(static_cast<double>(sorted_.size())));
+  const double width = sorted_[middle + ranks] - sorted_[middle - 1 - ranks];
+  return width <= 2 * steady_half_width * std::fabs(sorted_[middle]);
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace gpusweep {
+namespace sdk {
+
+// Decides when one round has enough samples of a metric: when their median is steady, the time
+// budget is spent, or the most samples are taken, but never before the fewest.
+class stopping_rule {
+ public:
+  stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us);
+
+  std::size_t max_samples() const { return max_samples_; }
+
+  bool is_warm(std::size_t runs, double elapsed_us) const;
+
+  // Allocates nothing.
+  bool is_done(const std::vector<double>& samples, double elapsed_us);
+
+ private:
+  bool is_steady(const std::vector<double>& samples);
+
+  std::size_t min_samples_;
+  std::size_t max_samples_;
+  double budget_us_;
+  std::vector<double> sorted_;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

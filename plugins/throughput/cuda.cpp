@@ -1,0 +1,45 @@
+#include "sdk/cuda/device.hpp"
+#include "sdk/cuda/gated_timer.hpp"
+#include "sdk/cuda/l2_flusher.hpp"
+#include "sdk/plugin.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// How long the kernels take by themselves, and how long until the host has their results.
+void measure(const cell& cell, recorder& out) {
+  workload work(cell, out);
+  const l2_flusher cache(cell.is("cache", "cold"));
+  cudaStream_t first_stream = work.instances().front().stream();
+
+  gated_timer timer(work);
+  const std::vector<double> kernel_us = out.sample("kernel_time", [&] {
+    cache.flush(first_stream);
+    return timer.time_kernels_us();
+  });
+  work.to_host();
+  work.wait();
+
+  out.sample("total_time", [&] {
+    cache.flush(first_stream);
+    return time_us([&] {
+      work.write_inputs();
+      work.run_once();
+      work.read_outputs();
+    });
+  });
+
+  out.record_rate("bandwidth", work.bytes() / 1e3, kernel_us);
+  out.record_rate("flops", work.flops() / 1e3, kernel_us);
+  const double peak_bytes_per_us = device().peak_bytes_per_second / 1e6;
+  if (peak_bytes_per_us > 0 && work.mode() != memory_mode::zero_copy) {
+    out.record_rate("peak_bandwidth_share", 100 * work.bytes() / peak_bytes_per_us, kernel_us);
+  }
+  out.record("registers", work.plan().registers());
+  out.record("occupancy", 100 * work.plan().occupancy());
+
+  work.verify([&] { work.run_once(); });
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

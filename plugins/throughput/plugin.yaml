@@ -1,0 +1,45 @@
+name: throughput
+description: How long a kernel takes, alone and with its data, and how close it comes to the roof.
+method: 1
+axes: true
+
+parameters:
+  cache:
+    description: With `cold`, the cache is flushed before each sample.
+    type: choice
+    values: [warm, cold]
+    default: warm
+
+metrics:
+  kernel_time:
+    description: >-
+      The kernels alone, with their data in place, by events behind a gate. On the CPU, the host
+      reference by the host's clock.
+    decides: true
+  total_time:
+    description: >-
+      By the host's clock: write the inputs, move them, run, move the outputs and read them. Under
+      `device` and `pool`, only launch and wait.
+    decides: true
+  bandwidth:
+    description: The bytes that the kernels must read and write, over kernel_time.
+    unit: GB/s
+    better: higher
+  flops:
+    description: The arithmetic that the kernels must do, over kernel_time.
+    unit: GFLOP/s
+    better: higher
+  peak_bandwidth_share:
+    description: >-
+      Bandwidth over the memory's rated peak. Above 100, the data came from the cache. Absent for
+      `zero_copy` and on integrated GPUs.
+    unit: "%"
+    better: higher
+  registers:
+    description: Registers for each thread.
+    unit: count
+    better: neither
+  occupancy:
+    description: The share of an SM's warps that the kernel can fill, by the occupancy API.
+    unit: "%"
+    better: neither
