@@ -1,0 +1,68 @@
+#include "analysis/statistics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+namespace gpusweep {
+namespace {
+
+// Long double, the default, is ten times slower and changes no verdict.
+using students_t = boost::math::students_t_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
+}  // namespace
+
+double quantile(std::vector<double> values, double share) {
+  const double rank = share * static_cast<double>(values.size() - 1);
+  const auto below = values.begin() + static_cast<std::ptrdiff_t>(rank);
+  std::nth_element(values.begin(), below, values.end());
+  if (below + 1 == values.end()) return *below;
+  return std::lerp(*below, *std::min_element(below + 1, values.end()), rank - std::floor(rank));
+}
+
+double median(std::vector<double> values) {
+  return quantile(std::move(values), 0.5);
+}
+
+double mean(std::span<const double> values) {
+  // Summing offsets from the first value keeps the mean of equal values exact.
+  double offsets = 0;
+  for (const double value : values) offsets += value - values.front();
+  return values.front() + offsets / static_cast<double>(values.size());
+}
+
+double variance(std::span<const double> values) {
+  if (values.size() < 2) return 0;
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  return squares / static_cast<double>(values.size() - 1);
+}
+
+double robust_deviation(std::vector<double> values) {
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value - centre);
+  constexpr double normal_consistency = 1.4826;
+  return normal_consistency * median(std::move(values));
+}
+
+bool all_positive(std::span<const double> values) {
+  return std::ranges::all_of(values, [](double value) { return value > 0; });
+}
+
+std::vector<double> logarithms(std::span<const double> values) {
+  std::vector<double> logs(values.size());
+  std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
+  return logs;
+}
+
+double t_critical(double degrees_of_freedom) {
+  return boost::math::quantile(students_t(degrees_of_freedom), 0.975);
+}
+
+double t_upper_tail(double t, double degrees_of_freedom) {
+  return boost::math::cdf(boost::math::complement(students_t(degrees_of_freedom), t));
+}
+
+}  // namespace gpusweep

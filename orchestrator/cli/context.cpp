@@ -1,0 +1,67 @@
+#include "cli/context.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+#include "model/error.hpp"
+#include "model/host.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path library_directory() {
+  const fs::path home = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& prefix : {home, home.parent_path()}) {
+    if (fs::is_directory(prefix / "lib/gpusweep")) return prefix / "lib/gpusweep";
+  }
+  throw environment_error("the installation is incomplete: there is no lib/gpusweep in or beside " +
+                          home.string());
+}
+
+}  // namespace
+
+const project& context::settings() {
+  if (!project_) project_ = find_project(fs::current_path());
+  return *project_;
+}
+
+const plugin_catalog& context::plugins() {
+  if (!plugins_) {
+    std::vector<fs::path> paths = settings().plugin_paths;
+    paths.push_back(library_directory() / "plugins");
+    plugins_.emplace(paths);
+  }
+  return *plugins_;
+}
+
+fs::path context::database_path() {
+  if (!database_option_.empty()) return database_option_;
+  if (std::string path = environment_variable("GPUSWEEP_DB"); !path.empty()) return path;
+  return settings().database.value_or("gpusweep.db");
+}
+
+fs::path worker_program() {
+  return library_directory() / "gpusweep-worker";
+}
+
+std::string resolve_target(connection& db, const std::string& name) {
+  // An import may have brought a target that is really called `cpu` or `local`.
+  const auto targets = list_targets(db);
+  std::string stored = std::ranges::binary_search(targets, name) ? name : stored_target_name(name);
+  require_target(db, stored);
+  return stored;
+}
+
+std::int64_t resolve_run(connection& db, const std::string& text, latest_means latest) {
+  const auto at = text.rfind('@');
+  if (at == std::string::npos) return find_run(db, "", text, latest);
+  return find_run(db, resolve_target(db, text.substr(0, at)), text.substr(at + 1), latest);
+}
+
+void inform(std::string_view message) {
+  std::cerr << message << '\n';
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,47 @@
+#include <fmt/format.h>
+#include <fstream>
+
+#include "cli/command.hpp"
+#include "model/embedded.hpp"
+#include "report/experiment_schema.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+void write_new(const fs::path& path, std::string_view text) {
+  if (fs::exists(fs::symlink_status(path))) {
+    inform(fmt::format("kept {}, which already exists", path.string()));
+    return;
+  }
+  std::ofstream file(path);
+  if (!(file << text).flush()) throw environment_error("can't write " + path.string());
+  inform("wrote " + path.string());
+}
+
+exit_status init(context& shared, const arguments& given) {
+  const fs::path directory = given.has("DIR") ? given.one("DIR") : ".";
+  if (fs::exists(directory) && !fs::is_directory(directory)) {
+    throw input_error(directory.string() + " exists, and is no directory");
+  }
+  fs::create_directories(directory);
+  for (const auto& [name, text] : embedded::templates()) {
+    write_new(directory / (name == "gitignore" ? ".gitignore" : name), text);
+  }
+  write_new(directory / "experiment.schema.json", experiment_schema(shared.plugins().all()));
+  inform("next, in that directory: `gpusweep plan`, then `gpusweep run`");
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command init_command() {
+  return {"init",
+          "Start a directory of experiments; no existing file is changed",
+          {"init my-experiments"},
+          {{"DIR", arity::one, "", "Where to start it (default: here)"}},
+          init};
+}
+
+}  // namespace gpusweep

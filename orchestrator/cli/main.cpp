@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "model/enum_names.hpp"
+#include "runner/interrupt.hpp"
+
+namespace gpusweep {
+namespace {
+
+std::vector<command> all_commands() {
+  return {init_command(), plan_command(), run_command(),    runs_command(),
+          show_command(), sql_command(),  plugins_command()};
+}
+
+const std::vector<option>& common_options() {
+  static const std::vector<option> all{
+      {"--db", arity::one, "FILE",
+       "The database (else GPUSWEEP_DB, else gpusweep.yaml's, else ./gpusweep.db)"},
+      {"--format", arity::one, "FORMAT", "table, markdown, csv or json"}};
+  return all;
+}
+
+void declare(CLI::App& app, const option& spec, arguments& into) {
+  std::vector<std::string>& values = into.slot(split(spec.names, ',').back());
+  if (spec.takes == arity::flag) {
+    app.add_flag_callback(spec.names, [&values] { values.emplace_back(); }, spec.help);
+    return;
+  }
+  CLI::Option* added = app.add_option(
+      spec.names,
+      [&values](const CLI::results_t& given) {
+        values.insert(values.end(), given.begin(), given.end());
+        return true;
+      },
+      spec.help);
+  added->type_name(spec.value_name);
+  if (spec.takes == arity::required) added->required();
+  if (spec.takes == arity::two) added->expected(2);
+  if (spec.takes == arity::many) added->take_all();
+  if (spec.takes == arity::many && !spec.names.starts_with('-')) {
+    added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+  }
+}
+
+exit_status usage_error(const CLI::App& app, const CLI::ParseError& error,
+                        const std::vector<command>& commands) {
+  if (error.get_exit_code() == 0) {
+    app.exit(error);  // prints the help or the version
+    return exit_status::ok;
+  }
+  const auto chosen = app.get_subcommands();
+  const auto unknown = app.remaining();
+  if (chosen.empty() && !unknown.empty() && !unknown.front().starts_with('-')) {
+    std::vector<std::string> names(commands.size());
+    std::ranges::transform(commands, names.begin(), &command::name);
+    throw input_error("unknown command " + json_quote(unknown.front()) +
+                      suggest(unknown.front(), names));
+  }
+  throw input_error(fmt::format("{}; see `gpusweep {}--help`", error.what(),
+                                chosen.empty() ? "" : chosen.front()->get_name() + " "));
+}
+
+exit_status dispatch(int argc, char** argv) {
+  CLI::App app("Runs a YAML matrix of CUDA experiments, and keeps every run in SQLite.",
+               "gpusweep");
+  app.set_version_flag("--version", "gpusweep " GPUSWEEP_VERSION);
+  app.require_subcommand(1);
+  app.footer(
+      "Example:\n  gpusweep init my-experiments && cd my-experiments && gpusweep run\n\n"
+      "Exit status: 0 fine, 1 a finding, 2 bad input, 3 the environment, 130 interrupted.");
+  arguments given;
+  for (const option& spec : common_options()) declare(app, spec, given);
+
+  const std::vector<command> commands = all_commands();
+  for (const command& each : commands) {
+    CLI::App* parser = app.add_subcommand(each.name, each.summary);
+    parser->footer("Example:\n  gpusweep " + join(each.examples, "\n  gpusweep "));
+    for (const option& spec : each.options) declare(*parser, spec, given);
+    for (const option& spec : common_options()) declare(*parser, spec, given);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return usage_error(app, error, commands);
+  }
+
+  if (given.has("--db") && given.one("--db").empty()) throw input_error("--db is empty");
+  context shared(given.one("--db"), given.parsed("--format", [](const std::string& name) {
+    return parse_named<format>(name, "format");
+  }));
+  const std::string& chosen = app.get_subcommands().front()->get_name();
+  const exit_status status =
+      std::ranges::find(commands, chosen, &command::name)->run(shared, given);
+  if (!std::cout.flush()) throw environment_error("can't write to standard output");
+  return status;
+}
+
+int fail(const std::exception& error, exit_status status) {
+  std::cerr << "gpusweep: " << error.what() << '\n';
+  return static_cast<int>(status);
+}
+
+}  // namespace
+}  // namespace gpusweep
+
+int main(int argc, char** argv) {
+  using namespace gpusweep;
+  exit_on_interrupt();
+  std::ios::sync_with_stdio(false);
+  try {
+    return static_cast<int>(dispatch(argc, argv));
+  } catch (const interrupted_error& error) {
+    return fail(error, exit_status::interrupted);
+  } catch (const input_error& error) {
+    return fail(error, exit_status::bad_input);
+  } catch (const std::exception& error) {
+    return fail(error, exit_status::environment);
+  }
+}

@@ -1,0 +1,33 @@
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "report/experiment_schema.hpp"
+#include "report/plugin_reference.hpp"
+
+namespace gpusweep {
+namespace {
+
+exit_status plugins(context& shared, const arguments& given) {
+  std::vector<manifest_ptr> chosen;
+  for (const std::string& name : given.all("NAME")) chosen.push_back(shared.plugins().named(name));
+  if (chosen.empty()) chosen = shared.plugins().all();
+  if (given.has("--schema")) {
+    std::cout << experiment_schema(chosen);
+  } else {
+    print_plugins(std::cout, chosen, shared.style());
+  }
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command plugins_command() {
+  return {"plugins",
+          "List the plugins with their parameters and metrics",
+          {"plugins throughput", "plugins --schema > experiment.schema.json"},
+          {{"NAME", arity::many, "", "Only these plugins"},
+           {"--schema", arity::flag, "", "Print the JSON Schema of experiment files, for editors"}},
+          plugins};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,37 @@
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "report/run_report.hpp"
+#include "store/database.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+exit_status show(context& shared, const arguments& given) {
+  connection db = open_existing(shared.database_path());
+  const std::int64_t id = resolve_run(db, given.has("RUN") ? given.one("RUN") : "latest");
+  const run_record run = load_run(db, id, run_detail::rounds);
+  if (given.has("--environment")) {
+    table rows{{"key", "value"}, {}};
+    for (const auto& [key, value] : run.environment) rows.rows.push_back({key, value});
+    print_table(std::cout, rows, shared.style());
+  } else {
+    print_runs(std::cout, {&run, 1}, shared.style());
+  }
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command show_command() {
+  return {"show",
+          "Print one run's results",
+          {"show latest", "show orin@latest~1 --format csv"},
+          {{"RUN", arity::one, "",
+            "An id, a label, latest (the default) or latest~N; TARGET@ may go in front"},
+           {"--environment", arity::flag, "", "Print the device and host facts instead"}},
+          show};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "experiment/matrix.hpp"
+#include "experiment/plugin_catalog.hpp"
+#include "model/run.hpp"
+
+namespace gpusweep {
+
+// One validated YAML document.
+struct experiment {
+  experiment_info info;
+  manifest_ptr plugin;
+  std::string where;  // file:line:column
+  matrix axes;
+  std::vector<cell> cells;
+  std::size_t collapsed = 0;
+};
+
+std::vector<experiment> parse_experiments(const std::string& bytes, const std::string& file,
+                                          const plugin_catalog& plugins);
+
+// A directory means its *.yaml and *.yml files, less gpusweep.yaml. Names must be unique.
+std::vector<experiment> load_experiments(const std::vector<std::filesystem::path>& paths,
+                                         const plugin_catalog& plugins);
+
+}  // namespace gpusweep

@@ -1,0 +1,126 @@
+#include "experiment/manifest_file.hpp"
+
+#include <fmt/format.h>
+#include <limits>
+
+#include "experiment/yaml_parser.hpp"
+#include "model/embedded.hpp"
+#include "model/enum_names.hpp"
+#include "model/quantity.hpp"
+
+namespace gpusweep {
+namespace {
+
+template <class Enum>
+Enum read_named(const yaml::node& value, std::string_view what) {
+  return value.read(what, [&](const std::string& text) { return parse_named<Enum>(text, what); });
+}
+
+const std::string& checked_name(const yaml::node& key) {
+  const std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789_";
+  if (key.text.empty() || lower(key.text).find_first_not_of(allowed) != std::string::npos) {
+    key.fail(json_quote(key.text) + " is no valid name; use letters, digits and underscores");
+  }
+  return key.text;
+}
+
+condition read_condition(const manifest& plugin, const yaml::entry& source) {
+  const parameter* other = plugin.find_parameter(source.key->text);
+  if (other == nullptr) {
+    source.key->fail("applies_when can only name a parameter that is declared above it");
+  }
+  condition read{other->name, {}, source.value->type == yaml::kind::mapping};
+  const yaml::node* values = source.value.get();
+  if (read.negated) values = &yaml::fields(*values, "a condition", {"not"}).at("not");
+  for (const yaml::node* value : values->as_list()) {
+    read.values.push_back(value->read(
+        other->name, [&](const std::string& text) { return other->parse(text)->text; }));
+  }
+  return read;
+}
+
+void add_parameter(manifest& plugin, const yaml::entry& source) {
+  parameter spec;
+  spec.name = checked_name(*source.key);
+  if (plugin.accepts(spec.name) || spec.name == "include" || spec.name == "exclude") {
+    source.key->fail(fmt::format("the name {} is already taken", json_quote(spec.name)));
+  }
+  const yaml::fields fields(*source.value, "a parameter",
+                            {"description", "noun", "type", "scope", "values", "per_sm", "min",
+                             "max", "default", "applies_when"});
+  spec.description = fields.text_or("description", "");
+  spec.noun = fields.text_or("noun", "");
+  spec.type = read_named<parameter_type>(fields.at("type"), "type");
+  if (const auto* scope = fields.find("scope")) {
+    spec.scope = read_named<parameter_scope>(*scope, "scope");
+  }
+  for (const yaml::node* word : fields.list("values")) spec.words.push_back(word->scalar("values"));
+  if (spec.type == parameter_type::choice && spec.words.empty()) {
+    source.key->fail("a choice needs a list of `values`");
+  }
+  if (const auto* per_sm = fields.find("per_sm")) spec.per_sm = per_sm->boolean("per_sm");
+  const auto number = [&](const std::string& text) { return spec.to_number(text); };
+  if (const auto* least = fields.find("min")) spec.minimum = least->read("min", number);
+  if (const auto* most = fields.find("max")) spec.maximum = most->read("max", number);
+  spec.default_value =
+      fields.at("default").read("default", [&](const auto& text) { return spec.parse(text); });
+  for (const yaml::entry& each : fields.mapping("applies_when")) {
+    spec.applies_when.push_back(read_condition(plugin, each));
+  }
+  plugin.parameters.push_back(std::move(spec));
+}
+
+metric read_metric(const yaml::entry& source) {
+  metric read;
+  read.name = checked_name(*source.key);
+  const yaml::fields fields(*source.value, "a metric",
+                            {"description", "unit", "better", "decides"});
+  read.description = fields.text_or("description", "");
+  read.unit = fields.text_or("unit", read.unit);
+  if (read.unit != "us" && microseconds_per(read.unit)) {
+    fields.at("unit").fail("times are stored in us; report them in that unit");
+  }
+  if (const auto* better = fields.find("better")) {
+    read.better = read_named<direction>(*better, "direction");
+  }
+  if (const auto* decides = fields.find("decides")) read.decides = decides->boolean("decides");
+  return read;
+}
+
+void add_axes(manifest& plugin) {
+  const embedded_file& file = embedded::axes().front();
+  const auto documents = yaml::parse(std::string(file.text), std::string(file.name));
+  for (const yaml::entry& each : documents.front()->entries) add_parameter(plugin, each);
+  for (parameter& each : plugin.parameters) each.is_axis = true;
+  plugin.takes_axes = true;
+}
+
+}  // namespace
+
+manifest parse_manifest(const std::string& text, const std::string& file) {
+  const auto documents = yaml::parse(text, file);
+  if (documents.size() != 1) throw input_error(file + ":1:1: a manifest is one YAML document");
+  const yaml::fields fields(
+      *documents.front(), "a manifest",
+      {"name", "description", "method", "axes", "parameters", "metrics", "series"});
+  manifest plugin;
+  plugin.text = text;
+  plugin.name = checked_name(fields.at("name"));
+  plugin.description = fields.text_or("description", "");
+  if (const auto* method = fields.find("method")) {
+    plugin.method = method->integer("method", 1, std::numeric_limits<int>::max());
+  }
+  if (const auto* axes = fields.find("axes"); axes != nullptr && axes->boolean("axes")) {
+    add_axes(plugin);
+  }
+  for (const yaml::entry& each : fields.mapping("parameters")) add_parameter(plugin, each);
+  for (const yaml::entry& each : fields.at("metrics").mapping("metrics")) {
+    plugin.metrics.push_back(read_metric(each));
+  }
+  for (const yaml::entry& each : fields.mapping("series")) {
+    plugin.series.push_back(read_metric(each));
+  }
+  return plugin;
+}
+
+}  // namespace gpusweep

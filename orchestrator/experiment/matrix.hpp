@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "experiment/axis.hpp"
+#include "model/cell.hpp"
+
+namespace gpusweep {
+
+struct expansion {
+  std::vector<cell> cells;
+  std::size_t collapsed = 0;  // combinations that turned out to be a cell already listed
+};
+
+// An experiment's `matrix:` section, read but not yet expanded.
+class matrix {
+ public:
+  matrix(manifest_ptr plugin, yaml::node_ptr source);
+
+  // The most cells that it can give, known without expanding it.
+  [[nodiscard]] double size() const;
+
+  // Also refuses an `exclude` that matches no cell, and a parameter that applies to none.
+  [[nodiscard]] expansion expand() const;
+
+  // The cells when `replacements` take the place of whatever else sets their parameters.
+  [[nodiscard]] expansion expand_with(const std::vector<axis>& replacements) const;
+
+ private:
+  struct exclusion {
+    const yaml::node* source;
+    cell_filter filter;
+  };
+
+  expansion cross(const std::vector<axis>& replacements, std::vector<bool>& excluded_any) const;
+  void require_applicable(const std::vector<axis>& axes, const std::vector<cell>& cells) const;
+
+  manifest_ptr plugin_;
+  yaml::node_ptr source_;
+  std::vector<axis> axes_;
+  std::vector<exclusion> excludes_;
+  std::vector<std::vector<axis>> includes_;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,58 @@
+#include "experiment/measure_section.hpp"
+
+#include <algorithm>
+
+#include "model/quantity.hpp"
+#include "model/text.hpp"
+
+namespace gpusweep {
+namespace {
+
+void read_margins(const yaml::node& margin, const manifest& plugin, measure_settings& into) {
+  if (margin.type != yaml::kind::mapping) {
+    into.margin = margin.read("margin", parse_fraction);
+    return;
+  }
+  for (const yaml::entry& each : margin.entries) {
+    const std::string& name = each.key->text;
+    const double share = each.value->read(name, parse_fraction);
+    if (fold(name) == "default") {
+      into.margin = share;
+    } else {
+      into.metric_margins[each.key->locate([&] { return plugin.metric_named(name).name; })] = share;
+    }
+  }
+}
+
+}  // namespace
+
+measure_settings read_measure(const yaml::node& section, const manifest& plugin) {
+  measure_settings read;
+  if (section.type == yaml::kind::null) return read;
+  const yaml::fields fields(
+      section, "measure", {"rounds", "timeout", "min_samples", "max_samples", "budget", "margin"});
+  if (const auto* rounds = fields.find("rounds")) {
+    read.rounds = rounds->integer("rounds", 1, measure_settings::most_rounds);
+  }
+  if (const auto* timeout = fields.find("timeout")) {
+    read.timeout = timeout->read("timeout", parse_duration);
+    if (read.timeout.count() == 0) timeout->fail("timeout must be above 0");
+  }
+  if (const auto* budget = fields.find("budget")) {
+    read.budget = budget->read("budget", parse_duration);
+  }
+  const yaml::node* least = fields.find("min_samples");
+  if (least != nullptr) {
+    read.min_samples = least->integer("min_samples", 1, measure_settings::most_samples);
+    read.max_samples = std::max(read.max_samples, read.min_samples);
+  }
+  if (const auto* most = fields.find("max_samples")) {
+    read.max_samples = most->integer("max_samples", least != nullptr ? read.min_samples : 1,
+                                     measure_settings::most_samples);
+    read.min_samples = std::min(read.min_samples, read.max_samples);
+  }
+  if (const auto* margin = fields.find("margin")) read_margins(*margin, plugin, read);
+  return read;
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,73 @@
+#include "model/manifest.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace gpusweep {
+namespace {
+
+template <class Named>
+const Named* find_in(const std::vector<Named>& all, std::string_view wanted) {
+  auto found = std::ranges::find(all, wanted, &Named::name);
+  if (found == all.end()) {
+    found = std::ranges::find(all, fold(wanted), [](const Named& one) { return fold(one.name); });
+  }
+  return found == all.end() ? nullptr : &*found;
+}
+
+template <class Named>
+std::vector<std::string> names_in(const std::vector<Named>& all) {
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const Named& one : all) names.push_back(one.name);
+  return names;
+}
+
+}  // namespace
+
+const parameter* manifest::find_parameter(std::string_view wanted) const {
+  return find_in(parameters, wanted);
+}
+
+const metric* manifest::find_metric(std::string_view wanted) const {
+  return find_in(metrics, wanted);
+}
+
+const parameter& manifest::parameter_named(std::string_view wanted) const {
+  if (const parameter* found = find_parameter(wanted)) return *found;
+  auto names = names_in(parameters);
+  if (takes_axes) names.emplace_back("grid");
+  throw input_error(fmt::format("unknown parameter {} for the plugin {}{}", json_quote(wanted),
+                                name, suggest(wanted, names)));
+}
+
+const metric& manifest::metric_named(std::string_view wanted) const {
+  if (const metric* found = find_metric(wanted)) return *found;
+  throw input_error(fmt::format("unknown metric {} for the plugin {}{}", json_quote(wanted), name,
+                                suggest(wanted, names_in(metrics))));
+}
+
+bool manifest::is_grid(std::string_view key) const {
+  return takes_axes && fold(key) == "grid";
+}
+
+bool manifest::accepts(std::string_view key) const {
+  return is_grid(key) || find_parameter(key) != nullptr;
+}
+
+std::vector<setting_ptr> manifest::parse(std::string_view key, std::string_view value) const {
+  if (!is_grid(key)) return {parameter_named(key).parse(value)};
+  const auto halves = split(replace_all(lower(value), "\u00D7", "x"), 'x');
+  if (halves.size() != 2) {
+    throw input_error(json_quote(value) +
+                      " is not a grid; write blocks x threads, like 16x512, 2/sm x 256 or "
+                      "{blocks: auto, threads: [16, 16]}");
+  }
+  return {parameter_named("blocks").parse(trim(halves[0])),
+          parameter_named("threads").parse(trim(halves[1]))};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/metric.hpp"
+#include "model/parameter.hpp"
+
+namespace gpusweep {
+
+// What a plugin's plugin.yaml declares.
+struct manifest {
+  std::string name;
+  std::string description;
+  int method = 1;
+  bool takes_axes = false;
+  std::vector<parameter> parameters;  // a parameter's conditions name only earlier ones
+  std::vector<metric> metrics;
+  std::vector<metric> series;
+  std::filesystem::path directory;  // holds plugin.yaml and the libraries
+  std::string text;                 // the file, byte for byte
+
+  // Lookups take any spelling of a name, and return null if there is none.
+  [[nodiscard]] const parameter* find_parameter(std::string_view wanted) const;
+  [[nodiscard]] const metric* find_metric(std::string_view wanted) const;
+
+  // These throw an input_error, without a position, that suggests the nearest name.
+  [[nodiscard]] const parameter& parameter_named(std::string_view wanted) const;
+  [[nodiscard]] const metric& metric_named(std::string_view wanted) const;
+
+  // `grid` is no parameter, but stands for `blocks` and `threads`.
+  [[nodiscard]] bool is_grid(std::string_view key) const;
+  [[nodiscard]] bool accepts(std::string_view key) const;
+
+  // The settings that `key: text` stands for: two for a grid, else one.
+  [[nodiscard]] std::vector<setting_ptr> parse(std::string_view key, std::string_view value) const;
+};
+using manifest_ptr = std::shared_ptr<const manifest>;
+
+}  // namespace gpusweep

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpusweep {
+
+enum class parameter_type : std::uint8_t {
+  choice,
+  count,
+  size,
+  duration,
+  real,
+  boolean,
+  dimensions,
+  text
+};
+constexpr auto enum_names(parameter_type /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"choice", "count", "size", "duration", "real", "boolean", "dimensions", "text"});
+}
+
+// Cells that differ in a `process` parameter can't share a worker.
+enum class parameter_scope : std::uint8_t { cell, process };
+constexpr auto enum_names(parameter_scope /*tag*/) {
+  return std::to_array<std::string_view>({"cell", "process"});
+}
+
+// One parameter with one value. All spellings of a value give equal settings.
+struct setting {
+  std::string name;
+  std::string text;  // as in cell keys: 2us, 64,64
+  std::string json;  // typed, with durations in microseconds: 2, [64,64]
+  std::string wire;  // for plugins: as `text`, but durations in nanoseconds
+};
+// Shared, since a large matrix repeats a few settings in many cells.
+using setting_ptr = std::shared_ptr<const setting>;
+
+// Met when the parameter applies and has one of the values or, if `negated`, none of them.
+struct condition {
+  std::string parameter;
+  std::vector<std::string> values;
+  bool negated = false;
+};
+
+struct parameter {
+  std::string name;
+  std::string description;
+  std::string noun;  // what errors call a value: "memory mode"
+  parameter_type type = parameter_type::text;
+  parameter_scope scope = parameter_scope::cell;
+  std::vector<std::string> words;  // a choice's values, or words that may stand for a number
+  bool is_axis = false;            // belongs to the four axes
+  bool per_sm = false;             // takes N/sm
+  std::optional<double> minimum;   // in bytes and nanoseconds for sizes and durations
+  std::optional<double> maximum;
+  setting_ptr default_value;
+  std::vector<condition> applies_when;
+
+  // Throws an input_error without a position.
+  [[nodiscard]] setting_ptr parse(std::string_view text) const;
+
+  // For numeric types: text to a number in the unit of `minimum`, and back.
+  [[nodiscard]] double to_number(std::string_view text) const;
+  [[nodiscard]] std::string number_text(double number) const;
+  [[nodiscard]] bool is_numeric() const;
+
+  // "kernel is spin", "streams is not default". Empty if it always applies.
+  [[nodiscard]] std::string applies_when_text() const;
+};
+
+// The setting of a parameter that no manifest declares: a number if it reads as one, else text.
+setting_ptr untyped_setting(std::string_view name, std::string_view text);
+
+}  // namespace gpusweep

@@ -1,0 +1,68 @@
+#include "model/run.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace gpusweep {
+
+const result* cell_record::find(std::string_view metric_name) const {
+  for (const result& each : results) {
+    if (each.measured.name == metric_name) return &each;
+  }
+  return nullptr;
+}
+
+const experiment_info* run_record::find_experiment(std::string_view name) const {
+  const auto found = std::ranges::find(experiments, name, &experiment_info::name);
+  return found == experiments.end() ? nullptr : &*found;
+}
+
+bool run_record::has_findings() const {
+  return std::ranges::any_of(cells, is_failure, &cell_record::status) ||
+         std::ranges::count(claims, claim_verdict::fails, &claim_record::verdict) > 0;
+}
+
+cell_identity identify(const std::string& experiment, const std::string& plugin,
+                       const cell& which) {
+  return {experiment, plugin, which.key, which.settings_text(), which.params_json()};
+}
+
+std::string hardware_of(const fact_map& facts) {
+  std::vector<std::string> parts;
+  const auto add = [&](const char* key, std::string_view before, std::string_view after) {
+    if (const auto fact = facts.find(key); fact != facts.end()) {
+      parts.push_back(fmt::format("{}{}{}", before, fact->second, after));
+    }
+  };
+  add("device", "", "");
+  add("sm_count", "", " SMs");
+  add("memory_mib", "", " MiB");
+  add("host", "on ", "");
+  return join(parts, ", ");
+}
+
+void check_label(std::string_view label) {
+  const std::string word = lower(trim(label));
+  std::string_view reading;
+  if (word.empty()) reading = "nothing";
+  if (is_digits(word)) reading = "a run's id";
+  if (word == "latest" || word.starts_with("latest~")) reading = "the latest run";
+  if (word.find('@') != std::string::npos) reading = "TARGET@RUN";
+  if (!reading.empty()) {
+    throw input_error(
+        fmt::format("the label {} would read as {}; choose another", json_quote(label), reading));
+  }
+}
+
+std::string utc_now() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  const auto milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", fmt::gmtime(std::time_t{milliseconds / 1000}),
+                     milliseconds % 1000);
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cell.hpp"
+#include "model/measure_settings.hpp"
+#include "model/round_outcome.hpp"
+
+// A run as it is stored, exported and analysed. An empty string stands for "not known".
+namespace gpusweep {
+
+struct run_info {
+  std::int64_t id = 0;
+  std::string uuid;
+  std::string label;
+  std::string target;
+  std::string device;
+  std::string hardware;  // tells apart devices of one name: SM count, memory and host
+  std::string power_mode;
+  std::string started_at;
+  std::string finished_at;
+  run_status status = run_status::running;
+  run_kind kind = run_kind::full;
+  run_source source = run_source::measured;
+  std::string git_commit;
+  std::optional<bool> git_dirty;
+  std::optional<std::int64_t> seed;
+};
+
+struct experiment_info {
+  std::string name;
+  std::string plugin;
+  int method = 1;
+  std::string description;
+  std::string path;
+  std::shared_ptr<const std::string> text;  // the whole file, which may hold others too; or null
+  measure_settings measure;
+};
+
+struct cell_identity {
+  std::string experiment;
+  std::string plugin;
+  std::string key;
+  std::string settings;  // cell::settings_text()
+  std::string params;    // cell::params_json()
+};
+
+struct summary {
+  double value = 0;
+  std::optional<double> ci_low;
+  std::optional<double> ci_high;
+  std::optional<double> p99;
+  std::int64_t rounds = 0;
+  std::int64_t samples = 0;
+};
+
+struct round_record {
+  int round = 0;  // counted from 1
+  double value = 0;
+  std::vector<double> samples;  // empty if pruned or not loaded
+};
+
+struct result {
+  metric measured;
+  std::optional<summary> total;  // only for an ok cell
+  std::vector<round_record> rounds;
+};
+
+struct series_record {
+  std::string name;
+  int round = 0;
+  std::vector<double> values;
+};
+
+struct attachment {
+  std::string name;
+  int round = 0;
+  std::string data;
+};
+
+struct cell_record {
+  cell_identity identity;
+  cell_status status = cell_status::pending;
+  std::string detail;
+  std::string resolved_blocks;
+  std::string resolved_threads;
+  int rounds_done = 0;
+  std::vector<result> results;  // a cell that isn't ok may list metrics that have no figures
+  std::vector<series_record> series;
+  std::vector<attachment> attachments;
+
+  [[nodiscard]] const result* find(std::string_view metric_name) const;
+};
+
+struct claim_record {
+  std::string experiment;
+  std::string claim;
+  std::string cell;
+  std::string unit;  // "ratio" for a relative claim
+  std::optional<double> value;
+  std::optional<double> ci_low;
+  std::optional<double> ci_high;
+  std::string bound;  // "above 1.5"
+  claim_verdict verdict = claim_verdict::not_applicable;
+};
+
+struct run_record {
+  run_info info;
+  fact_map environment;
+  std::vector<experiment_info> experiments;
+  std::vector<cell_record> cells;
+  std::vector<claim_record> claims;
+
+  [[nodiscard]] const experiment_info* find_experiment(std::string_view name) const;
+
+  // A failed cell or a failed claim.
+  [[nodiscard]] bool has_findings() const;
+};
+
+cell_identity identify(const std::string& experiment, const std::string& plugin, const cell& which);
+
+// run_info::hardware, from a worker's facts.
+std::string hardware_of(const fact_map& facts);
+
+// Refuses a label that would read as an id, as `latest`, or as TARGET@RUN.
+void check_label(std::string_view label);
+
+// The time in UTC as ISO 8601, to the millisecond, so that quick runs still sort in order.
+std::string utc_now();
+
+}  // namespace gpusweep

@@ -1,0 +1,77 @@
+#include "report/experiment_schema.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "model/embedded.hpp"
+#include "model/enum_names.hpp"
+
+namespace gpusweep {
+namespace {
+
+using json = nlohmann::ordered_json;
+
+json reference(const std::string& name) {
+  return {{"$ref", "#/definitions/" + name}};
+}
+
+json one_or_list(const json& item) {
+  return {{"anyOf", json::array({item, {{"type", "array"}, {"minItems", 1}, {"items", item}}})}};
+}
+
+json value_schema(const parameter& spec) {
+  json forms = json::array();
+  if (!spec.words.empty()) forms.push_back({{"enum", spec.words}});
+  if (spec.per_sm) forms.push_back(reference("per_sm"));
+  if (spec.type != parameter_type::choice) {
+    json typed = {{"allOf", json::array({reference(name_of(spec.type))})}};
+    if (spec.minimum && spec.type != parameter_type::duration) typed["minimum"] = *spec.minimum;
+    if (spec.maximum && spec.type != parameter_type::duration) typed["maximum"] = *spec.maximum;
+    forms.push_back(typed);
+  }
+  if (spec.is_numeric()) forms.push_back(reference("range"));
+  return {{"anyOf", forms}};
+}
+
+// Defines NAME.settings, a mapping of the plugin's parameters, and NAME.matrix.
+void define_plugin(const manifest& plugin, json& definitions) {
+  const json settings = reference(plugin.name + ".settings");
+  json in_mapping = json::object();
+  json as_axis = json::object();
+  const auto add = [&](const std::string& name, const json& value, const std::string& description) {
+    in_mapping[name] = one_or_list(value);
+    as_axis[name] = one_or_list({{"anyOf", json::array({value, settings})}});
+    in_mapping[name]["description"] = as_axis[name]["description"] = description;
+  };
+  for (const parameter& spec : plugin.parameters) {
+    const std::string name = (spec.is_axis ? "axes" : plugin.name) + ".value." + spec.name;
+    definitions[name] = value_schema(spec);
+    add(spec.name, reference(name),
+        spec.description + " Default: " + spec.default_value->text + ".");
+  }
+  if (plugin.takes_axes) add("grid", reference("grid"), "Short for blocks and threads: 16x512.");
+  as_axis["exclude"] = as_axis["include"] = one_or_list(settings);
+
+  definitions[plugin.name + ".settings"] = {
+      {"type", "object"}, {"additionalProperties", false}, {"properties", in_mapping}};
+  // An axis of mappings may have any name.
+  definitions[plugin.name + ".matrix"] = {{"additionalProperties", one_or_list(settings)},
+                                          {"properties", as_axis}};
+}
+
+}  // namespace
+
+std::string experiment_schema(std::span<const manifest_ptr> plugins) {
+  json schema = json::parse(embedded::schema_outline().front().text);
+  for (const manifest_ptr& plugin : plugins) {
+    schema["properties"]["plugin"]["enum"].push_back(plugin->name);
+    define_plugin(*plugin, schema["definitions"]);
+    json rule;
+    rule["if"]["properties"]["plugin"]["const"] = plugin->name;
+    if (plugin->name != "throughput") rule["if"]["required"] = json::array({"plugin"});
+    rule["then"]["properties"]["matrix"] = reference(plugin->name + ".matrix");
+    schema["allOf"].push_back(rule);
+  }
+  return schema.dump(1) + "\n";
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/run.hpp"
+
+// Figures as people read them.
+
+namespace gpusweep {
+
+// Three significant digits, in the unit that keeps the number short: "1.25 ms", "3.42 TB/s".
+std::string readable(double value, std::string_view unit);
+
+// With the larger half of its interval: "1.25 ms ±0.4%".
+std::string readable(const summary& total, std::string_view unit);
+
+// "+15.2%" for a ratio near 1, and "3.10x" for one far from it.
+std::string readable_change(double ratio);
+
+// "2026-03-01 02:30"
+std::string readable_time(const std::string& iso_time);
+
+// "run 7 (nightly) on orin, Orin NX, 2026-03-01 02:30 UTC, commit 1a2b3c4"
+std::string describe_run(const run_info& run);
+
+// "1a2b3c4", with a plus if the tree had changes.
+std::string short_commit(const run_info& run);
+
+}  // namespace gpusweep

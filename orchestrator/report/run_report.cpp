@@ -1,0 +1,158 @@
+#include "report/run_report.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include "analysis/summary.hpp"
+#include "report/parameter_columns.hpp"
+#include "report/readable.hpp"
+
+namespace gpusweep {
+namespace {
+
+table result_rows(std::span<const run_record> runs) {
+  table rows{{"run_id", "target", "experiment", "cell", "params", "status", "detail", "metric",
+              "unit", "value", "ci_low", "ci_high", "p99", "rounds", "samples"},
+             {}};
+  for (const run_record& run : runs) {
+    for (const cell_record& cell : run.cells) {
+      const std::vector<field> start{run.info.id,
+                                     run.info.target,
+                                     cell.identity.experiment,
+                                     cell.identity.key,
+                                     raw_json{cell.identity.params},
+                                     name_of(cell.status),
+                                     maybe(cell.detail)};
+      for (const auto& [measured, total, rounds] : cell.results) {
+        if (!total) continue;
+        auto& row = rows.rows.emplace_back(start);
+        row.insert(row.end(),
+                   {measured.name, measured.unit, total->value, maybe(total->ci_low),
+                    maybe(total->ci_high), maybe(total->p99), total->rounds, total->samples});
+      }
+      if (cell.status != cell_status::ok) rows.rows.emplace_back(start).resize(rows.columns.size());
+    }
+  }
+  return rows;
+}
+
+// An unfinished cell shows what its rounds so far say.
+std::optional<summary> figure_of(const cell_record& cell, const result& measured) {
+  if (cell.status != cell_status::pending || measured.rounds.empty()) return measured.total;
+  return summarise(measured.rounds);
+}
+
+std::string status_text(const cell_record& cell) {
+  if (cell.status != cell_status::pending) return name_of(cell.status);
+  return "pending after " + counted(static_cast<std::size_t>(cell.rounds_done), "round");
+}
+
+class experiment_table {
+ public:
+  explicit experiment_table(std::vector<const cell_record*> cells) : cells_(std::move(cells)) {
+    parameter_columns parameters;
+    for (const cell_record* cell : cells_) parameters.add(cell->identity);
+    rows_ = parameters.varying();
+    shared_ = parameters.shared();
+    for (const metric& each : metrics()) add_metric(each);
+    if (std::ranges::any_of(cells_,
+                            [](const auto* cell) { return cell->status != cell_status::ok; })) {
+      add_column("status", status_text);
+    }
+  }
+
+  void print(std::ostream& out, format style) const {
+    print_note(out, shared_, style);
+    print_note(out, constants_.empty() ? "" : "in every cell: " + join(constants_, ", "), style);
+    print_table(out, rows_, style);
+    print_reasons(out, style);
+  }
+
+ private:
+  [[nodiscard]] std::vector<metric> metrics() const {
+    std::vector<metric> all;
+    for (const cell_record* cell : cells_) {
+      for (const result& each : cell->results) {
+        if (figure_of(*cell, each) &&
+            std::ranges::find(all, each.measured.name, &metric::name) == all.end()) {
+          all.push_back(each.measured);
+        }
+      }
+    }
+    return all;
+  }
+
+  template <class Text>
+  void add_column(const std::string& name, Text text) {
+    rows_.columns.push_back(name);
+    for (std::size_t i = 0; i < cells_.size(); ++i) rows_.rows[i].emplace_back(text(*cells_[i]));
+  }
+
+  void add_metric(const metric& measured) {
+    const auto text = [&](const cell_record& cell) -> std::string {
+      const result* found = cell.find(measured.name);
+      const auto figure = found != nullptr ? figure_of(cell, *found) : std::nullopt;
+      if (!figure) return "";
+      return measured.decides ? readable(*figure, measured.unit)
+                              : readable(figure->value, measured.unit);
+    };
+    const std::string first = text(*cells_.front());
+    const auto same = [&](const cell_record* cell) { return text(*cell) == first; };
+    if (!measured.decides && cells_.size() > 1 && std::ranges::all_of(cells_, same)) {
+      constants_.push_back(measured.name + " " + first);
+    } else {
+      add_column(measured.name, text);
+    }
+  }
+
+  // Each reason once, since one limit often rules out many cells.
+  void print_reasons(std::ostream& out, format style) const {
+    std::map<std::pair<cell_status, std::string>, std::vector<std::string>> keys;
+    for (const cell_record* cell : cells_) {
+      if (!cell->detail.empty()) keys[{cell->status, cell->detail}].push_back(cell->identity.key);
+    }
+    for (const auto& [reason, all] : keys) {
+      print_note(
+          out,
+          fmt::format("{} ({}): {}",
+                      reason.first == cell_status::ok ? "note" : name_of(reason.first),
+                      all.size() == 1 ? all.front() : counted(all.size(), "cell"), reason.second),
+          style);
+    }
+  }
+
+  std::vector<const cell_record*> cells_;
+  table rows_;
+  std::string shared_;
+  std::vector<std::string> constants_;
+};
+
+void print_for_people(std::ostream& out, const run_record& run, format style) {
+  print_note(out, describe_run(run.info), style);
+  for (const experiment_info& experiment : run.experiments) {
+    std::vector<const cell_record*> cells;
+    for (const cell_record& cell : run.cells) {
+      if (cell.identity.experiment == experiment.name) cells.push_back(&cell);
+    }
+    if (cells.empty()) continue;
+    const std::string& about = experiment.description;
+    print_heading(out, experiment.name + (about.empty() ? "" : ": " + about), style);
+    experiment_table(std::move(cells)).print(out, style);
+  }
+}
+
+}  // namespace
+
+void print_runs(std::ostream& out, std::span<const run_record> runs, format style) {
+  if (!is_for_people(style)) {
+    print_table(out, result_rows(runs), style);
+    return;
+  }
+  for (const run_record& run : runs) {
+    if (&run != runs.data()) out << '\n';
+    print_for_people(out, run, style);
+  }
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+
+using deadline = std::chrono::steady_clock::time_point;
+
+inline deadline after(std::chrono::nanoseconds wait) {
+  return std::chrono::steady_clock::now() + wait;
+}
+
+// A program in a process group of its own, with its three standard streams connected to us.
+// Destroying this kills the group.
+class child_process {
+ public:
+  enum class read_status : std::uint8_t { line, closed, timed_out, too_long };
+  struct read_result {
+    read_status status;
+    std::string line;  // without its newline
+  };
+  struct ending {
+    bool by_signal = false;
+    int number = 0;  // of the signal, or the exit status
+
+    [[nodiscard]] bool succeeded() const { return !by_signal && number == 0; }
+    [[nodiscard]] std::string text() const;
+  };
+
+  static constexpr std::size_t most_line_bytes = std::size_t{32} << 20U;
+
+  // Searches PATH. `env` adds to our own variables. Throws environment_error if it can't start.
+  explicit child_process(const std::vector<std::string>& command,
+                         const std::map<std::string, std::string>& env = {});
+  ~child_process();
+  child_process(const child_process&) = delete;
+  child_process& operator=(const child_process&) = delete;
+
+  // Never blocks: the text is delivered during later reads.
+  void write(const std::string& text);
+  void close_input();
+
+  // Throws interrupted_error on Ctrl-C.
+  read_result read_line(deadline limit);
+
+  // The end of what it has written to stderr since the last call.
+  std::string take_errors();
+
+  // Empty if it is still running at the deadline.
+  std::optional<ending> wait(deadline limit);
+  void kill();
+
+ private:
+  class state;  // keeps Asio, which is slow to compile, out of this header
+  std::unique_ptr<state> state_;
+};
+
+// Runs a program to its end, and gives its output if it exists and succeeds in time.
+std::optional<std::string> output_of(const std::vector<std::string>& command,
+                                     std::chrono::seconds limit);
+
+}  // namespace gpusweep

@@ -1,0 +1,24 @@
+#include "runner/git.hpp"
+
+#include "model/text.hpp"
+#include "runner/child_process.hpp"
+
+namespace gpusweep {
+
+std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>& files) {
+  const std::string directory = std::filesystem::absolute(files.at(0)).parent_path().string();
+  const auto git = [&](std::vector<std::string> command) {
+    command.insert(command.begin(),
+                   {"git", "--no-optional-locks", "--literal-pathspecs", "-C", directory});
+    return output_of(command, std::chrono::seconds(30));
+  };
+  const auto commit = git({"rev-parse", "--verify", "HEAD"});
+  if (!commit) return std::nullopt;
+
+  std::vector<std::string> list_files{"ls-files", "--error-unmatch", "--"};
+  for (const auto& file : files) list_files.push_back(std::filesystem::absolute(file).string());
+  const bool unchanged = git({"status", "--porcelain", "--untracked-files=no"}) == "";
+  return git_state{std::string(trim(*commit)), !unchanged || !git(list_files)};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+
+struct git_state {
+  std::string commit;
+  bool dirty = false;  // a tracked file has changed, or one of `files` isn't tracked
+};
+
+// Of the repository that holds the first of `files`, if there is one and git is installed.
+std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>& files);
+
+}  // namespace gpusweep

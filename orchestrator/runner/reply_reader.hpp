@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "model/manifest.hpp"
+#include "model/round_outcome.hpp"
+
+namespace gpusweep {
+
+// Builds a round's outcome from the lines that a worker sends, and trusts none of them.
+class reply_reader {
+ public:
+  static constexpr std::size_t most_bytes = std::size_t{256} << 20U;
+
+  explicit reply_reader(const manifest& plugin) : plugin_(&plugin) {}
+
+  // True when the reply is complete. A line that breaks the protocol completes it as an `error`.
+  bool take(const std::string& line);
+
+  round_outcome& outcome() { return outcome_; }
+  [[nodiscard]] const std::string& manifest_text() const { return manifest_text_; }
+
+ private:
+  bool take_message(const std::vector<std::string>& fields);
+
+  const manifest* plugin_;
+  round_outcome outcome_;
+  std::string manifest_text_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "runner/schedule.hpp"
+#include "runner/worker_client.hpp"
+
+namespace gpusweep {
+
+class run_observer {
+ public:
+  run_observer() = default;
+  run_observer(const run_observer&) = delete;
+  run_observer& operator=(const run_observer&) = delete;
+  virtual ~run_observer() = default;
+
+  // A worker has opened the device. This comes before its cells, and may throw to stop the run.
+  virtual void on_device(const fact_map& facts) = 0;
+
+  // One round of one cell has ended. The job is already up to date.
+  virtual void on_round(std::size_t index, int round, const round_outcome& outcome) = 0;
+};
+
+// Takes jobs through their rounds on one target. Each round has fresh workers, and a worker is
+// replaced after any failure.
+class runner {
+ public:
+  runner(std::filesystem::path worker_program, target where, std::int64_t seed);
+
+  // Throws environment_error if the target can't be used, and interrupted_error on Ctrl-C.
+  void run(std::vector<job>& jobs, run_observer& observer);
+
+ private:
+  void check_plugins(const std::vector<job>& jobs) const;
+  round_outcome measure(const job& next, int round, run_observer& observer);
+  round_outcome replace_worker(const job& next, run_observer& observer);
+
+  std::filesystem::path worker_program_;
+  target target_;
+  std::int64_t seed_;
+  std::unique_ptr<worker_client> worker_;
+  bool worker_is_usable_ = false;
+};
+
+}  // namespace gpusweep

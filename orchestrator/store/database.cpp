@@ -1,0 +1,155 @@
+#include "store/database.hpp"
+
+#include <fmt/format.h>
+#include <linux/magic.h>
+#include <sqlite3.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "model/embedded.hpp"
+#include "model/error.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view sqlite_magic{"SQLite format 3\0", 16};
+
+std::string header_of(const fs::path& path) {
+  std::string header(100, '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.read(header.data(), static_cast<std::streamsize>(header.size()));
+  header.resize(static_cast<std::size_t>(file.gcount()));
+  return header;
+}
+
+std::int64_t header_field(const std::string& header, std::size_t offset) {
+  std::int64_t value = 0;
+  for (const unsigned char byte : header.substr(offset, 4)) value = value * 256 + byte;
+  return value;
+}
+
+void require_ours(const fs::path& path, std::int64_t id, std::int64_t version) {
+  if (id != application_id) {
+    throw environment_error(fmt::format(
+        "{}: this is not a gpusweep database, and was left untouched; name another with --db",
+        path.string()));
+  }
+  if (version > format_version()) {
+    throw environment_error(fmt::format(
+        "{}: a newer gpusweep wrote this database (format {}; this one reads up to {}). "
+        "It was left untouched; upgrade gpusweep",
+        path.string(), version, format_version()));
+  }
+}
+
+// From the bytes, because SQLite may change a file, or add others beside it, just by opening it.
+void check_header(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return;
+  if (fs::is_directory(path, ignored))
+    throw environment_error(path.string() + ": this is a directory");
+  const std::string header = header_of(path);
+  if (header.empty()) return;
+  const bool is_sqlite = header.size() == 100 && header.starts_with(sqlite_magic);
+  require_ours(path, is_sqlite ? header_field(header, 68) : 0,
+               is_sqlite ? header_field(header, 60) : 0);
+}
+
+// The write-ahead log needs memory that all users of the file share, so one host.
+bool is_on_network(const fs::path& path) {
+  constexpr std::array<std::uint32_t, 8> kinds{NFS_SUPER_MAGIC,         0xFF534D42 /* CIFS */,
+                                               0xFE534D42 /* SMB2 */,   0x0BD00BD0 /* Lustre */,
+                                               0x47504653 /* GPFS */,   0x00C36400 /* Ceph */,
+                                               0x19830326 /* BeeGFS */, 0x65735546 /* FUSE */};
+  struct statfs system{};
+  return statfs(path.c_str(), &system) == 0 &&
+         std::ranges::find(kinds, static_cast<std::uint32_t>(system.f_type)) != kinds.end();
+}
+
+int stored_version(connection& db) {
+  const std::int64_t version = db.integer("PRAGMA user_version").value_or(0);
+  if (version != 0 || db.integer("SELECT count(*) FROM sqlite_master") != 0) {
+    require_ours(db.path(), db.integer("PRAGMA application_id").value_or(0), version);
+  }
+  return static_cast<int>(version);
+}
+
+void back_up(connection& db, int version) {
+  const fs::path backup = fmt::format("{}.format{}.bak", db.path().string(), version);
+  const fs::path partial = fmt::format("{}.{}", backup.string(), getpid());
+  db.execute("VACUUM INTO ?", {fs::absolute(partial).string()});
+  fs::rename(partial, backup);
+}
+
+void migrate(connection& db) {
+  int version = 0;
+  db.read([&] { version = stored_version(db); });
+  if (version == format_version()) return;
+  if (version > 0) back_up(db, version);
+  db.write([&] {
+    // Read again under the lock: another process may have come first.
+    for (int done = stored_version(db); done < format_version(); ++done) {
+      db.script(std::string(embedded::migrations().at(static_cast<std::size_t>(done)).text));
+    }
+    db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
+                          format_version()));
+  });
+}
+
+// Only after the first migration, which must reach the file's own header.
+void choose_journal(connection& db) {
+  if (is_on_network(db.path())) {
+    db.script("PRAGMA journal_mode = DELETE");
+    return;
+  }
+  // With the log, a commit survives a killed process without waiting for the disk. The switch can
+  // fail while another process opens the same new file; either mode is correct.
+  if (sqlite3_exec(db.handle(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr) ==
+      SQLITE_OK) {
+    db.script("PRAGMA synchronous = NORMAL");
+  }
+}
+
+}  // namespace
+
+int format_version() {
+  return static_cast<int>(embedded::migrations().size());
+}
+
+connection open_for_writing(const fs::path& path) {
+  check_header(path);
+  connection db(path, true);
+  if (sqlite3_db_readonly(db.handle(), "main") == 1) db.fail(SQLITE_READONLY, "it is read-only");
+  migrate(db);
+  choose_journal(db);
+  return db;
+}
+
+connection open_existing(const fs::path& path) {
+  if (std::error_code ignored; !fs::exists(path, ignored)) {
+    throw environment_error(path.string() +
+                            ": there is no such database; `gpusweep run` creates one, and --db "
+                            "names another");
+  }
+  check_header(path);
+  connection db(path, false);
+  migrate(db);
+  return db;
+}
+
+connection open_temporary() {
+  connection db({}, true);
+  migrate(db);
+  return db;
+}
+
+bool is_sqlite_file(const fs::path& path) {
+  return header_of(path).starts_with(sqlite_magic);
+}
+
+}  // namespace gpusweep

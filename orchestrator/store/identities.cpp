@@ -1,0 +1,59 @@
+#include "store/identities.hpp"
+
+#include <fmt/format.h>
+
+#include "model/error.hpp"
+
+namespace gpusweep {
+
+std::int64_t text_id(connection& db, const std::string& text) {
+  if (const auto id = db.integer("SELECT id FROM _text WHERE text = ?", {text})) return *id;
+  return db.insert("INSERT INTO _text (text) VALUES (?)", {text});
+}
+
+std::int64_t cell_id(connection& db, const cell_identity& cell) {
+  std::optional<std::int64_t> id;
+  bool is_current = false;
+  // One key has more settings than before only if its plugin has gained a parameter.
+  db.each(
+      "SELECT id, length(settings) >= length(?) FROM _cell "
+      "WHERE experiment = ? AND key = ? AND plugin = ?",
+      {cell.settings, cell.experiment, cell.key, cell.plugin}, [&](sql_row& row) {
+        id = row.integer();
+        is_current = row.integer() != 0;
+      });
+  if (id && is_current) return *id;
+
+  value_map values = parse_settings(cell.settings);
+  if (values.contains("blocks") && values.contains("threads")) {
+    values.emplace("grid", values["blocks"] + "x" + values["threads"]);
+  }
+  return db.insert(
+      "INSERT OR REPLACE INTO _cell (id, experiment, key, plugin, settings, params, kernel, grid, "
+      "blocks, threads, memory, streams, elements) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {id, cell.experiment, cell.key, cell.plugin, cell.settings, cell.params,
+       or_null(values["kernel"]), or_null(values["grid"]), or_null(values["blocks"]),
+       or_null(values["threads"]), or_null(values["memory"]), or_null(values["streams"]),
+       or_null(values["elements"])});
+}
+
+std::int64_t series_id(connection& db, std::int64_t cell, const std::string& target,
+                       const metric& measured) {
+  std::optional<std::int64_t> id;
+  db.each("SELECT id, unit FROM _series WHERE cell = ? AND target = ? AND metric = ?",
+          {cell, target, measured.name}, [&](sql_row& row) {
+            id = row.integer();
+            if (const std::string unit = row.text(); unit != measured.unit) {
+              throw input_error(fmt::format("the database holds {} of target {} in {}, not in {}",
+                                            measured.name, target, json_quote(unit),
+                                            json_quote(measured.unit)));
+            }
+          });
+  if (id) return *id;
+  return db.insert(
+      "INSERT INTO _series (cell, target, metric, unit, better, decides) VALUES (?, ?, ?, ?, ?, ?)",
+      {cell, target, measured.name, measured.unit, name_of(measured.better),
+       measured.decides ? 1 : 0});
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,113 @@
+#include "store/run_lookup.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+std::optional<std::int64_t> small_number(std::string_view text) {
+  if (!is_digits(text) || text.size() > 15) return std::nullopt;
+  return std::stoll(std::string(text));
+}
+
+std::optional<std::int64_t> steps_back(const std::string& name) {
+  if (name == "latest") return 0;
+  if (!name.starts_with("latest~")) return std::nullopt;
+  if (const auto steps = small_number(name.substr(name.find('~') + 1))) return steps;
+  throw input_error(json_quote(name) + " is no run; write latest~1 for the one before the latest");
+}
+
+std::optional<std::int64_t> nth_latest(connection& db, const std::string& target,
+                                       std::int64_t steps, latest_means latest) {
+  // The plus keeps the planner on the target's index, which is already in order.
+  return db.integer(
+      "SELECT id FROM _run WHERE target = ? AND "
+      "CASE WHEN ? THEN +status = 'complete' AND kind = 'full' ELSE +status != 'complete' END "
+      "ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET ?",
+      {target, latest == latest_means::complete ? 1 : 0, steps});
+}
+
+std::optional<std::int64_t> newest_labelled(connection& db, const std::string& target,
+                                            const std::string& label) {
+  return db.integer(
+      "SELECT id FROM _run WHERE label = ? AND +target = ? ORDER BY started_at DESC, id DESC LIMIT "
+      "1",
+      {label, target});
+}
+
+[[noreturn]] void no_such_label(connection& db, const std::string& label) {
+  std::vector<std::string> labels{"latest"};
+  db.each("SELECT DISTINCT label FROM _run WHERE label IS NOT NULL", {},
+          [&](sql_row& row) { labels.push_back(row.text()); });
+  std::erase(labels, label);
+  throw input_error("no run has the label " + json_quote(label) + suggest(label, labels));
+}
+
+const run_info& only_one(const std::vector<run_info>& matches, const std::string& name) {
+  if (matches.size() == 1) return matches.front();
+  std::vector<std::string> spellings;
+  spellings.reserve(matches.size());
+  for (const run_info& run : matches) spellings.push_back(run.target + "@" + name);
+  throw input_error(fmt::format("{} is ambiguous, since several targets have such a run; write {}",
+                                name, join(spellings, " or ")));
+}
+
+}  // namespace
+
+std::int64_t find_run(connection& db, const std::string& target, const std::string& name,
+                      latest_means latest) {
+  if (!target.empty()) require_target(db, target);
+  if (const auto id = small_number(name)) {
+    const run_info run = load_run_info(db, *id);
+    if (target.empty() || run.target == target) return *id;
+    throw input_error(fmt::format("run {} is of target {}, not {}", *id, run.target, target));
+  }
+
+  const auto steps = steps_back(name);
+  std::vector<run_info> matches;
+  for (const std::string& each : target.empty() ? list_targets(db) : std::vector{target}) {
+    const auto id = steps ? nth_latest(db, each, 0, latest) : newest_labelled(db, each, name);
+    if (id) matches.push_back(load_run_info(db, *id));
+  }
+  if (!steps) {
+    if (matches.empty()) no_such_label(db, name);
+    return only_one(matches, name).id;
+  }
+
+  // Reference figures imported beside one's own measurements don't make `latest` ambiguous.
+  const auto is_measured = [](const run_info& run) { return run.source == run_source::measured; };
+  if (std::ranges::count_if(matches, is_measured) == 1)
+    std::erase_if(matches, std::not_fn(is_measured));
+  if (!matches.empty()) {
+    if (const auto id = nth_latest(db, only_one(matches, name).target, *steps, latest)) return *id;
+  }
+  throw input_error(
+      fmt::format("there is no {}: it counts only {} runs. `gpusweep runs` lists all", name,
+                  latest == latest_means::complete ? "complete, full" : "unfinished"));
+}
+
+std::vector<std::string> list_targets(connection& db) {
+  // Hops through the index, where DISTINCT would read every run.
+  std::vector<std::string> targets;
+  for (std::string last;;) {
+    db.each("SELECT min(target) FROM _run WHERE target > ?", {last},
+            [&](sql_row& row) { last = row.text(); });
+    if (last.empty()) return targets;
+    targets.push_back(last);
+  }
+}
+
+void require_target(connection& db, const std::string& target) {
+  const auto targets = list_targets(db);
+  if (std::ranges::find(targets, target) == targets.end()) {
+    throw input_error("the database has no target " + json_quote(target) +
+                      suggest(target, targets));
+  }
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "store/connection.hpp"
+
+namespace gpusweep {
+
+// `latest` means the newest complete, full run, except to --resume, where it is the newest
+// unfinished one.
+enum class latest_means : std::uint8_t { complete, unfinished };
+
+// The run that an id, a label, `latest` or `latest~N` names, among one target's runs unless
+// `target` is empty. Throws input_error if there is none, or if several targets have one.
+std::int64_t find_run(connection& db, const std::string& target, const std::string& name,
+                      latest_means latest = latest_means::complete);
+
+// Sorted by name.
+std::vector<std::string> list_targets(connection& db);
+
+// Throws input_error, with the nearest name, unless the target has runs.
+void require_target(connection& db, const std::string& target);
+
+}  // namespace gpusweep

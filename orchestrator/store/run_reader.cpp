@@ -1,0 +1,200 @@
+#include "store/run_reader.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "model/host.hpp"
+#include "store/row_readers.hpp"
+#include "store/sample_codec.hpp"
+
+#define RUN_COLUMNS                                                                          \
+  "id, uuid, label, target, device, hardware, power_mode, started_at, finished_at, status, " \
+  "kind, source, git_commit, git_dirty, seed, owner"
+
+namespace gpusweep {
+namespace {
+
+run_info read_run(sql_row& row) {
+  run_info run{row.integer(),
+               row.text(),
+               row.text(),
+               row.text(),
+               row.text(),
+               row.text(),
+               row.text(),
+               row.text(),
+               row.text(),
+               read_named<run_status>(row),
+               read_named<run_kind>(row),
+               read_named<run_source>(row),
+               row.text(),
+               std::optional<bool>(row.maybe_integer()),
+               row.maybe_integer()};
+  if (run.status == run_status::running && has_ended(row.text())) {
+    run.status = run_status::interrupted;
+  }
+  return run;
+}
+
+class run_loader {
+ public:
+  run_loader(connection& db, run_record& into) : db_(&db), run_(&into), id_(into.info.id) {}
+
+  void load_experiments() {
+    std::map<std::int64_t, std::shared_ptr<const std::string>> texts;
+    db_->each(
+        "SELECT name, plugin, method, description, path, measure, t.id, t.text FROM _experiment e "
+        "LEFT JOIN _text t ON t.id = e.text WHERE run = ? ORDER BY position",
+        {id_}, [&](sql_row& row) {
+          experiment_info experiment{row.text(),
+                                     row.text(),
+                                     row.small_integer(),
+                                     row.text(),
+                                     row.text(),
+                                     nullptr,
+                                     measure_settings::from_json(row.text())};
+          if (const auto text = row.maybe_integer()) {
+            if (!texts[*text]) texts[*text] = std::make_shared<const std::string>(row.text());
+            experiment.text = texts[*text];
+          }
+          run_->experiments.push_back(std::move(experiment));
+        });
+  }
+
+  void load_cells() {
+    db_->each("SELECT c.id, " GPUSWEEP_CELL_COLUMNS
+              ", status, detail, resolved_blocks, resolved_threads, rounds_done "
+              "FROM _attempt a JOIN _cell c ON c.id = a.cell WHERE run = ? ORDER BY position",
+              {id_}, [&](sql_row& row) {
+                cells_[row.integer()] = run_->cells.size();
+                run_->cells.push_back({read_identity(row),
+                                       read_named<cell_status>(row),
+                                       row.text(),
+                                       row.text(),
+                                       row.text(),
+                                       row.small_integer(),
+                                       {},
+                                       {},
+                                       {}});
+              });
+  }
+
+  void load_results() {
+    db_->each("SELECT s.id, s.cell, " GPUSWEEP_METRIC_COLUMNS ", " GPUSWEEP_SUMMARY_COLUMNS
+              " FROM _attempt a CROSS JOIN _series s ON s.cell = a.cell AND s.target = ? "
+              "LEFT JOIN _result v ON v.run = a.run AND v.series = s.id "
+              "WHERE a.run = ? AND (a.status != 'ok' OR v.value IS NOT NULL) ORDER BY s.id",
+              {run_->info.target, id_}, [&](sql_row& row) {
+                const std::int64_t series = row.integer();
+                const std::size_t cell = cells_.at(row.integer());
+                auto& results = run_->cells[cell].results;
+                series_[series] = {cell, results.size()};
+                results.push_back({read_metric(row), read_summary(row), {}});
+              });
+  }
+
+  void load_rounds() {
+    db_->each("SELECT series, round, value FROM _round WHERE run = ? ORDER BY series, round", {id_},
+              [&](sql_row& row) {
+                auto& rounds = result_of(row.integer()).rounds;
+                rounds.push_back({row.small_integer(), row.real(), {}});
+              });
+  }
+
+  void load_raw_data() {
+    db_->each("SELECT series, round, data FROM _samples WHERE run = ?", {id_}, [&](sql_row& row) {
+      auto& rounds = result_of(row.integer()).rounds;
+      const auto round =
+          std::ranges::lower_bound(rounds, row.small_integer(), {}, &round_record::round);
+      if (round != rounds.end()) round->samples = decode_samples(row.text());
+    });
+    db_->each(
+        "SELECT cell, name, round, position, value FROM _series_value WHERE run = ? "
+        "ORDER BY cell, name, round, position",
+        {id_}, [&](sql_row& row) {
+          auto& all = run_->cells[cells_.at(row.integer())].series;
+          series_record series{row.text(), row.small_integer(), {}};
+          if (row.integer() == 1 || all.empty()) all.push_back(std::move(series));
+          all.back().values.push_back(row.real());
+        });
+    db_->each(
+        "SELECT cell, name, round, data FROM _attachment WHERE run = ? "
+        "ORDER BY cell, name, round",
+        {id_}, [&](sql_row& row) {
+          auto& all = run_->cells[cells_.at(row.integer())].attachments;
+          all.push_back({row.text(), row.small_integer(), row.text()});
+        });
+  }
+
+  void load_facts_and_claims() {
+    db_->each("SELECT key, value FROM _fact WHERE run = ?", {id_},
+              [&](sql_row& row) { run_->environment.insert({row.text(), row.text()}); });
+    db_->each(
+        "SELECT experiment, claim, cell, unit, value, ci_low, ci_high, bound, verdict "
+        "FROM _claim WHERE run = ? ORDER BY position",
+        {id_}, [&](sql_row& row) {
+          run_->claims.push_back({row.text(), row.text(), row.text(), row.text(), row.maybe_real(),
+                                  row.maybe_real(), row.maybe_real(), row.text(),
+                                  read_named<claim_verdict>(row)});
+        });
+  }
+
+ private:
+  result& result_of(std::int64_t series) {
+    const auto [cell, position] = series_.at(series);
+    return run_->cells[cell].results[position];
+  }
+
+  connection* db_;
+  run_record* run_;
+  std::int64_t id_;
+  std::unordered_map<std::int64_t, std::size_t> cells_;
+  std::unordered_map<std::int64_t, std::pair<std::size_t, std::size_t>> series_;
+};
+
+}  // namespace
+
+run_record load_run(connection& db, std::int64_t id, run_detail detail) {
+  run_record run;
+  db.read([&] {
+    run.info = load_run_info(db, id);
+    run_loader loader(db, run);
+    loader.load_experiments();
+    loader.load_facts_and_claims();
+    loader.load_cells();
+    loader.load_results();
+    if (detail >= run_detail::rounds) loader.load_rounds();
+    if (detail == run_detail::everything) loader.load_raw_data();
+  });
+  return run;
+}
+
+run_info load_run_info(connection& db, std::int64_t id) {
+  std::optional<run_info> run;
+  db.each("SELECT " RUN_COLUMNS " FROM _run WHERE id = ?", {id},
+          [&](sql_row& row) { run = read_run(row); });
+  if (!run) throw input_error(fmt::format("there is no run {}; `gpusweep runs` lists them", id));
+  return *run;
+}
+
+std::vector<run_info> list_runs(connection& db) {
+  std::vector<run_info> runs;
+  db.each("SELECT " RUN_COLUMNS " FROM _run ORDER BY started_at, id", {},
+          [&](sql_row& row) { runs.push_back(read_run(row)); });
+  return runs;
+}
+
+cell_counts count_cells(connection& db, std::int64_t run) {
+  cell_counts counts;
+  db.each(
+      "SELECT total(status = 'ok'), total(status = 'unsupported'), "
+      "total(status NOT IN ('ok', 'unsupported', 'pending')), total(status = 'pending') "
+      "FROM _attempt WHERE run = ?",
+      {run},
+      [&](sql_row& row) { counts = {row.integer(), row.integer(), row.integer(), row.integer()}; });
+  return counts;
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,210 @@
+#include "store/run_writer.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include "analysis/summary.hpp"
+#include "model/error.hpp"
+#include "model/host.hpp"
+#include "store/identities.hpp"
+#include "store/sample_codec.hpp"
+
+namespace gpusweep {
+namespace {
+
+std::string fact_or_empty(const fact_map& facts, const std::string& key) {
+  const auto found = facts.find(key);
+  return found == facts.end() ? "" : found->second;
+}
+
+}  // namespace
+
+run_writer run_writer::create(connection& db, const run_record& run) {
+  run_writer writer(db, run.info);
+  const run_info& info = run.info;
+  const std::string owner = info.status == run_status::running ? process_identity() : "";
+  db.write([&] {
+    writer.run_.id = db.insert(
+        "INSERT INTO _run (uuid, label, target, device, hardware, power_mode, started_at, "
+        "finished_at, status, kind, source, git_commit, git_dirty, seed, owner) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {info.uuid, or_null(info.label), info.target, or_null(info.device), or_null(info.hardware),
+         or_null(info.power_mode), info.started_at, or_null(info.finished_at), name_of(info.status),
+         name_of(info.kind), name_of(info.source), or_null(info.git_commit),
+         std::optional<int>(info.git_dirty), info.seed, or_null(owner)});
+    for (const auto& [key, value] : run.environment) {
+      db.execute("INSERT INTO _fact VALUES (?, ?, ?)", {writer.id(), key, value});
+    }
+    for (std::size_t i = 0; i < run.experiments.size(); ++i) {
+      writer.insert_experiment(run.experiments[i], i);
+    }
+    for (const cell_record& each : run.cells) writer.insert_cell(each);
+    writer.insert_claims(run.claims);
+  });
+  return writer;
+}
+
+run_writer run_writer::resume(connection& db, const run_info& run) {
+  run_writer writer(db, run);
+  db.write([&] {
+    mark_abandoned_runs(db);
+    if (db.execute("UPDATE _run SET status = 'running', finished_at = NULL, owner = ? "
+                   "WHERE id = ? AND status = 'interrupted'",
+                   {process_identity(), run.id}) == 0) {
+      throw input_error(fmt::format("another gpusweep is still measuring run {}", run.id));
+    }
+    db.each("SELECT cell FROM _attempt WHERE run = ? ORDER BY position", {run.id},
+            [&](sql_row& row) { writer.cells_.push_back(row.integer()); });
+  });
+  return writer;
+}
+
+void run_writer::add_facts(const fact_map& facts) {
+  db_->write([&] {
+    for (const auto& [key, value] : facts) {
+      db_->execute("INSERT OR IGNORE INTO _fact VALUES (?, ?, ?)", {id(), key, value});
+    }
+    db_->execute(
+        "UPDATE _run SET device = ?, hardware = ?, power_mode = ? "
+        "WHERE id = ? AND device IS NULL",
+        {or_null(fact_or_empty(facts, "device")), or_null(hardware_of(facts)),
+         or_null(fact_or_empty(facts, "power_mode")), id()});
+  });
+}
+
+void run_writer::add_round(std::size_t position, const manifest& plugin, int round,
+                           const round_outcome& outcome, cell_status status) {
+  const std::int64_t cell = cells_.at(position);
+  const bool measured = outcome.status == cell_status::ok;
+  db_->write([&] {
+    for (const metric& each : plugin.metrics) {
+      const auto samples = outcome.samples.find(each.name);
+      if (measured && samples != outcome.samples.end()) {
+        insert_round(series_id(*db_, cell, run_.target, each), make_round(round, samples->second));
+      } else if (!measured && (each.decides || &each == &plugin.metrics.front())) {
+        series_id(*db_, cell, run_.target, each);  // so that `latest` shows a cell that never ran
+      }
+    }
+    for (const auto& [name, values] : outcome.series) {
+      if (measured) insert_series(cell, {name, round, values});
+    }
+    for (const auto& [name, data] : outcome.attachments)
+      insert_attachment(cell, {name, round, data});
+    db_->execute(
+        "UPDATE _attempt SET status = ?, detail = ?, rounds_done = ?, "
+        "resolved_blocks = coalesce(?, resolved_blocks), "
+        "resolved_threads = coalesce(?, resolved_threads) WHERE run = ? AND cell = ?",
+        {name_of(status), or_null(outcome.detail), measured ? round : round - 1,
+         or_null(fact_or_empty(outcome.facts, "resolved_blocks")),
+         or_null(fact_or_empty(outcome.facts, "resolved_threads")), id(), cell});
+    if (status == cell_status::ok) summarise_cell(cell);
+    if (status != cell_status::pending) point_latest_at(cell);
+  });
+}
+
+void run_writer::finish(run_status status, std::span<const claim_record> claims) {
+  db_->write([&] {
+    insert_claims(claims);
+    db_->execute("UPDATE _run SET status = ?, finished_at = ?, owner = NULL WHERE id = ?",
+                 {name_of(status), utc_now(), id()});
+  });
+}
+
+void run_writer::insert_experiment(const experiment_info& experiment, std::size_t position) {
+  const sql_value text = experiment.text ? sql_value(text_id(*db_, *experiment.text)) : sql_value();
+  db_->execute("INSERT INTO _experiment VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               {id(), experiment.name, position, experiment.plugin, experiment.method,
+                or_null(experiment.description), or_null(experiment.path), text,
+                experiment.measure.to_json()});
+}
+
+void run_writer::insert_cell(const cell_record& record) {
+  const std::int64_t cell = cell_id(*db_, record.identity);
+  db_->execute(
+      "INSERT INTO _attempt VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      {id(), cell, cells_.size(), name_of(record.status), or_null(record.detail),
+       or_null(record.resolved_blocks), or_null(record.resolved_threads), record.rounds_done});
+  cells_.push_back(cell);
+  for (const result& each : record.results) {
+    const std::int64_t series = series_id(*db_, cell, run_.target, each.measured);
+    for (const round_record& round : each.rounds) insert_round(series, round);
+    if (each.total && record.status == cell_status::ok) insert_summary(series, *each.total);
+  }
+  for (const series_record& each : record.series) insert_series(cell, each);
+  for (const attachment& each : record.attachments) insert_attachment(cell, each);
+  if (record.status != cell_status::pending) point_latest_at(cell);
+}
+
+void run_writer::insert_claims(std::span<const claim_record> claims) {
+  for (std::size_t i = 0; i < claims.size(); ++i) {
+    const claim_record& each = claims[i];
+    db_->execute("INSERT INTO _claim VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 {id(), i, each.experiment, each.claim, each.cell, each.unit, each.value,
+                  each.ci_low, each.ci_high, each.bound, name_of(each.verdict)});
+  }
+}
+
+void run_writer::insert_round(std::int64_t series, const round_record& round) {
+  db_->execute("INSERT INTO _round VALUES (?, ?, ?, ?)", {id(), series, round.round, round.value});
+  if (round.samples.empty()) return;
+  db_->execute("INSERT INTO _samples VALUES (?, ?, ?, ?)",
+               {id(), series, round.round, sql_value::blob{encode_samples(round.samples)}});
+}
+
+void run_writer::insert_summary(std::int64_t series, const summary& total) {
+  db_->execute("INSERT INTO _result VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+               {id(), series, total.value, total.ci_low, total.ci_high, total.p99, total.rounds,
+                total.samples});
+}
+
+void run_writer::insert_series(std::int64_t cell, const series_record& series) {
+  for (std::size_t i = 0; i < series.values.size(); ++i) {
+    db_->execute("INSERT INTO _series_value VALUES (?, ?, ?, ?, ?, ?)",
+                 {id(), cell, series.name, series.round, i + 1, series.values[i]});
+  }
+}
+
+void run_writer::insert_attachment(std::int64_t cell, const attachment& attached) {
+  db_->execute("INSERT INTO _attachment VALUES (?, ?, ?, ?, ?)",
+               {id(), cell, attached.name, attached.round, sql_value::blob{attached.data}});
+}
+
+void run_writer::summarise_cell(std::int64_t cell) {
+  std::map<std::int64_t, std::vector<round_record>> rounds;
+  db_->each(
+      "SELECT s.id, r.round, r.value, b.data FROM _series s "
+      "CROSS JOIN _round r ON r.run = ? AND r.series = s.id "
+      "CROSS JOIN _samples b ON b.run = r.run AND b.series = r.series AND b.round = r.round "
+      "WHERE s.cell = ? AND s.target = ?",
+      {id(), cell, run_.target}, [&](sql_row& row) {
+        auto& of_series = rounds[row.integer()];
+        of_series.push_back({row.small_integer(), row.real(), decode_samples(row.text())});
+      });
+  for (const auto& [series, each] : rounds) insert_summary(series, summarise(each));
+}
+
+void run_writer::point_latest_at(std::int64_t cell) {
+  if (run_.kind != run_kind::full) return;
+  db_->execute(
+      "INSERT OR REPLACE INTO _newest SELECT ?1, ?2, ?3 WHERE NOT EXISTS ("
+      "  SELECT 1 FROM _newest n JOIN _run r ON r.id = n.run WHERE n.target = ?1 AND n.cell = ?2"
+      "  AND (r.started_at > ?4 OR (r.started_at = ?4 AND r.id > ?3)))",
+      {run_.target, cell, id(), run_.started_at});
+}
+
+void mark_abandoned_runs(connection& db) {
+  std::vector<std::pair<std::int64_t, std::string>> abandoned;
+  db.each("SELECT id, owner FROM _run WHERE status = 'running'", {}, [&](sql_row& row) {
+    const std::int64_t id = row.integer();
+    if (std::string owner = row.text(); has_ended(owner)) abandoned.emplace_back(id, owner);
+  });
+  for (const auto& [id, owner] : abandoned) {
+    db.execute(
+        "UPDATE _run SET status = 'interrupted', owner = NULL "
+        "WHERE id = ? AND status = 'running' AND owner IS ?",
+        {id, or_null(owner)});
+  }
+}
+
+}  // namespace gpusweep

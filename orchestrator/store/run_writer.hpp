@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/manifest.hpp"
+#include "model/run.hpp"
+#include "store/connection.hpp"
+
+namespace gpusweep {
+
+// Writes one run. Each public call is one transaction.
+class run_writer {
+ public:
+  // Stores all that the record holds: a run about to be measured, or a finished one.
+  static run_writer create(connection& db, const run_record& run);
+
+  // Takes over an unfinished run. Throws input_error if a live process is still measuring it.
+  static run_writer resume(connection& db, const run_info& run);
+
+  [[nodiscard]] std::int64_t id() const { return run_.id; }
+
+  // Facts that the run already has are kept.
+  void add_facts(const fact_map& facts);
+
+  // `position` is the cell's index in the run, and `status` its status after this round.
+  void add_round(std::size_t position, const manifest& plugin, int round,
+                 const round_outcome& outcome, cell_status status);
+
+  void finish(run_status status, std::span<const claim_record> claims = {});
+
+ private:
+  run_writer(connection& db, run_info run) : db_(&db), run_(std::move(run)) {}
+
+  void insert_experiment(const experiment_info& experiment, std::size_t position);
+  void insert_cell(const cell_record& record);
+  void insert_claims(std::span<const claim_record> claims);
+  void insert_round(std::int64_t series, const round_record& round);
+  void insert_summary(std::int64_t series, const summary& total);
+  void insert_series(std::int64_t cell, const series_record& series);
+  void insert_attachment(std::int64_t cell, const attachment& attached);
+  void summarise_cell(std::int64_t cell);
+  void point_latest_at(std::int64_t cell);
+
+  connection* db_;
+  run_info run_;
+  std::vector<std::int64_t> cells_;  // ids by position
+};
+
+// A run whose process was killed still says `running`. This corrects that.
+void mark_abandoned_runs(connection& db);
+
+}  // namespace gpusweep
