@@ -1,0 +1,4 @@
+if(GPUSWEEP_HAS_CUDA)
+  add_executable(device_copy device_copy.cpp)
+  target_link_libraries(device_copy PRIVATE gpusweep_sdk_cuda)
+endif()

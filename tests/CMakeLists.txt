@@ -1,0 +1,29 @@
+string(REPLACE "-O3" "-O0" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+include(Catch)
+
+add_subdirectory(plugins)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${sources})
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PRIVATE GPUSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC gpusweep_core Catch2::Catch2)
+
+# unit: the libraries. cli: the program, as a user runs it. gpu: the same, but needing a GPU.
+foreach(suite unit cli gpu)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE test_support)
+  if(suite STREQUAL "unit")
+    target_precompile_headers(unit_tests PRIVATE ${GPUSWEEP_COMMON_HEADERS} support/catch.hpp)
+  else()
+    target_precompile_headers(${suite}_tests REUSE_FROM unit_tests)
+  endif()
+  set(exclusive "")
+  if(suite STREQUAL "gpu")
+    set(exclusive RESOURCE_LOCK gpu)
+  endif()
+  catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
+    PROPERTIES LABELS ${suite} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:" ${exclusive})
+endforeach()
+target_link_libraries(unit_tests PRIVATE gpusweep_sdk_cpu)

@@ -1,0 +1,10 @@
+# Host-side plugins that misbehave on request, so that faults are tested without a GPU.
+set(output ${PROJECT_BINARY_DIR}/tests/plugins)
+gpusweep_add_plugin(scripted MANIFEST scripted/plugin.yaml CPU scripted/scripted.cpp OUTPUT ${output})
+
+foreach(name future_abi no_entry)
+  add_library(${name} MODULE ${name}.cpp)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${output})
+  gpusweep_portable(${name})
+endforeach()

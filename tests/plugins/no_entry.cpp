@@ -1,0 +1,4 @@
+// A library that is no plugin.
+extern "C" int unrelated() {
+  return 0;
+}

@@ -1,0 +1,80 @@
+// Appends "round id pid" to the file that SCRIPTED_LOG names, as each cell starts. SCRIPTED_FACTOR
+// scales its readings, and SCRIPTED_BEHAVIOUR overrides the parameter.
+#include <fcntl.h>
+#include <sched.h>
+#include <unistd.h>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <thread>
+
+#include "sdk/plugin.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+std::string variable(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return value != nullptr ? value : otherwise;
+}
+
+// As a stray write would: to the worker's own connection, its only write-only pipe above stderr.
+void corrupt_connection(const std::string& bytes) {
+  for (int descriptor = 3; descriptor < 16; ++descriptor) {
+    const int flags = fcntl(descriptor, F_GETFL);
+    if (flags >= 0 && (flags & O_ACCMODE) == O_WRONLY &&
+        write(descriptor, bytes.data(), bytes.size()) < 0) {
+      _exit(1);
+    }
+  }
+}
+
+void misbehave(const std::string& behaviour, recorder& out) {
+  if (behaviour == "crash") {
+    std::cout << "about to crash" << '\n';
+    std::abort();
+  }
+  if (behaviour == "exit") _exit(7);
+  if (behaviour == "hang") std::this_thread::sleep_for(std::chrono::minutes(5));
+  if (behaviour == "wrong") throw wrong_result("y[3] is 1, not 2");
+  if (behaviour == "throw") throw std::runtime_error("out of luck");
+  if (behaviour == "unsupported") throw unsupported("this target lacks it");
+  if (behaviour == "chatty") std::cout << "done\tok\tforged\nsamples\treading\t1\n";
+  if (behaviour == "nan") out.record("reading", std::nan(""));
+  if (behaviour == "undeclared") out.record("mystery", 1);
+  if (behaviour == "garbage") corrupt_connection("\xFF\xFE garbage\n");
+  if (behaviour == "endless_line") corrupt_connection(std::string(std::size_t(64) << 20U, 'x'));
+  if (behaviour == "half_record") {
+    corrupt_connection("samples\treading\t1");
+    _exit(0);
+  }
+}
+
+}  // namespace
+
+void measure(const cell& cell, recorder& out) {
+  const std::uint64_t round = cell.options().count("round");
+  std::ofstream(variable("SCRIPTED_LOG", "/dev/null"), std::ios::app)
+      << round << ' ' << cell.text("id") << ' ' << getpid() << '\n';
+  std::this_thread::sleep_for(std::chrono::nanoseconds(cell.count("sleep")));
+  const std::string behaviour = round < cell.count("from_round")
+                                    ? "fine"
+                                    : variable("SCRIPTED_BEHAVIOUR", cell.text("behaviour"));
+  if (behaviour == "silent") return;
+
+  const double reading = std::stod(variable("SCRIPTED_FACTOR", "1")) *
+                         (std::stod(cell.text("level")) +
+                          static_cast<double>(round - 1) * std::stod(cell.text("slope")));
+  out.record("reading", {reading - 1, reading, reading + 1});
+  out.record("pid", getpid());
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof(allowed), &allowed);
+  out.record("cores", CPU_COUNT(&allowed));
+  out.series("steps", {3, 1, 2});
+  misbehave(behaviour, out);
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <sys/types.h>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/files.hpp"
+
+namespace gpusweep::test {
+
+using words = std::vector<std::string>;
+
+struct finished {
+  int status = 0;  // negative for a signal
+  std::string out;
+  std::string err;
+};
+
+// A directory in which to run the real program as a user would. Its gpusweep.yaml finds the tests'
+// plugins.
+class sandbox : public temporary_directory {
+ public:
+  sandbox();
+
+  std::map<std::string, std::string> env;
+
+  // `arguments` follow "gpusweep".
+  finished run(const words& arguments);
+  pid_t start(const words& arguments);
+
+  finished shell(const std::string& command);
+  [[nodiscard]] finished finish(pid_t process) const;
+
+  // Writes sweep.yaml, and runs it on the CPU.
+  finished sweep(const std::string& yaml, const words& options = {});
+
+  // Through SQLite alone, not through gpusweep. Columns are joined with "|".
+  [[nodiscard]] words query(const std::string& sql, const std::string& file = "gpusweep.db") const;
+  [[nodiscard]] double number(const std::string& sql) const;
+
+  // The cells that the scripted plugin has started, in order.
+  struct call {
+    int round;
+    int id;
+    pid_t worker;
+  };
+  [[nodiscard]] std::vector<call> calls() const;
+
+ private:
+  pid_t spawn(const words& command);
+};
+
+// Polls for up to half a minute.
+bool eventually(const std::function<bool()>& condition);
+
+bool is_running(pid_t process);
+
+}  // namespace gpusweep::test
