@@ -8,7 +8,12 @@ build=$(cd "${GPUSWEEP_BUILD:-$root/build}" && pwd)
 export PATH="$build:$build/bench:$PATH"
 scratch=$(mktemp -d)
 missed=0
-trap 'status=$?; rm -rf "$scratch"; exit $((status ? status : missed))' EXIT
+finish() {
+  local status=$?
+  rm -rf "$scratch"
+  exit $((status ? status : missed))
+}
+trap finish EXIT
 cd "$scratch"
 unset GPUSWEEP_DB
 
