@@ -47,7 +47,7 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
   }
   const yaml::fields fields(*source.value, "a parameter",
                             {"description", "noun", "type", "scope", "values", "per_sm", "min",
-                             "max", "default", "applies_when"});
+                             "max", "default", "applies_when", "own_worker"});
   spec.description = fields.text_or("description", "");
   spec.noun = fields.text_or("noun", "");
   spec.type = read_named<parameter_type>(fields.at("type"), "type");
@@ -64,6 +64,10 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
   if (const auto* most = fields.find("max")) spec.maximum = most->read("max", number);
   spec.default_value =
       fields.at("default").read("default", [&](const auto& text) { return spec.parse(text); });
+  for (const yaml::node* value : fields.list("own_worker")) {
+    spec.own_worker.push_back(
+        value->read("own_worker", [&](const auto& text) { return spec.parse(text)->text; }));
+  }
   for (const yaml::entry& each : fields.mapping("applies_when")) {
     spec.applies_when.push_back(read_condition(plugin, each));
   }

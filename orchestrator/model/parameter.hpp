@@ -59,6 +59,7 @@ struct parameter {
   bool per_sm = false;             // takes N/sm
   std::optional<double> minimum;   // in bytes and nanoseconds for sizes and durations
   std::optional<double> maximum;
+  std::vector<std::string> own_worker;  // values that leave their mark on a process
   setting_ptr default_value;
   std::vector<condition> applies_when;
 

@@ -1,5 +1,6 @@
 #include "runner/schedule.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
 #include <random>
@@ -20,9 +21,11 @@ std::vector<std::size_t> shuffled(std::size_t count, int round, std::int64_t see
 std::string worker_key(const job& each) {
   std::string key = each.plugin->name;
   for (const parameter& spec : each.plugin->parameters) {
-    if (spec.scope != parameter_scope::process) continue;
-    const setting* value = each.which.find(spec.name);
-    key += '\n' + (value != nullptr ? value->text : spec.default_value->text);
+    const setting* given = each.which.find(spec.name);
+    const std::string& value = given != nullptr ? given->text : spec.default_value->text;
+    key += '\n';
+    if (spec.scope == parameter_scope::process || std::ranges::count(spec.own_worker, value) > 0)
+      key += value;
   }
   return key;
 }

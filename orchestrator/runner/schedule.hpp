@@ -22,7 +22,8 @@ struct job {
   }
 };
 
-// Jobs, by index, that share a worker: one plugin, and equal process-wide parameters.
+// Jobs, by index, that share a worker: one plugin, with equal process-wide parameters and
+// equal `own_worker` values.
 using batch = std::vector<std::size_t>;
 
 // The jobs still due in a round, in an order that depends only on the seed and the round. So a

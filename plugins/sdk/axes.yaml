@@ -58,6 +58,9 @@ memory:
   values: [device, pageable, pinned, registered, zero_copy, managed, managed_prefetch,
            managed_attached, pool]
   default: device
+  # After one cudaStreamAttachMemAsync, a launch and wait took 35 us instead of 9 for the rest of the
+  # process (H200, driver 580).
+  own_worker: [managed_attached]
 
 streams:
   description: Streams for each host thread, each with its own buffers. `default` is the legacy stream.

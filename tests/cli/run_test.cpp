@@ -79,6 +79,13 @@ TEST_CASE("cells that differ in a process-wide parameter don't share a worker") 
                   "WHERE metric = 'pid' GROUP BY value") == words{"1|3", "1|3"});
 }
 
+TEST_CASE("a value that would affect later cells gets a worker of its own") {
+  sandbox box;
+  box.sweep("plugin: scripted\nmatrix: {id: [1, 2, 77], level: [1, 2]}", {"--rounds", "1"});
+  CHECK(box.query("SELECT sum(cell LIKE '%77%'), count(*) FROM rounds WHERE metric = 'pid' GROUP "
+                  "BY value ORDER BY 1") == words{"0|4", "2|2"});
+}
+
 TEST_CASE("latest ignores partial runs, and never shows a broken cell's last good value") {
   sandbox box;
   const std::string yaml = "plugin: scripted\nmatrix: {level: 10}\nmeasure: {rounds: 1}";

@@ -8,7 +8,7 @@ parameters:
     default: fine
   from_round: {description: It behaves well before this round., type: count, default: 1}
   sleep: {type: duration, default: 0}
-  id: {type: count, default: 0}
+  id: {type: count, default: 0, own_worker: 77}
   level: {description: Round r reads level + (r - 1) * slope., type: real, default: 10}
   slope: {type: real, default: 0}
   group: {type: count, default: 0, scope: process}
