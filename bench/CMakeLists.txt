@@ -2,3 +2,6 @@ if(GPUSWEEP_HAS_CUDA)
   add_executable(device_copy device_copy.cpp)
   target_link_libraries(device_copy PRIVATE gpusweep_sdk_cuda)
 endif()
+
+add_executable(generate_nights generate_nights.cpp)
+target_link_libraries(generate_nights PRIVATE gpusweep_core)

@@ -8,6 +8,7 @@ target_include_directories(gpusweep_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpusweep_core PUBLIC gpusweep_libraries)
 gpusweep_embed(gpusweep_core axes ${PROJECT_SOURCE_DIR}/plugins/sdk/axes.yaml)
 gpusweep_embed(gpusweep_core migrations ${PROJECT_SOURCE_DIR}/db/migrations/*.sql)
+gpusweep_embed(gpusweep_core queries ${PROJECT_SOURCE_DIR}/db/queries/*.sql)
 gpusweep_embed(gpusweep_core schema_outline report/experiment_outline.json)
 gpusweep_embed(gpusweep_core templates cli/templates/*)
 

@@ -21,6 +21,7 @@ CREATE TABLE _run (
   owner       TEXT  -- the process that is measuring it
 );
 CREATE INDEX _run_by_target ON _run (target, started_at);
+CREATE INDEX _run_by_hardware ON _run (target, hardware);
 CREATE INDEX _run_by_label ON _run (label);
 CREATE INDEX _run_by_status ON _run (status);
 

@@ -43,7 +43,6 @@ double variance(std::span<const double> values) {
 double robust_deviation(std::vector<double> values) {
   const double centre = median(values);
   for (double& value : values) value = std::abs(value - centre);
-  constexpr double normal_consistency = 1.4826;
   return normal_consistency * median(std::move(values));
 }
 
@@ -61,8 +60,23 @@ double t_critical(double degrees_of_freedom) {
   return boost::math::quantile(students_t(degrees_of_freedom), 0.975);
 }
 
-double t_upper_tail(double t, double degrees_of_freedom) {
-  return boost::math::cdf(boost::math::complement(students_t(degrees_of_freedom), t));
+double two_sided_p(double excess, const variance_part& noise) {
+  if (excess <= 0) return 1;
+  if (noise.variance <= 0) return 0;
+  const double t = excess / std::sqrt(noise.variance);
+  return 2 * boost::math::cdf(boost::math::complement(students_t(noise.degrees_of_freedom), t));
+}
+
+variance_part operator+(const variance_part& a, const variance_part& b) {
+  const double sum = a.variance + b.variance;
+  if (sum <= 0) return {};
+  return {sum, 1 / (std::pow(a.variance / sum, 2) / a.degrees_of_freedom +
+                    std::pow(b.variance / sum, 2) / b.degrees_of_freedom)};
+}
+
+variance_part variance_of_mean(std::span<const double> values) {
+  const auto count = static_cast<double>(values.size());
+  return {variance(values) / count, std::max(1.0, count - 1)};
 }
 
 }  // namespace gpusweep

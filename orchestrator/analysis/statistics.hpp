@@ -15,14 +15,27 @@ double mean(std::span<const double> values);
 // Of a sample; 0 for a single value.
 double variance(std::span<const double> values);
 
+// A normal distribution's standard deviation, in median absolute deviations.
+inline constexpr double normal_consistency = 1.4826;
+
 // A standard deviation from the median absolute deviation, which outliers can't inflate.
 double robust_deviation(std::vector<double> values);
 
 bool all_positive(std::span<const double> values);
 std::vector<double> logarithms(std::span<const double> values);
 
-// Student's t: the half-width of a two-sided 95% interval in standard errors, and P(T > t).
+// An estimated variance. Sums get their degrees of freedom by Welch and Satterthwaite.
+struct variance_part {
+  double variance = 0;
+  double degrees_of_freedom = 1;
+};
+variance_part operator+(const variance_part& a, const variance_part& b);
+variance_part variance_of_mean(std::span<const double> values);
+
+// Student's t: the half-width of a 95% interval, in standard errors.
 double t_critical(double degrees_of_freedom);
-double t_upper_tail(double t, double degrees_of_freedom);
+
+// Twice the chance of so large an excess by noise alone. Without noise, any excess is certain.
+double two_sided_p(double excess, const variance_part& noise);
 
 }  // namespace gpusweep

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "analysis/statistics.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 // confidence. Negative below six values, where even the whole range doesn't.
 int values_to_cut(std::size_t count) {
   const auto n = static_cast<double>(count);
-  double log_probability = -n * std::log(2.0);
+  double log_probability = -n * std::numbers::ln2;
   double tail = 0;
   for (int below = 0;; ++below) {
     tail += std::exp(log_probability);

@@ -76,7 +76,13 @@ command plan_command();
 command run_command();
 command runs_command();
 command show_command();
+command diff_command();
+command compare_command();
+command history_command();
 command sql_command();
+command import_command();
+command export_command();
+command prune_command();
 command plugins_command();
 
 }  // namespace gpusweep

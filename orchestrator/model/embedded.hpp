@@ -15,6 +15,7 @@ struct embedded_file {
 namespace embedded {
 const std::vector<embedded_file>& axes();
 const std::vector<embedded_file>& migrations();
+const std::vector<embedded_file>& queries();
 const std::vector<embedded_file>& schema_outline();
 const std::vector<embedded_file>& templates();
 }  // namespace embedded

@@ -56,7 +56,7 @@ connection::connection(const std::filesystem::path& path, bool create) : path_(p
   // SQLite falls back to reading where the file is write-protected.
   const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0);
   // An absolute path can't be taken for ":memory:" or a URI.
-  const std::string name = path.empty() ? "" : std::filesystem::absolute(path).string();
+  const std::string name = std::filesystem::absolute(path).string();
   try {
     database_ = std::make_unique<SQLite::Database>(name, flags, busy_timeout_ms);
   } catch (const SQLite::Exception& error) {
@@ -122,6 +122,15 @@ std::optional<std::int64_t> connection::integer(const char* sql, sql_values argu
   std::optional<std::int64_t> found;
   each(sql, arguments, [&](sql_row& row) { found = row.maybe_integer(); });
   return found;
+}
+
+std::vector<std::string> connection::distinct(const char* sql, const std::string& second) {
+  std::vector<std::string> values;
+  for (std::string last;;) {
+    each(sql, {last, second}, [&](sql_row& row) { last = row.text(); });
+    if (last.empty()) return values;
+    values.push_back(last);
+  }
 }
 
 void connection::write(const std::function<void()>& body) {

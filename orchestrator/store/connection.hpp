@@ -10,6 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <variant>
+#include <vector>
 
 struct sqlite3;
 
@@ -74,7 +75,6 @@ class sql_row {
 // that names the file.
 class connection {
  public:
-  // An empty path makes a temporary database.
   connection(const std::filesystem::path& path, bool create);
   ~connection();
   connection(connection&& other) noexcept;
@@ -89,6 +89,10 @@ class connection {
   std::int64_t insert(const char* sql, sql_values arguments);
   void each(const char* sql, sql_values arguments, const std::function<void(sql_row&)>& visit);
   std::optional<std::int64_t> integer(const char* sql, sql_values arguments = {});
+
+  // The distinct values of an indexed column, in order, without reading every row as DISTINCT does.
+  // `sql` gives the least value above ?1, and may use ?2.
+  std::vector<std::string> distinct(const char* sql, const std::string& second);
 
   // All or nothing. A write takes the lock at once, so that it waits its turn instead of failing
   // halfway; a read sees one state of the file. Inside another transaction, they just join it.

@@ -142,12 +142,6 @@ connection open_existing(const fs::path& path) {
   return db;
 }
 
-connection open_temporary() {
-  connection db({}, true);
-  migrate(db);
-  return db;
-}
-
 bool is_sqlite_file(const fs::path& path) {
   return header_of(path).starts_with(sqlite_magic);
 }

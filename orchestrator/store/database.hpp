@@ -20,9 +20,6 @@ connection open_for_writing(const std::filesystem::path& path);
 
 connection open_existing(const std::filesystem::path& path);
 
-// Gone when it is closed.
-connection open_temporary();
-
 bool is_sqlite_file(const std::filesystem::path& path);
 
 }  // namespace gpusweep

@@ -24,10 +24,9 @@ std::optional<std::int64_t> steps_back(const std::string& name) {
 
 std::optional<std::int64_t> nth_latest(connection& db, const std::string& target,
                                        std::int64_t steps, latest_means latest) {
-  // The plus keeps the planner on the target's index, which is already in order.
   return db.integer(
-      "SELECT id FROM _run WHERE target = ? AND "
-      "CASE WHEN ? THEN +status = 'complete' AND kind = 'full' ELSE +status != 'complete' END "
+      "SELECT id FROM _run INDEXED BY _run_by_target WHERE target = ? AND "
+      "CASE WHEN ? THEN status = 'complete' AND kind = 'full' ELSE status != 'complete' END "
       "ORDER BY started_at DESC, id DESC LIMIT 1 OFFSET ?",
       {target, latest == latest_means::complete ? 1 : 0, steps});
 }
@@ -92,14 +91,7 @@ std::int64_t find_run(connection& db, const std::string& target, const std::stri
 }
 
 std::vector<std::string> list_targets(connection& db) {
-  // Hops through the index, where DISTINCT would read every run.
-  std::vector<std::string> targets;
-  for (std::string last;;) {
-    db.each("SELECT min(target) FROM _run WHERE target > ?", {last},
-            [&](sql_row& row) { last = row.text(); });
-    if (last.empty()) return targets;
-    targets.push_back(last);
-  }
+  return db.distinct("SELECT min(target) FROM _run WHERE target > max(?1, ?2)", "");
 }
 
 void require_target(connection& db, const std::string& target) {

@@ -16,6 +16,12 @@
 namespace gpusweep {
 namespace {
 
+std::optional<bool> read_flag(sql_row& row) {
+  const auto value = row.maybe_integer();
+  if (!value) return std::nullopt;
+  return *value != 0;
+}
+
 run_info read_run(sql_row& row) {
   run_info run{row.integer(),
                row.text(),
@@ -30,7 +36,7 @@ run_info read_run(sql_row& row) {
                read_named<run_kind>(row),
                read_named<run_source>(row),
                row.text(),
-               std::optional<bool>(row.maybe_integer()),
+               read_flag(row),
                row.maybe_integer()};
   if (run.status == run_status::running && has_ended(row.text())) {
     run.status = run_status::interrupted;

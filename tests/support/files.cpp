@@ -17,6 +17,10 @@ fs::path source_directory() {
   return fs::absolute(given.empty() ? GPUSWEEP_SOURCE_DIR : given);
 }
 
+fs::path foreign_data(const std::string& name) {
+  return source_directory() / "../shared/data" / name;
+}
+
 std::string read(const fs::path& file) {
   std::ostringstream text;
   text << std::ifstream(file, std::ios::binary).rdbuf();

@@ -15,6 +15,9 @@ fs::path build_directory();
 // GPUSWEEP_SOURCE_DIR, else where the tests were built from.
 fs::path source_directory();
 
+// Other projects' data, which isn't ours to ship. It may be missing.
+fs::path foreign_data(const std::string& name);
+
 std::string read(const fs::path& file);
 
 // The shipped plugins and the tests' own.

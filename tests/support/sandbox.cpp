@@ -68,6 +68,13 @@ finished sandbox::sweep(const std::string& yaml, const words& options) {
   return run(arguments);
 }
 
+finished sandbox::import(const std::string& csv, const words& options) {
+  write("data.csv", csv);
+  words arguments{"import", "data.csv"};
+  arguments.insert(arguments.end(), options.begin(), options.end());
+  return run(arguments);
+}
+
 words sandbox::query(const std::string& sql, const std::string& file) const {
   sqlite3* handle = nullptr;
   sqlite3_open(path(file).c_str(), &handle);

@@ -36,6 +36,9 @@ class sandbox : public temporary_directory {
   // Writes sweep.yaml, and runs it on the CPU.
   finished sweep(const std::string& yaml, const words& options = {});
 
+  // Writes data.csv, and imports it.
+  finished import(const std::string& csv, const words& options = {});
+
   // Through SQLite alone, not through gpusweep. Columns are joined with "|".
   [[nodiscard]] words query(const std::string& sql, const std::string& file = "gpusweep.db") const;
   [[nodiscard]] double number(const std::string& sql) const;

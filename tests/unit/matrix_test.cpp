@@ -115,7 +115,7 @@ TEST_CASE("the option --only takes alternatives of one key and all of several") 
 }
 
 TEST_CASE("reordering a file changes no key, and a cell survives being stored") {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(7);
   std::vector<std::pair<std::string, words>> axes{{"kernel", {"copy", "fma", "spin"}},
                                                   {"intensity", {"1", "64"}},
                                                   {"duration", {"10us", "1500ns"}},

@@ -20,7 +20,7 @@ TEST_CASE("samples of up to seven digits come back exactly and in order") {
 }
 
 TEST_CASE("longer samples keep seven digits in under four bytes, and then stay as they are") {
-  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(2);
   std::lognormal_distribution<double> noise(2, 0.1);
   std::vector<double> samples(200);
   for (double& sample : samples) sample = noise(random);

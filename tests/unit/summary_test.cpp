@@ -31,7 +31,7 @@ TEST_CASE("ten rounds give the second and ninth as the interval, and one gives n
 }
 
 TEST_CASE("the interval covers the true median at least 93 times in 100") {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 random(1);
   std::lognormal_distribution<double> noise(0, 0.1);
   for (const std::size_t count : {2, 3, 5, 6, 10, 30}) {
     int covered = 0;

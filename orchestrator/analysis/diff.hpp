@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/comparison.hpp"
+#include "model/run.hpp"
+
+namespace gpusweep {
+
+// From the most pressing to the least.
+enum class verdict : std::uint8_t {
+  broken,
+  regressed,
+  slower,
+  changed,
+  improved,
+  faster,
+  fixed,
+  removed,
+  added,
+  inconclusive,
+  equivalent
+};
+constexpr auto enum_names(verdict /*tag*/) {
+  return std::to_array<std::string_view>({"broken", "regressed", "slower", "changed", "improved",
+                                          "faster", "fixed", "removed", "added", "inconclusive",
+                                          "equivalent"});
+}
+
+struct diff_row {
+  std::string experiment;
+  std::string cell;
+  metric measured;
+  std::optional<double> a;
+  std::optional<double> b;
+  comparison figures;
+  verdict outcome = verdict::inconclusive;
+  std::string note;
+};
+
+// Two cells to compare. Either may be missing.
+struct cell_pair {
+  std::string key;
+  const cell_record* a = nullptr;
+  const cell_record* b = nullptr;
+};
+
+// A series' values before run B, oldest first.
+using history_source = std::function<std::vector<double>(const cell_identity&, const metric&)>;
+
+// Runs must have their rounds. Rows come worst first. `margin` overrides the experiments' own.
+std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
+                                std::optional<double> margin = {},
+                                const history_source& history = {});
+
+inline constexpr double margin_within_a_run = 0.02;
+std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double margin);
+
+// A broken cell, or a regression in a metric that decides.
+bool is_finding(const diff_row& row);
+
+struct environment_change {
+  std::string key;
+  std::string a;
+  std::string b;
+};
+
+// The facts that differ, with the commit and each experiment's method and text among them.
+std::vector<environment_change> environment_changes(const run_record& a, const run_record& b);
+
+}  // namespace gpusweep

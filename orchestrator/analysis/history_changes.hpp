@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/change_points.hpp"
+#include "model/history.hpp"
+
+namespace gpusweep {
+
+struct history_change {
+  change_point point;
+  const run_info* run;  // the first changed one
+  std::string cause;    // "power mode 0 to 2", "gradual drift", or empty
+};
+
+// A new power mode, method or device starts a new segment, and is named as the cause.
+std::vector<history_change> changes_in(const series_history& history);
+
+}  // namespace gpusweep

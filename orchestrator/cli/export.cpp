@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+#include <unistd.h>
+#include <fstream>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "exchange/csv_export.hpp"
+#include "exchange/run_json.hpp"
+#include "report/row_stream.hpp"
+#include "store/database.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+void write_runs(std::ostream& out, connection& db, const std::vector<std::int64_t>& ids,
+                format style) {
+  if (style == format::json) {
+    out << '[';
+    for (const std::int64_t& id : ids) {
+      out << (&id == ids.data() ? "\n" : ",\n")
+          << run_to_json(load_run(db, id, run_detail::everything));
+    }
+    out << "\n]\n";
+    return;
+  }
+  csv_export rows;
+  for (const std::int64_t id : ids) rows.add_parameters_of(load_run(db, id, run_detail::summaries));
+  row_stream stream(out, rows.columns(), format::csv);
+  for (const std::int64_t id : ids) {
+    rows.write(load_run(db, id, run_detail::everything),
+               [&](const auto& row) { stream.write(row); });
+  }
+  stream.finish();
+}
+
+// An earlier export under that name is replaced only by a whole one.
+void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  const bool in_place =
+      fs::exists(fs::symlink_status(path)) && !fs::is_regular_file(fs::symlink_status(path));
+  const fs::path partial =
+      in_place ? path : fs::path(fmt::format("{}.{}", path.string(), getpid()));
+  try {
+    std::ofstream file(partial, std::ios::binary);
+    if (file) write(file);
+    if (!file.flush()) {
+      throw environment_error(
+          fmt::format("can't write {}: {}", path.string(), std::generic_category().message(errno)));
+    }
+    if (!in_place) fs::rename(partial, path);
+  } catch (const std::exception&) {
+    if (std::error_code ignored; !in_place) fs::remove(partial, ignored);
+    throw;
+  }
+}
+
+exit_status export_runs(context& shared, const arguments& given) {
+  const fs::path output = given.one("--output");
+  const format style = shared.style(output.extension() == ".json" ? format::json : format::csv);
+  if (is_for_people(style)) throw input_error("export writes csv or json");
+  if (std::error_code missing; fs::is_regular_file(output, missing) && is_sqlite_file(output)) {
+    throw input_error(output.string() + " is a database; export won't overwrite it");
+  }
+  connection db = open_existing(shared.database_path());
+  db.read([&] {
+    std::vector<std::int64_t> ids;
+    for (const std::string& name : given.all("RUN")) ids.push_back(resolve_run(db, name));
+    for (const run_info& run : given.has("RUN") ? std::vector<run_info>() : list_runs(db))
+      ids.push_back(run.id);
+    const auto write = [&](std::ostream& out) { write_runs(out, db, ids, style); };
+    if (output.empty()) {
+      write(std::cout);
+    } else {
+      write_file(output, write);
+    }
+  });
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command export_command() {
+  return {"export",
+          "Write runs as CSV (the samples of ok cells) or JSON (everything)",
+          {"export latest > samples.csv", "export -o backup.json"},
+          {{"RUN", arity::many, "", "Which runs (default: all)"},
+           {"-o,--output", arity::one, "FILE",
+            "Instead of stdout; a name ending in .json chooses JSON"}},
+          export_runs};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,47 @@
+#include <iostream>
+
+#include "cli/series_options.hpp"
+#include "model/quantity.hpp"
+#include "report/history_report.hpp"
+#include "store/database.hpp"
+#include "store/history_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+exit_status history(context& shared, const arguments& given) {
+  const auto margin = given.parsed("--margin", parse_fraction);
+  connection db = open_existing(shared.database_path());
+  db.read([&] {
+    const auto all =
+        list_series(db, given.has("--target") ? resolve_target(db, given.one("--target")) : "");
+    const std::set<std::int64_t> chosen = choose_series(shared, given, all);
+    history_reader reader(db);
+    history_report report(std::cout, given.has("--changes"), shared.style());
+    for (const series_info& series : all) {
+      if (!chosen.contains(series.id)) continue;
+      series_history values = reader.read(series);
+      values.margin = margin.value_or(values.margin);
+      report.add(values);
+    }
+    report.finish();
+  });
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command history_command() {
+  std::vector<option> options = series_options();
+  options.insert(options.end(), {{"--target", arity::one, "NAME", "Only this target"},
+                                 {"--changes", arity::flag, "", "List only the change points"},
+                                 {"--margin", arity::one, "SHARE",
+                                  "The smallest change, instead of each experiment's own"}});
+  return {"history",
+          "Show each cell over time, and when it changed",
+          {"history --target orin --only kernel=fma", "history --changes --format json"},
+          std::move(options),
+          history};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/run.hpp"
+#include "model/table.hpp"
+
+namespace gpusweep {
+
+// Runs as rows of the CSV import format: one for each raw sample of an ok cell, or for each round
+// where the samples were pruned.
+class csv_export {
+ public:
+  // Show it every run first, since the header must name all their parameters.
+  void add_parameters_of(const run_record& run);
+
+  [[nodiscard]] std::vector<std::string> columns() const;
+  void write(const run_record& run,
+             const std::function<void(const std::vector<field>&)>& emit) const;
+
+ private:
+  std::set<std::string> parameters_;
+};
+
+}  // namespace gpusweep

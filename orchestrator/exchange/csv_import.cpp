@@ -1,0 +1,182 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <deque>
+
+#include "exchange/csv_table.hpp"
+#include "exchange/formats.hpp"
+#include "exchange/run_builder.hpp"
+#include "model/quantity.hpp"
+
+namespace gpusweep {
+namespace {
+
+using row = csv_table::row;
+
+// A file writes all its numbers one way and all its dates one way, so one clear case settles the
+// rest.
+template <class Convention>
+void settle(std::optional<Convention>& known, std::optional<Convention> shown,
+            const std::string& text) {
+  if (known && shown && known != shown) {
+    throw input_error(json_quote(text) +
+                      " is written another way than those above it; make them alike");
+  }
+  if (shown) known = shown;
+}
+
+class csv_importer {
+ public:
+  csv_importer(const csv_table& table, const import_settings& settings)
+      : settings_(&settings),
+        separator_(table.separator()),
+        decimal_(settings.decimal),
+        dates_(settings.dates) {
+    std::string last_date;
+    table.for_each_row([&](const row& next) {
+      if (!settings.decimal) settle(decimal_, mark_shown_by(next["value"]), next["value"]);
+      if (!settings.dates && next["started_at"] != last_date) {
+        last_date = next["started_at"];
+        settle(dates_, order_shown_by(last_date), last_date);
+      }
+    });
+  }
+
+  void add(const row& next) {
+    for (const char* column : {"experiment", "target", "metric", "value"}) {
+      if (next[column].empty()) throw input_error(fmt::format("{} is empty", column));
+    }
+    const manifest& plugin = plugin_of(next["plugin"]);
+    const auto [measured, factor] = metric_for(plugin, next["metric"], next["unit"]);
+    const std::string& date = date_of(next["started_at"]);
+    pending_run& run = run_of(next, date);
+    cell_record& into = run.builder.cell_for(next["experiment"], plugin, cell_of(next, plugin));
+    if (into.detail.empty()) into.detail = next["note"];
+    // 15 digits undo the binary rounding of the conversion: 120.17 ms is 120170 us.
+    const double value = parse_real(number_of(next["value"]));
+    run_builder::add_sample(
+        into, measured, round_of(next, run, date),
+        factor == 1 ? value : std::stod(fmt::format("{:.15g}", value * factor)));
+  }
+
+  void finish(const std::string& file) {
+    if (runs_.empty()) throw input_error(file + ": there are no rows under the header");
+    for (pending_run& each : runs_) settings_->deliver(each.builder.finish(settings_->now));
+  }
+
+ private:
+  struct pending_run {
+    run_builder builder;
+    std::map<std::string, int> rounds_by_date;
+  };
+
+  // Empty for a row that names none, so that all its parameters are untyped.
+  const manifest& plugin_of(const std::string& name) {
+    manifest_ptr& plugin = plugins_[name];
+    if (!plugin)
+      plugin = name.empty() ? std::make_shared<manifest>() : settings_->plugin_named(name);
+    return *plugin;
+  }
+
+  const std::string& date_of(const std::string& text) {
+    std::string& date = dates_read_[text];
+    if (date.empty() && !text.empty()) date = parse_date(text, dates_);
+    return date;
+  }
+
+  // Without a clear case, the separator tells: semicolons go with decimal commas.
+  [[nodiscard]] decimal_mark likely_mark() const {
+    return decimal_.value_or(separator_ == ';' ? decimal_mark::comma : decimal_mark::point);
+  }
+
+  [[nodiscard]] std::string number_of(const std::string& text) const {
+    const auto plain = plain_number(text, likely_mark());
+    if (!plain) throw input_error(fmt::format("the value {} is not a number", json_quote(text)));
+    if (!decimal_ &&
+        text.find(likely_mark() == decimal_mark::point ? ',' : '.') != std::string::npos) {
+      throw input_error(
+          json_quote(text) +
+          " could be a fraction or thousands; pass --decimal point or --decimal comma");
+    }
+    return *plain;
+  }
+
+  pending_run& run_of(const row& next, const std::string& date) {
+    run_info info;
+    info.label = next["run"];
+    info.uuid = next["_uuid"];
+    info.target = next["target"];
+    info.device = next["device"];
+    info.power_mode = next["_power_mode"];
+    info.git_commit = next["_git_commit"];
+    info.started_at = date;
+    const std::string source = next["source"];
+    info.source = source.empty() ? run_source::imported : parse_named<run_source>(source, "source");
+    const bool named = !info.label.empty() || !info.uuid.empty();
+    const auto [position, is_new] = positions_.try_emplace(
+        {info.label, info.uuid, info.target, info.device, name_of(info.source), named ? "" : date},
+        runs_.size());
+    if (is_new) runs_.push_back({run_builder(info), {}});
+    pending_run& run = runs_[position->second];
+    std::string& started_at = run.builder.record().info.started_at;
+    if (!date.empty() && (started_at.empty() || date < started_at)) started_at = date;
+    return run;
+  }
+
+  static int round_of(const row& next, pending_run& run, const std::string& date) {
+    const std::string text = next["round"];
+    if (text.empty()) {
+      return run.rounds_by_date.emplace(date, static_cast<int>(run.rounds_by_date.size()) + 1)
+          .first->second;
+    }
+    const std::int64_t round = parse_count(replace_all(text, ",", "."));
+    if (round < 0 || round > 1'000'000'000) throw input_error("round can't be " + text);
+    return static_cast<int>(round);
+  }
+
+  const cell& cell_of(const row& next, const manifest& plugin) {
+    const auto [found, is_new] = cells_.try_emplace({plugin.name, next.parameters()});
+    if (!is_new) return found->second;
+    std::vector<setting_ptr> given;
+    for (auto [name, text] : found->first.second) {
+      // In a grid, a comma separates dimensions.
+      const parameter* spec = plugin.find_parameter(name);
+      const bool is_number =
+          spec != nullptr && spec->is_numeric() && spec->type != parameter_type::dimensions;
+      if (is_number ||
+          (plugin.name.empty() && likely_mark() == decimal_mark::comma && mark_shown_by(text))) {
+        text = plain_number(text, mark_shown_by(text).value_or(likely_mark())).value_or(text);
+      }
+      for (setting_ptr& each : plugin.name.empty() ? std::vector{untyped_setting(name, text)}
+                                                   : plugin.parse(name, text)) {
+        const auto earlier = std::ranges::find(given, each->name, &setting::name);
+        if (earlier != given.end() && (*earlier)->text != each->text) {
+          throw input_error(each->name + " is given twice, with different values");
+        }
+        given.push_back(std::move(each));
+      }
+    }
+    std::ranges::sort(given, {}, &setting::name);
+    return found->second = make_cell(plugin, given);
+  }
+
+  const import_settings* settings_;
+  char separator_;
+  std::optional<decimal_mark> decimal_;
+  std::optional<date_order> dates_;
+  std::map<std::string, manifest_ptr> plugins_;
+  std::map<std::string, std::string> dates_read_;
+  std::map<std::pair<std::string, std::vector<std::pair<std::string, std::string>>>, cell> cells_;
+  std::map<std::vector<std::string>, std::size_t> positions_;
+  std::deque<pending_run> runs_;
+};
+
+}  // namespace
+
+void import_csv(const std::string& text, const std::string& file, const import_settings& settings) {
+  const csv_table table(text, file);
+  csv_importer importer(table, settings);
+  table.for_each_row([&](const row& next) { importer.add(next); });
+  importer.finish(file);
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,61 @@
+#include "exchange/csv_reader.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace gpusweep {
+
+bool csv_reader::next(std::vector<std::string>& fields) {
+  while (!rest_.empty()) {
+    line_ = next_line_;
+    fields.clear();
+    for (bool more = true; more;) {
+      fields.push_back(take_field());
+      more = rest_.starts_with(separator_);
+      rest_.remove_prefix(rest_.empty() ? 0 : 1);
+    }
+    ++next_line_;
+    if (!std::ranges::all_of(fields, &std::string::empty)) return true;
+  }
+  return false;
+}
+
+void csv_reader::fail(std::string_view cause) const {
+  throw input_error(fmt::format("{}:{}: {}", file_, line_, cause));
+}
+
+void csv_reader::skip_spaces() {
+  rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+}
+
+std::string csv_reader::take_field() {
+  skip_spaces();
+  if (rest_.starts_with('"')) return take_quoted();
+  const std::string_view field(rest_.begin(), std::ranges::find_if(rest_, [&](char c) {
+                                 return c == separator_ || c == '\n';
+                               }));
+  rest_.remove_prefix(field.size());
+  return std::string(trim(replace_all(std::string(field), "\u00A0", " ")));
+}
+
+std::string csv_reader::take_quoted() {
+  std::string field;
+  while (rest_.starts_with('"')) {
+    const auto close = rest_.find('"', 1);
+    if (close == std::string_view::npos) fail("a quote is never closed");
+    field += rest_.substr(1, close - 1);
+    rest_.remove_prefix(close + 1);
+    if (rest_.starts_with('"')) field += '"';
+  }
+  next_line_ += static_cast<std::size_t>(std::ranges::count(field, '\n'));
+  skip_spaces();
+  if (!rest_.empty() && rest_.front() != separator_ && rest_.front() != '\n') {
+    fail("there is text after a closing quote; inside quotes, write a quote twice");
+  }
+  return field;
+}
+
+}  // namespace gpusweep

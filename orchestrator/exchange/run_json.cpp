@@ -1,0 +1,243 @@
+#include "exchange/run_json.hpp"
+
+#include <boost/algorithm/hex.hpp>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "exchange/dates.hpp"
+
+namespace gpusweep {
+namespace {
+
+using nlohmann::json;
+
+constexpr int export_version = 1;
+
+// Each struct lists its members once, in a `members` function that both of these can walk.
+class writer {
+ public:
+  template <class Value>
+  void operator()(const char* key, const Value& value) {
+    object_[key] = write(value);
+  }
+  void bytes(const char* key, const std::string& data) {
+    object_[key] = boost::algorithm::hex(data);
+  }
+
+  template <class Value>
+  static json write(const Value& value);
+
+ private:
+  json object_ = json::object();
+};
+
+class reader {
+ public:
+  explicit reader(const json& object) : object_(&object) {}
+
+  template <class Value>
+  void operator()(const char* key, Value& value) {
+    read(object_->at(key), value);
+  }
+  void bytes(const char* key, std::string& data) {
+    try {
+      data = boost::algorithm::unhex(object_->at(key).get<std::string>());
+    } catch (const boost::algorithm::hex_decode_error&) {
+      throw input_error("an attachment's data is not hexadecimal");
+    }
+  }
+
+  template <class Value>
+  static void read(const json& source, Value& value);
+
+ private:
+  const json* object_;
+};
+
+template <class Given, class Type>
+concept is = std::same_as<std::remove_const_t<Given>, Type>;
+
+void members(auto& visit, is<summary> auto& total) {
+  visit("value", total.value);
+  visit("ci_low", total.ci_low);
+  visit("ci_high", total.ci_high);
+  visit("p99", total.p99);
+  visit("rounds", total.rounds);
+  visit("samples", total.samples);
+}
+
+void members(auto& visit, is<round_record> auto& round) {
+  visit("round", round.round);
+  visit("value", round.value);
+  visit("samples", round.samples);
+}
+
+void members(auto& visit, is<result> auto& each) {
+  visit("metric", each.measured.name);
+  visit("unit", each.measured.unit);
+  visit("better", each.measured.better);
+  visit("decides", each.measured.decides);
+  visit("summary", each.total);
+  visit("rounds", each.rounds);
+}
+
+void members(auto& visit, is<series_record> auto& series) {
+  visit("name", series.name);
+  visit("round", series.round);
+  visit("values", series.values);
+}
+
+void members(auto& visit, is<attachment> auto& attached) {
+  visit("name", attached.name);
+  visit("round", attached.round);
+  visit.bytes("hex", attached.data);
+}
+
+void members(auto& visit, is<cell_record> auto& each) {
+  visit("experiment", each.identity.experiment);
+  visit("plugin", each.identity.plugin);
+  visit("cell", each.identity.key);
+  visit("settings", each.identity.settings);
+  visit("params", each.identity.params);
+  visit("status", each.status);
+  visit("detail", each.detail);
+  visit("resolved_blocks", each.resolved_blocks);
+  visit("resolved_threads", each.resolved_threads);
+  visit("rounds_done", each.rounds_done);
+  visit("results", each.results);
+  visit("series", each.series);
+  visit("attachments", each.attachments);
+}
+
+void members(auto& visit, is<experiment_info> auto& each) {
+  visit("name", each.name);
+  visit("plugin", each.plugin);
+  visit("method", each.method);
+  visit("description", each.description);
+  visit("path", each.path);
+  visit("text", each.text);
+  visit("measure", each.measure);
+}
+
+void members(auto& visit, is<claim_record> auto& each) {
+  visit("experiment", each.experiment);
+  visit("claim", each.claim);
+  visit("cell", each.cell);
+  visit("unit", each.unit);
+  visit("value", each.value);
+  visit("ci_low", each.ci_low);
+  visit("ci_high", each.ci_high);
+  visit("bound", each.bound);
+  visit("verdict", each.verdict);
+}
+
+void members(auto& visit, is<run_record> auto& run) {
+  visit("uuid", run.info.uuid);
+  visit("label", run.info.label);
+  visit("target", run.info.target);
+  visit("device", run.info.device);
+  visit("hardware", run.info.hardware);
+  visit("power_mode", run.info.power_mode);
+  visit("started_at", run.info.started_at);
+  visit("finished_at", run.info.finished_at);
+  visit("status", run.info.status);
+  visit("kind", run.info.kind);
+  visit("source", run.info.source);
+  visit("git_commit", run.info.git_commit);
+  visit("git_dirty", run.info.git_dirty);
+  visit("seed", run.info.seed);
+  visit("environment", run.environment);
+  visit("experiments", run.experiments);
+  visit("cells", run.cells);
+  visit("claims", run.claims);
+}
+
+template <class Value>
+json writer::write(const Value& value) {
+  if constexpr (requires(writer& visit) { members(visit, value); }) {
+    writer visit;
+    members(visit, value);
+    return std::move(visit.object_);
+  } else if constexpr (std::is_enum_v<Value>) {
+    return name_of(value);
+  } else if constexpr (is<Value, measure_settings>) {
+    return json::parse(value.to_json());
+  } else if constexpr (requires { *value; }) {
+    return value ? write(*value) : json();
+  } else if constexpr (requires(Value list) { list.emplace_back(); }) {
+    json array = json::array();
+    for (const auto& item : value) array.push_back(write(item));
+    return array;
+  } else {
+    return value;
+  }
+}
+
+template <class Value>
+void reader::read(const json& source, Value& value) {
+  if constexpr (requires(reader& visit) { members(visit, value); }) {
+    reader visit(source);
+    members(visit, value);
+  } else if constexpr (std::is_enum_v<Value>) {
+    value = parse_named<Value>(source.get<std::string>(), "word");
+  } else if constexpr (is<Value, measure_settings>) {
+    value = measure_settings::from_json(source.dump());
+  } else if constexpr (is<Value, std::shared_ptr<const std::string>>) {
+    if (!source.is_null()) value = std::make_shared<const std::string>(source.get<std::string>());
+  } else if constexpr (requires { *value; }) {
+    if (!source.is_null()) read(source, value.emplace());
+  } else if constexpr (requires { value.emplace_back(); }) {
+    for (const json& item : source.get_ref<const json::array_t&>())
+      read(item, value.emplace_back());
+  } else {
+    source.get_to(value);
+  }
+}
+
+// What the store and the analyses take for granted.
+void check_consistent(const run_record& run) {
+  const auto require = [&](bool holds, const std::string& fault) {
+    if (!holds) throw input_error("run " + json_quote(run.info.uuid) + " " + fault);
+  };
+  require(!run.info.uuid.empty() && !run.info.target.empty(), "has no uuid or no target");
+  require(parse_date(run.info.started_at).starts_with(run.info.started_at.substr(0, 19)),
+          "has no ISO date");
+  std::set<std::vector<std::string>> seen;
+  for (const experiment_info& each : run.experiments)
+    require(seen.insert({each.name}).second, "repeats " + each.name);
+  for (const cell_record& each : run.cells) {
+    const cell_identity& id = each.identity;
+    require(run.find_experiment(id.experiment) != nullptr, "lacks the experiment " + id.experiment);
+    require(json::accept(id.params) && seen.insert({id.experiment, id.key}).second,
+            "repeats or garbles the cell " + id.key);
+    for (const result& measured : each.results) {
+      require(
+          seen.insert({id.experiment, id.key, measured.measured.name}).second &&
+              (!measured.total || (each.status == cell_status::ok && !measured.rounds.empty())) &&
+              std::ranges::adjacent_find(measured.rounds, std::greater_equal(),
+                                         &round_record::round) == measured.rounds.end(),
+          "has inconsistent results in the cell " + id.key);
+    }
+  }
+}
+
+}  // namespace
+
+std::string run_to_json(const run_record& run) {
+  json object = writer::write(run);
+  object["gpusweep_export"] = export_version;
+  return object.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+run_record run_from_json(const json& object) {
+  const int version = object.value("gpusweep_export", 0);
+  if (version == 0) throw input_error("this JSON is not from `gpusweep export`");
+  if (version > export_version)
+    throw input_error("a newer gpusweep exported this; upgrade gpusweep");
+  run_record run;
+  reader::read(object, run);
+  check_consistent(run);
+  return run;
+}
+
+}  // namespace gpusweep

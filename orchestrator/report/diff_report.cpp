@@ -1,0 +1,113 @@
+#include "report/diff_report.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include "report/readable.hpp"
+
+namespace gpusweep {
+namespace {
+
+constexpr std::size_t most_rows = 40;
+constexpr std::size_t most_characters = 160;
+
+std::string shortened(const std::string& text) {
+  if (text.size() <= most_characters) return text;
+  std::size_t end = most_characters;
+  while (text_width({&text[end], 1}) == 0) --end;  // not inside a character
+  return text.substr(0, end) + "...";
+}
+
+table exact_rows(const std::vector<diff_section>& sections) {
+  table rows{{"experiment", "cell", "metric", "unit", "a", "b", "ratio", "ci_low", "ci_high",
+              "verdict", "target", "decides", "p", "note"},
+             {}};
+  for (const diff_section& section : sections) {
+    for (const diff_row& row : section.rows) {
+      rows.rows.push_back({row.experiment, row.cell, row.measured.name, row.measured.unit,
+                           maybe(row.a), maybe(row.b), maybe(row.figures.ratio),
+                           maybe(row.figures.ci_low), maybe(row.figures.ci_high),
+                           name_of(row.outcome), section.target,
+                           raw_json{row.measured.decides ? "true" : "false"}, maybe(row.figures.p),
+                           maybe(row.note)});
+    }
+  }
+  return rows;
+}
+
+std::vector<field> readable_row(const diff_row& row) {
+  const auto figure = [&](const std::optional<double>& value) {
+    return value ? readable(*value, row.measured.unit) : "-";
+  };
+  const comparison& found = row.figures;
+  return {name_of(row.outcome),
+          row.experiment,
+          row.cell,
+          row.measured.name,
+          figure(row.a),
+          figure(row.b),
+          found.ratio ? readable_change(*found.ratio) : field(),
+          found.ci_low && found.ci_high
+              ? readable_change(*found.ci_low) + " to " + readable_change(*found.ci_high)
+              : field(),
+          maybe(shortened(row.note))};
+}
+
+void print_environment(std::ostream& out, const std::vector<environment_change>& changes,
+                       format style) {
+  if (changes.empty()) return;
+  table rows{{"fact", "a", "b"}, {}};
+  for (const auto& [key, a, b] : changes) {
+    rows.rows.push_back({key, a.empty() ? "-" : shortened(a), b.empty() ? "-" : shortened(b)});
+  }
+  print_heading(out, "What changed in the environment", style);
+  print_table(out, rows, style);
+}
+
+std::string verdict_counts(const std::vector<diff_row>& rows) {
+  std::map<verdict, int> counts;
+  for (const diff_row& row : rows) ++counts[row.outcome];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [outcome, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
+  return parts.empty() ? "Neither side has a figure." : join(parts, ", ");
+}
+
+void print_section(std::ostream& out, const diff_section& section, bool all_rows, format style) {
+  print_note(out, "a: " + section.a, style);
+  print_note(out, "b: " + section.b, style);
+  print_environment(out, section.environment, style);
+
+  table rows{
+      {"verdict", "experiment", "cell", "metric", "a", "b", "change", "95% interval", "note"}, {}};
+  const std::size_t shown =
+      all_rows ? section.rows.size() : std::min(most_rows, section.rows.size());
+  for (std::size_t i = 0; i < shown; ++i) rows.rows.push_back(readable_row(section.rows[i]));
+  drop_empty_columns(rows);
+  print_heading(out, "Results, worst first", style);
+  print_table(out, rows, style);
+  if (shown < section.rows.size()) {
+    print_note(out, fmt::format("and {} more, which --all shows", section.rows.size() - shown),
+               style);
+  }
+  if (style == format::table) out << '\n';
+  print_note(out, verdict_counts(section.rows), style);
+}
+
+}  // namespace
+
+void print_diff(std::ostream& out, const std::vector<diff_section>& sections, bool all_rows,
+                format style) {
+  if (!is_for_people(style)) {
+    print_table(out, exact_rows(sections), style);
+    return;
+  }
+  for (const diff_section& section : sections) {
+    if (&section != sections.data()) out << '\n';
+    print_section(out, section, all_rows, style);
+  }
+}
+
+}  // namespace gpusweep

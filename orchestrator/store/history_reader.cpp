@@ -1,0 +1,116 @@
+#include "store/history_reader.hpp"
+
+#include <algorithm>
+
+#include "store/row_readers.hpp"
+#include "store/run_reader.hpp"
+
+#define SERIES_COLUMNS "s.id, s.target, " GPUSWEEP_CELL_COLUMNS ", " GPUSWEEP_METRIC_COLUMNS
+
+namespace gpusweep {
+namespace {
+
+constexpr int recent_runs = 30;
+
+series_info read_series(sql_row& row) {
+  return {row.integer(), row.text(), read_identity(row), read_metric(row)};
+}
+
+}  // namespace
+
+std::vector<series_info> list_series(connection& db, const std::string& target) {
+  std::vector<series_info> all;
+  db.each("SELECT " SERIES_COLUMNS
+          " FROM _series s JOIN _cell c ON c.id = s.cell "
+          "WHERE ?1 = '' OR s.target = ?1 ORDER BY c.experiment, s.target, c.id, s.id",
+          {target}, [&](sql_row& row) { all.push_back(read_series(row)); });
+  return all;
+}
+
+std::vector<latest_result> load_latest(connection& db, const std::string& target) {
+  std::vector<latest_result> all;
+  db.each("SELECT " SERIES_COLUMNS ", n.run, a.status, " GPUSWEEP_SUMMARY_COLUMNS
+          " FROM _newest n CROSS JOIN _cell c ON c.id = n.cell "
+          "CROSS JOIN _series s ON s.cell = n.cell AND s.target = n.target "
+          "CROSS JOIN _attempt a ON a.run = n.run AND a.cell = n.cell "
+          "LEFT JOIN _result v ON v.run = n.run AND v.series = s.id WHERE n.target = ? ORDER BY "
+          "c.id, s.id",
+          {target}, [&](sql_row& row) {
+            all.push_back(
+                {read_series(row), row.integer(), read_named<cell_status>(row), read_summary(row)});
+          });
+  return all;
+}
+
+std::vector<std::string> hardware_of_target(connection& db, const std::string& target) {
+  return db.distinct("SELECT min(hardware) FROM _run WHERE hardware > ?1 AND target = ?2", target);
+}
+
+history_reader::history_reader(connection& db) : db_(&db), runs_(list_runs(db)) {
+  std::erase_if(runs_, [](const run_info& run) {
+    return run.status != run_status::complete || run.kind != run_kind::full;
+  });
+  for (const run_info& run : runs_) by_id_[run.id] = &run;
+}
+
+const std::unordered_map<std::int64_t, int>& history_reader::methods_of(
+    const std::string& experiment) {
+  const auto [found, is_new] = methods_.try_emplace(experiment);
+  auto& methods = found->second;
+  if (is_new) {
+    db_->each("SELECT run, method FROM _experiment WHERE name = ?", {experiment},
+              [&](sql_row& row) { methods.insert({row.integer(), row.small_integer()}); });
+  }
+  return methods;
+}
+
+series_history history_reader::read(const series_info& series) {
+  series_history history{series, 0, {}};
+  const auto& methods = methods_of(series.cell.experiment);
+  db_->each("SELECT run, value FROM _result WHERE series = ?", {series.id}, [&](sql_row& row) {
+    const auto run = by_id_.find(row.integer());
+    if (run != by_id_.end())
+      history.points.push_back({run->second, methods.at(run->first), row.real()});
+  });
+  // Imports bring old runs with new ids; `runs_` is in the order of time.
+  std::ranges::sort(history.points, {}, &history_point::run);
+  if (history.points.empty()) return history;
+  db_->each("SELECT measure FROM _experiment WHERE run = ? AND name = ?",
+            {history.points.back().run->id, series.cell.experiment}, [&](sql_row& row) {
+              history.margin =
+                  measure_settings::from_json(row.text()).margin_of(series.measured.name);
+            });
+  return history;
+}
+
+recent_history::recent_history(connection& db, const run_info& before)
+    : db_(&db), target_(before.target) {
+  std::vector<std::int64_t> runs;
+  db.each(
+      "SELECT id FROM _run INDEXED BY _run_by_target WHERE target = ?1 AND started_at <= ?2 "
+      "AND (started_at < ?2 OR id < ?3) AND status = 'complete' AND kind = 'full' AND power_mode "
+      "IS ?4 "
+      "ORDER BY started_at DESC, id DESC LIMIT ?5",
+      {before.target, before.started_at, before.id, or_null(before.power_mode), recent_runs},
+      [&](sql_row& row) { runs.push_back(row.integer()); });
+  std::ranges::reverse(runs);
+  for (const std::int64_t run : runs) {
+    db.each("SELECT series, value FROM _result WHERE run = ?", {run}, [&](sql_row& row) {
+      auto& values = by_series_[row.integer()];
+      values.push_back(row.real());
+    });
+  }
+}
+
+std::vector<double> recent_history::values(const cell_identity& cell,
+                                           const metric& measured) const {
+  const auto series = db_->integer(
+      "SELECT s.id FROM _cell c JOIN _series s ON s.cell = c.id WHERE c.experiment = ? AND c.key = "
+      "? "
+      "AND c.plugin = ? AND s.target = ? AND s.metric = ?",
+      {cell.experiment, cell.key, cell.plugin, target_, measured.name});
+  const auto found = by_series_.find(series.value_or(0));
+  return found == by_series_.end() ? std::vector<double>() : found->second;
+}
+
+}  // namespace gpusweep

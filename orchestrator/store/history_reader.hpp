@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/history.hpp"
+#include "store/connection.hpp"
+
+namespace gpusweep {
+
+// In the order in which their cells first appeared. An empty target means all.
+std::vector<series_info> list_series(connection& db, const std::string& target);
+
+std::vector<latest_result> load_latest(connection& db, const std::string& target);
+
+// Each piece of hardware that the target's name has stood for.
+std::vector<std::string> hardware_of_target(connection& db, const std::string& target);
+
+// Reads whole histories. Their points refer to runs that this object owns.
+class history_reader {
+ public:
+  explicit history_reader(connection& db);
+
+  series_history read(const series_info& series);
+
+ private:
+  const std::unordered_map<std::int64_t, int>& methods_of(const std::string& experiment);
+
+  connection* db_;
+  std::vector<run_info> runs_;  // complete and full, oldest first
+  std::unordered_map<std::int64_t, const run_info*> by_id_;
+  std::map<std::string, std::unordered_map<std::int64_t, int>> methods_;
+};
+
+// The values of the few runs before one, in its power mode. Its cost doesn't grow with the history.
+class recent_history {
+ public:
+  recent_history(connection& db, const run_info& before);
+
+  // Oldest first.
+  [[nodiscard]] std::vector<double> values(const cell_identity& cell, const metric& measured) const;
+
+ private:
+  connection* db_;
+  std::string target_;
+  std::unordered_map<std::int64_t, std::vector<double>> by_series_;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,161 @@
+#include "analysis/diff.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "analysis/statistics.hpp"
+#include "exchange/csv_reader.hpp"
+#include "exchange/run_builder.hpp"
+#include "support/catch.hpp"
+#include "support/files.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+using values = std::vector<double>;
+
+// One cell for each list of round values.
+run_record run_of(const std::vector<values>& cells, direction better = direction::lower,
+                  const std::string& target = "card") {
+  run_info info;
+  info.uuid = "any";
+  info.target = target;
+  run_builder run(info);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    cell_record& made = run.cell_for("test", {}, {"n=" + std::to_string(i), {}});
+    int round = 0;
+    for (const double value : cells[i])
+      run_builder::add_sample(made, {"time", "us", better, true, ""}, ++round, value);
+  }
+  return run.finish("");
+}
+
+diff_row only_row(const values& a, const values& b, direction better = direction::lower) {
+  return diff_runs(run_of({a}, better), run_of({b}, better)).at(0);
+}
+
+// Each process's median, of the launch call (column 2) or the round trip (column 3).
+values process_medians(std::size_t column) {
+  const std::string text = read(source_directory() / "tests/data/h200-processes.csv");
+  csv_reader reader(text, ',', "");
+  std::vector<values> samples(40);
+  std::vector<std::string> fields;
+  reader.next(fields);
+  while (reader.next(fields))
+    samples.at(std::stoul(fields[0])).push_back(std::stod(fields[column]));
+  values medians(samples.size());
+  std::ranges::transform(samples, medians.begin(), median);
+  return medians;
+}
+
+struct splitter {
+  std::array<values, 2> metrics{process_medians(2), process_medians(3)};
+  std::mt19937 random{2024};
+
+  std::pair<values, values> split(std::size_t which, double factor = 1) {
+    values& all = metrics.at(which);
+    std::ranges::shuffle(all, random);
+    values b(all.begin() + 10, all.begin() + 20);
+    for (double& value : b) value *= factor;
+    return {values(all.begin(), all.begin() + 10), b};
+  }
+
+  int count(std::size_t which, double factor, std::initializer_list<verdict> wanted) {
+    int found = 0;
+    for (int i = 0; i < 1000; ++i) {
+      const auto [a, b] = split(which, factor);
+      found += static_cast<int>(std::ranges::count(wanted, only_row(a, b).outcome));
+    }
+    return found;
+  }
+};
+
+TEST_CASE("identical code on an H200 is flagged in at most 1% of splits") {
+  splitter data;
+  for (const std::size_t which : {0, 1})
+    CHECK(data.count(which, 1, {verdict::regressed, verdict::improved}) <= 10);
+}
+
+TEST_CASE("a 15% slowdown of the round trip is caught in 95% of splits") {
+  CHECK(splitter().count(1, 1.15, {verdict::regressed}) >= 950);
+}
+
+TEST_CASE("a diff of 200 unchanged rows has a finding in at most 1 of 20 tries") {
+  splitter data;
+  int alarms = 0;
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    std::vector<values> a(200);
+    std::vector<values> b(200);
+    for (std::size_t i = 0; i < a.size(); ++i) std::tie(a[i], b[i]) = data.split(i % 2);
+    alarms += std::ranges::any_of(diff_runs(run_of(a), run_of(b)), is_finding) ? 1 : 0;
+  }
+  CHECK(alarms <= 50);
+}
+
+TEST_CASE("Welch's interval matches one worked out by hand") {
+  // Logarithms 0, .1, .2 against 1, 1.1, 1.2: the error is sqrt(.02 / 3), and t with 4
+  // degrees 2.7764.
+  const comparison found = compare_runs(values{1, std::exp(0.1), std::exp(0.2)},
+                                        values{std::exp(1.0), std::exp(1.1), std::exp(1.2)}, 0.05);
+  CHECK(std::log(found.ratio.value()) == Approx(1));
+  CHECK(std::log(found.ci_high.value()) == Approx(1.22670).epsilon(1e-4));
+}
+
+TEST_CASE("Benjamini-Hochberg accepts everything up to the largest p under its line") {
+  const std::vector<std::optional<double>> p{0.036, 0.2, std::nullopt, 0.013, 0.03};
+  CHECK(discoveries(p) == std::vector{true, false, false, true, true});
+}
+
+TEST_CASE("verdicts follow the direction, the margin and the target") {
+  const values base{100, 101, 99, 100};
+  const values up{120, 121, 119, 120};
+  CHECK(only_row(base, up).outcome == verdict::regressed);
+  CHECK(only_row(up, base).outcome == verdict::improved);
+  CHECK(only_row(base, up, direction::higher).outcome == verdict::improved);
+  CHECK(only_row(base, up, direction::neither).outcome == verdict::changed);
+  CHECK(only_row(base, {102, 103, 101, 102}).outcome == verdict::equivalent);
+  CHECK(diff_runs(run_of({base}), run_of({up}), 0.3).at(0).outcome == verdict::equivalent);
+  CHECK(diff_runs(run_of({base}), run_of({up}, direction::lower, "other")).at(0).outcome ==
+        verdict::slower);
+}
+
+TEST_CASE("too few or too noisy rounds are inconclusive, and say what would settle it") {
+  const diff_row few = only_row({100, 100}, {200, 200, 200});
+  CHECK(few.outcome == verdict::inconclusive);
+  CHECK(few.figures.ratio == 2);
+  CHECK_THAT(few.note, has_text("at least 3 rounds"));
+  CHECK_THAT(only_row({90, 100, 110}, {90, 100, 110}).note, has_text("rounds would settle it"));
+}
+
+TEST_CASE("zeros and counts give verdicts, and never NaN") {
+  const diff_row zeros = only_row({0, 0, 0}, {0, 0, 0});
+  CHECK(zeros.outcome == verdict::equivalent);
+  CHECK(zeros.figures.ratio == 1);
+  const diff_row from_zero = only_row({0, 0, 0}, {5, 5, 5});
+  CHECK(from_zero.outcome == verdict::regressed);
+  CHECK_FALSE(from_zero.figures.ratio);
+  CHECK(only_row({5, 5, 5}, {0, 0, 0}).figures.ratio == 0);
+  CHECK(only_row({1022, 1022, 1022}, {1022, 1022, 1022}).outcome == verdict::equivalent);
+}
+
+TEST_CASE("a cell that wanders between runs needs a larger change, but an old step doesn't count") {
+  const auto outcome = [](const values& history) {
+    return diff_runs(run_of({{100, 101, 99}}), run_of({{112, 113, 111}}), {},
+                     [&](const cell_identity&, const metric&) { return history; })
+        .at(0)
+        .outcome;
+  };
+  CHECK(outcome({100, 110, 95, 108, 99, 112, 101, 93, 107, 100}) == verdict::inconclusive);
+  CHECK(outcome({100, 110, 95, 108, 99, 112, 101, 93, 107}) == verdict::regressed);
+  CHECK(outcome({50, 50.1, 50, 50.2, 50, 100, 100.2, 100, 100.3, 100}) == verdict::regressed);
+}
+
+TEST_CASE("pairing by round sees through what a round's cells share") {
+  const values a{100, 150, 80, 120, 95};
+  const values b{105, 157.6, 84, 126.1, 99.7};
+  CHECK(compare_paired(a, b, 0.02).p < 0.001);
+  CHECK(compare_runs(a, b, 0.02).p > 0.5);
+}
+
+}  // namespace
+}  // namespace gpusweep::test
