@@ -138,14 +138,12 @@ class csv_importer {
     if (!is_new) return found->second;
     std::vector<setting_ptr> given;
     for (auto [name, text] : found->first.second) {
-      // In a grid, a comma separates dimensions.
       const parameter* spec = plugin.find_parameter(name);
-      const bool is_number =
-          spec != nullptr && spec->is_numeric() && spec->type != parameter_type::dimensions;
-      if (is_number ||
-          (plugin.name.empty() && likely_mark() == decimal_mark::comma && mark_shown_by(text))) {
-        text = plain_number(text, mark_shown_by(text).value_or(likely_mark())).value_or(text);
-      }
+      // In a grid, a comma separates dimensions.
+      const bool has_dimensions = name == "blocks" || name == "threads" ||
+                                  (spec != nullptr && spec->type == parameter_type::dimensions);
+      if (!has_dimensions && (spec == nullptr || spec->is_numeric()))
+        text = plain_number(text, likely_mark()).value_or(text);
       for (setting_ptr& each : plugin.name.empty() ? std::vector{untyped_setting(name, text)}
                                                    : plugin.parse(name, text)) {
         const auto earlier = std::ranges::find(given, each->name, &setting::name);

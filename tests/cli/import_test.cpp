@@ -36,8 +36,8 @@ TEST_CASE("CSV as people save it gives the clean file's rows, and adds nothing t
         replace_all(replace_all(clean, ",", ";"), ".", ","),
         "My \"results, 2024\n\n" + replace_all(clean, "\n", "\n,,,\n\n"),
         replace_all(clean, "started_at,experiment", "Started At, EXPERIMENT"),
-        replace_all(clean, "2024-02-13", "13/02/2024"), replace_all(clean, "4000", "\"4,000.0\""),
-        std::string(clean)}) {
+        replace_all(clean, "2024-02-13", "13/02/2024"), replace_all(clean, "2^20", "\"1,048,576\""),
+        replace_all(clean, "4000", "\"4,000.0\""), std::string(clean)}) {
     CAPTURE(csv);
     REQUIRE(box.import(csv).status == 0);
     CHECK(box.query(result_row) ==
