@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "analysis/statistics.hpp"
 
@@ -29,7 +30,7 @@ std::vector<double> on_relative_scale(values_view values) {
 double remove_spikes(std::vector<double>& x) {
   std::vector<double> steps(x.size() - 1);
   for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = x[i + 1] - x[i];
-  const double deviation = std::max(robust_deviation(steps) / std::sqrt(2.0), 1e-6);
+  const double deviation = std::max(robust_deviation(steps) / std::numbers::sqrt2, 1e-6);
 
   std::vector<double> cleaned = x;
   std::size_t outliers = 0;
@@ -92,8 +93,8 @@ shift shift_between(values_view before, values_view after, double least) {
               two_sided_p(size, variance_of_mean(before) + variance_of_mean(after)) < largest_p};
 }
 
-values_view slice(values_view x, std::size_t begin, std::size_t end) {
-  return x.subspan(begin, end - begin);
+values_view slice(values_view x, std::size_t from, std::size_t to) {
+  return x.subspan(from, to - from);
 }
 
 // Removes the weakest failing edge until all hold, since each removal changes its neighbours.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "analysis/summary.hpp"
@@ -29,25 +30,33 @@ void judge_absence(diff_row& row, const cell_record* other) {
   if (is_failure(other->status)) row.outcome = lost ? verdict::broken : verdict::fixed;
 }
 
+diff_row row_for(const cell_pair& pair, const metric& measured, const comparer& compare) {
+  const result* a = measured_result(pair.a, measured.name);
+  const result* b = measured_result(pair.b, measured.name);
+  diff_row row;
+  row.experiment = (pair.a != nullptr ? pair.a : pair.b)->identity.experiment;
+  row.cell = pair.key;
+  row.measured = measured;
+  if (a != nullptr) row.a = a->total->value;
+  if (b != nullptr) row.b = b->total->value;
+  if (a == nullptr || b == nullptr) {
+    judge_absence(row, a != nullptr ? pair.b : pair.a);
+  } else if (a->measured.unit != b->measured.unit) {
+    row.note = fmt::format("b is in {}", b->measured.unit);
+  } else {
+    compare(row, *a, *b);
+  }
+  return row;
+}
+
+// One for each metric that either side has a figure for.
 void add_rows(std::vector<diff_row>& rows, const cell_pair& pair, const comparer& compare) {
+  std::set<std::string> seen;
   for (const cell_record* side : {pair.a, pair.b}) {
     if (side == nullptr) continue;
     for (const result& each : side->results) {
-      const result* a = measured_result(pair.a, each.measured.name);
-      const result* b = measured_result(pair.b, each.measured.name);
-      if (&each != (a != nullptr ? a : b)) continue;
-      diff_row row{side->identity.experiment, pair.key, each.measured, {}, {}, {},
-                   verdict::inconclusive,     ""};
-      if (a != nullptr) row.a = a->total->value;
-      if (b != nullptr) row.b = b->total->value;
-      if (a == nullptr || b == nullptr) {
-        judge_absence(row, a != nullptr ? pair.b : pair.a);
-      } else if (a->measured.unit != b->measured.unit) {
-        row.note = fmt::format("b is in {}", b->measured.unit);
-      } else {
-        compare(row, *a, *b);
-      }
-      rows.push_back(std::move(row));
+      if (each.total && seen.insert(each.measured.name).second)
+        rows.push_back(row_for(pair, each.measured, compare));
     }
   }
 }
@@ -83,10 +92,11 @@ void judge_and_sort(std::vector<diff_row>& rows, bool same_target) {
       row.note = what_would_settle(row.figures);
     }
   }
-  std::ranges::stable_sort(rows, {}, [](const diff_row& row) {
+  std::ranges::sort(rows, {}, [](const diff_row& row) {
     const double ratio = row.figures.ratio.value_or(0);
     return std::tuple(row.outcome, !row.measured.decides,
-                      ratio > 0 ? -std::abs(std::log(ratio)) : -HUGE_VAL);
+                      ratio > 0 ? -std::abs(std::log(ratio)) : -HUGE_VAL,
+                      std::tie(row.experiment, row.cell, row.measured.name));
   });
 }
 

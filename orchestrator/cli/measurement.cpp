@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "analysis/claims.hpp"
 #include "model/uuid.hpp"
 #include "store/database.hpp"
+#include "store/run_reader.hpp"
 
 namespace gpusweep {
 
@@ -17,6 +19,7 @@ measurement::measurement(context& shared, target where, run_info run,
   run_.experiments.reserve(experiments.size());  // jobs point into it
   for (const experiment& each : experiments) {
     const experiment_info& info = run_.experiments.emplace_back(each.info);
+    if (!each.claims.empty()) with_claims_.push_back(each);
     for (const cell& one : each.cells) {
       run_.cells.emplace_back().identity = identify(info.name, info.plugin, one);
       jobs_.push_back({each.plugin, &info.measure, one});
@@ -29,6 +32,13 @@ measurement::measurement(context& shared, target where, run_record stored)
       target_(std::move(where)),
       run_(std::move(stored)),
       progress_(target_.name) {
+  for (const experiment_info& info : run_.experiments) {
+    if (!info.text) continue;
+    for (experiment& each : parse_experiments(*info.text, info.path, shared.plugins())) {
+      if (each.info.name == info.name && !each.claims.empty())
+        with_claims_.push_back(std::move(each));
+    }
+  }
   for (const cell_record& each : run_.cells) {
     const experiment_info& info = *run_.find_experiment(each.identity.experiment);
     const manifest_ptr plugin = shared.plugins().named(info.plugin);
@@ -51,7 +61,7 @@ std::int64_t measurement::run_to_end() {
     progress_.update(0, rounds_left_, "starting");
     runner(worker_program(), target_, run_.info.seed.value_or(0)).run(jobs_, *this);
     progress_.clear();
-    writer().finish(run_status::complete);
+    writer().finish(run_status::complete, judge_claims());
   } catch (const std::exception&) {
     give_up();
     throw;
@@ -69,6 +79,20 @@ run_writer& measurement::writer() {
   inform(fmt::format("run {}: {} on {}, into {}", created.id(), counted(jobs_.size(), "cell"),
                      target_.name, database_path_.string()));
   return created;
+}
+
+std::vector<claim_record> measurement::judge_claims() {
+  std::vector<claim_record> records;
+  if (with_claims_.empty()) return records;
+  const std::int64_t id = writer().id();
+  const run_record stored = load_run(*db_, id, run_detail::everything);
+  for (const experiment& each : with_claims_) {
+    for (const claim& stated : each.claims) {
+      std::ranges::move(judge_claim(stated, each.info.name, *each.plugin, stored),
+                        std::back_inserter(records));
+    }
+  }
+  return records;
 }
 
 void measurement::give_up() {

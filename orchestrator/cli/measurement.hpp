@@ -30,12 +30,14 @@ class measurement : private run_observer {
   void on_round(std::size_t index, int round, const round_outcome& outcome) override;
 
   run_writer& writer();
+  std::vector<claim_record> judge_claims();
   void give_up();
 
   std::filesystem::path database_path_;
   target target_;
   run_record run_;
   std::vector<job> jobs_;  // in the order of the run's cells
+  std::vector<experiment> with_claims_;
   std::optional<connection> db_;
   std::optional<run_writer> writer_;
   progress_bar progress_;

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "report/claim_report.hpp"
 #include "report/run_report.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
@@ -16,6 +17,8 @@ exit_status show(context& shared, const arguments& given) {
     table rows{{"key", "value"}, {}};
     for (const auto& [key, value] : run.environment) rows.rows.push_back({key, value});
     print_table(std::cout, rows, shared.style());
+  } else if (given.has("--claims")) {
+    print_table(std::cout, claim_rows(run.claims), shared.style());
   } else {
     print_runs(std::cout, {&run, 1}, shared.style());
   }
@@ -30,6 +33,7 @@ command show_command() {
           {"show latest", "show orin@latest~1 --format csv"},
           {{"RUN", arity::one, "",
             "An id, a label, latest (the default) or latest~N; TARGET@ may go in front"},
+           {"--claims", arity::flag, "", "Print a row for each claim and cell instead"},
            {"--environment", arity::flag, "", "Print the device and host facts instead"}},
           show};
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "experiment/expect_section.hpp"
 #include "experiment/measure_section.hpp"
 #include "experiment/yaml_parser.hpp"
 #include "model/encoding.hpp"
@@ -15,9 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+yaml::fields fields_of(const yaml::node& document) {
+  return {document,
+          "an experiment",
+          {"version", "name", "description", "plugin", "matrix", "measure", "expect"}};
+}
+
 experiment read_document(const yaml::node& document, const plugin_catalog& plugins) {
-  const yaml::fields fields(document, "an experiment",
-                            {"version", "name", "description", "plugin", "matrix", "measure"});
+  const yaml::fields fields = fields_of(document);
   if (const auto* version = fields.find("version");
       version != nullptr && version->scalar("version") != "1") {
     version->fail(fmt::format("this gpusweep reads version 1, not {}", version->text));
@@ -38,7 +44,7 @@ experiment read_document(const yaml::node& document, const plugin_catalog& plugi
   if (const auto* measure = fields.find("measure")) info.measure = read_measure(*measure, *plugin);
 
   matrix axes(plugin, std::make_shared<const yaml::node>(fields.at("matrix")));
-  return {std::move(info), plugin, document.where(), std::move(axes), {}};
+  return {std::move(info), plugin, document.where(), std::move(axes), {}, 0, {}};
 }
 
 std::vector<fs::path> files_under(const fs::path& path) {
@@ -64,7 +70,8 @@ std::vector<experiment> parse_experiments(const std::string& bytes, const std::s
                                           const plugin_catalog& plugins) {
   std::vector<experiment> experiments;
   double size = 0;
-  for (const yaml::node_ptr& document : yaml::parse(bytes, file)) {
+  const std::vector<yaml::node_ptr> documents = yaml::parse(bytes, file);
+  for (const yaml::node_ptr& document : documents) {
     experiments.push_back(read_document(*document, plugins));
     size += experiments.back().axes.size();
     if (size > most_cells) {
@@ -74,11 +81,15 @@ std::vector<experiment> parse_experiments(const std::string& bytes, const std::s
   }
   if (experiments.empty()) throw input_error(file + ":1:1: the file holds no experiment");
   const auto text = std::make_shared<const std::string>(decode_text(bytes, file));
-  for (experiment& each : experiments) {
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    experiment& each = experiments[i];
     each.info.text = text;
     expansion expanded = each.axes.expand();
     each.cells = std::move(expanded.cells);
     each.collapsed = expanded.collapsed;
+    for (const yaml::node* stated : fields_of(*documents[i]).list("expect")) {
+      each.claims.push_back(read_claim(*stated, *each.plugin, each.cells));
+    }
   }
   return experiments;
 }

@@ -6,6 +6,7 @@
 
 #include "experiment/matrix.hpp"
 #include "experiment/plugin_catalog.hpp"
+#include "model/claim.hpp"
 #include "model/run.hpp"
 
 namespace gpusweep {
@@ -18,6 +19,7 @@ struct experiment {
   matrix axes;
   std::vector<cell> cells;
   std::size_t collapsed = 0;
+  std::vector<claim> claims;
 };
 
 std::vector<experiment> parse_experiments(const std::string& bytes, const std::string& file,

@@ -69,6 +69,9 @@ std::string experiment_schema(std::span<const manifest_ptr> plugins) {
     rule["if"]["properties"]["plugin"]["const"] = plugin->name;
     if (plugin->name != "throughput") rule["if"]["required"] = json::array({"plugin"});
     rule["then"]["properties"]["matrix"] = reference(plugin->name + ".matrix");
+    json& of_claim = rule["then"]["properties"]["expect"]["items"]["properties"];
+    for (const metric& each : plugin->metrics) of_claim["metric"]["enum"].push_back(each.name);
+    for (const char* key : {"of", "over"}) of_claim[key] = reference(plugin->name + ".settings");
     schema["allOf"].push_back(rule);
   }
   return schema.dump(1) + "\n";

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/summary.hpp"
+#include "report/claim_report.hpp"
 #include "report/parameter_columns.hpp"
 #include "report/readable.hpp"
 
@@ -139,6 +140,7 @@ void print_for_people(std::ostream& out, const run_record& run, format style) {
     const std::string& about = experiment.description;
     print_heading(out, experiment.name + (about.empty() ? "" : ": " + about), style);
     experiment_table(std::move(cells)).print(out, style);
+    print_claims(out, run.claims, experiment.name, style);
   }
 }
 

@@ -1,0 +1,130 @@
+#include "analysis/claims.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "analysis/comparison.hpp"
+#include "analysis/statistics.hpp"
+
+namespace gpusweep {
+namespace {
+
+bool applies(const claim& stated, const fact_map& facts) {
+  return std::ranges::all_of(stated.when, [&](const auto& condition) {
+    const auto fact = facts.find(condition.first);
+    return fact != facts.end() &&
+           std::ranges::count(condition.second, fold(fact->second), fold) > 0;
+  });
+}
+
+double p99_of(const result& measured, const std::vector<std::size_t>& rounds) {
+  std::vector<double> pooled;
+  for (const std::size_t i : rounds) {
+    const std::vector<double>& samples = measured.rounds[i % measured.rounds.size()].samples;
+    pooled.insert(pooled.end(), samples.begin(), samples.end());
+  }
+  return quantile(std::move(pooled), 0.99);
+}
+
+// A round has too few samples for a tail of its own, so the interval comes from resampling whole
+// rounds.
+void estimate_tail(claim_record& into, const result& subject, const result* baseline) {
+  if (!subject.total->p99 || (baseline != nullptr && baseline->total->p99.value_or(0) <= 0)) return;
+  into.value = *subject.total->p99 / (baseline != nullptr ? *baseline->total->p99 : 1);
+  if (subject.rounds.size() < fewest_rounds_to_judge) return;
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): one run must give one verdict
+  std::vector<std::size_t> rounds(subject.rounds.size());
+  std::vector<double> estimates(400);
+  for (double& estimate : estimates) {
+    for (std::size_t& round : rounds) round = random() % rounds.size();
+    estimate = p99_of(subject, rounds) /
+               (baseline != nullptr ? std::max(p99_of(*baseline, rounds), 1e-300) : 1);
+  }
+  into.ci_low = std::min(*into.value, quantile(estimates, 0.025));
+  into.ci_high = std::max(*into.value, quantile(estimates, 0.975));
+}
+
+void estimate(claim_record& into, const claim& stated, const result& subject,
+              const result* baseline) {
+  if (stated.on_p99) {
+    estimate_tail(into, subject, baseline);
+  } else if (baseline != nullptr) {
+    const comparison found = compare_within_run(baseline->rounds, subject.rounds, 0);
+    into.value = found.ratio;
+    into.ci_low = found.ci_low;
+    into.ci_high = found.ci_high;
+  } else {
+    into.value = subject.total->value;
+    if (subject.rounds.size() < fewest_rounds_to_judge) return;
+    into.ci_low = subject.total->ci_low;
+    into.ci_high = subject.total->ci_high;
+  }
+}
+
+claim_verdict verdict_of(const claim_record& figures, const claim& stated) {
+  if (!figures.ci_low || !figures.ci_high) return claim_verdict::inconclusive;
+  const double above = stated.above.value_or(-HUGE_VAL);
+  const double below = stated.below.value_or(HUGE_VAL);
+  if (*figures.ci_low > above && *figures.ci_high < below) return claim_verdict::holds;
+  if (*figures.ci_high <= above || *figures.ci_low >= below) return claim_verdict::fails;
+  return claim_verdict::inconclusive;
+}
+
+// `cells` are the subject and, for a ratio, the baseline, which the run may lack.
+void judge_cells(claim_record& into, const claim& stated,
+                 const std::vector<const cell_record*>& cells) {
+  std::vector<const result*> results;
+  for (const cell_record* each : cells) {
+    if (each == nullptr || each->status == cell_status::unsupported) return;
+    results.push_back(each->find(stated.measured.name));
+    if (each->status == cell_status::ok && results.back() == nullptr)
+      return;  // the target lacks the metric
+  }
+  if (std::ranges::all_of(
+          cells, [](const cell_record* each) { return each->status == cell_status::ok; })) {
+    estimate(into, stated, *results.front(), results.size() > 1 ? results.back() : nullptr);
+  }
+  into.verdict = verdict_of(into, stated);
+}
+
+std::string bound_text(const claim& stated) {
+  std::vector<std::string> parts;
+  const std::string& unit = stated.measured.unit;
+  const std::string suffix =
+      !stated.over.empty() || unit == "count" || unit == "ratio" ? "" : " " + unit;
+  if (stated.above) parts.push_back(fmt::format("above {}{}", *stated.above, suffix));
+  if (stated.below) parts.push_back(fmt::format("below {}{}", *stated.below, suffix));
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+std::vector<claim_record> judge_claim(const claim& stated, const std::string& experiment,
+                                      const manifest& plugin, const run_record& run) {
+  std::map<std::string, const cell_record*> by_key;
+  for (const cell_record& each : run.cells) {
+    if (each.identity.experiment == experiment) by_key[each.identity.key] = &each;
+  }
+  std::vector<claim_record> records;
+  for (const cell_record& each : run.cells) {
+    const cell_identity& id = each.identity;
+    if (id.experiment != experiment || !stated.of.matches(parse_settings(id.settings))) continue;
+    std::vector<const cell_record*> cells{&each};
+    if (!stated.over.empty()) {
+      cells.push_back(by_key[stated.baseline_of(plugin, parse_cell(plugin, id.settings))]);
+      if (cells.back() == &each) continue;
+    }
+    claim_record& record = records.emplace_back();
+    record.experiment = experiment;
+    record.claim = stated.text;
+    record.cell = id.key;
+    record.unit = stated.over.empty() ? stated.measured.unit : "ratio";
+    record.bound = bound_text(stated);
+    if (applies(stated, run.environment)) judge_cells(record, stated, cells);
+  }
+  return records;
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/claim.hpp"
+#include "model/run.hpp"
+
+namespace gpusweep {
+
+// One record for each cell of the run that the claim is about. It holds or fails when its whole 95%
+// interval lies on one side of the bound. The run needs its rounds and, for p99, its samples.
+std::vector<claim_record> judge_claim(const claim& stated, const std::string& experiment,
+                                      const manifest& plugin, const run_record& run);
+
+}  // namespace gpusweep
