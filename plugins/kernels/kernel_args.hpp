@@ -63,6 +63,13 @@ inline kernel_args args_for(const sdk::cell& cell, const sdk::grid& grid) {
   return args;
 }
 
+#ifdef __CUDACC__
+// Zeroes what a kernel updates in place, each element by the thread that will update it, so that a
+// fused kernel needs no barrier across the grid. An output that is only written needs no zeroing.
+template <class Kernel>
+__device__ inline void clear_in_place(const kernel_args& /*args*/) {}
+#endif
+
 // A kernel over float buffers of `count` elements each, which reads and writes each element once.
 inline kernel_descriptor over_floats(std::uint64_t count,
                                      const std::vector<std::pair<const char*, role>>& buffers) {

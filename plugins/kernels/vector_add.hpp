@@ -37,8 +37,22 @@ struct vector_add {
   __device__ static void body(const kernel_args& args) {
     map_floats(args.get<float>(0), args.get<float>(1), args.get<float>(1), args.elements, step());
   }
+  struct zero {
+    template <class T>
+    __device__ T operator()(T /*unused*/, T /*unused*/) const {
+      return T();
+    }
+  };
 #endif
 };
+
+#ifdef __CUDACC__
+template <>
+__device__ inline void clear_in_place<vector_add>(const kernel_args& args) {
+  auto* y = args.get<float>(1);
+  map_floats(y, y, y, args.elements, vector_add::zero());
+}
+#endif
 
 }  // namespace kernels
 }  // namespace gpusweep

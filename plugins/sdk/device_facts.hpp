@@ -31,6 +31,14 @@ struct device_facts {
   bool memory_pools = false;
   bool per_thread_stream = false;
   bool graphs = false;
+
+  // From the CUDA programming guide's table; no API reports it.
+  unsigned concurrent_kernels() const {
+    const int capability = 10 * major + minor;
+    if (capability == 32) return 4;
+    if (capability == 53 || capability == 62 || capability == 72) return 16;
+    return capability < 60 || capability == 61 ? 32 : 128;
+  }
 };
 
 }  // namespace sdk

@@ -57,7 +57,7 @@ typedef struct gpusweep_recorder {
   void (*series)(void* context, const char* name, const double* values, uint32_t count);
   /* Bytes that are stored with the cell: a timeline, a log. */
   void (*attachment)(void* context, const char* name, const void* data, uint32_t size);
-  /* The reason for the status that is about to be returned. */
+  /* The reason for the status that is about to be returned; with GPUSWEEP_OK, a note. */
   void (*detail)(void* context, const char* text);
 } gpusweep_recorder;
 

@@ -41,7 +41,7 @@ void store_element(element_type type, void* data, std::size_t index, double valu
 // One period of a pattern, ready to be copied.
 class pattern_tile {
  public:
-  pattern_tile() = default;
+  pattern_tile() : values_(1), bytes_(sizeof(double)) {}  // zeros
   pattern_tile(const pattern& source, element_type type);
 
   double operator[](std::uint64_t index) const { return values_[index % values_.size()]; }

@@ -19,6 +19,16 @@ void recorder::record(const std::string& metric, double value) const {
   record(metric, std::vector<double>(1, value));
 }
 
+void recorder::record_columns(const std::vector<std::string>& metrics,
+                              const std::vector<double>& rows, std::size_t last_rows) const {
+  const std::size_t start = rows.size() - last_rows * metrics.size();
+  std::vector<double> column(last_rows);
+  for (std::size_t k = 1; k < metrics.size(); ++k) {
+    for (std::size_t i = 0; i < last_rows; ++i) column[i] = rows[start + i * metrics.size() + k];
+    record(metrics[k], column);
+  }
+}
+
 void recorder::record_rate(const std::string& metric, double amount,
                            const std::vector<double>& times_us) const {
   std::vector<double> rates;

@@ -29,6 +29,23 @@ class recorder {
     return samples;
   }
 
+  // Likewise, where one call gives a reading of each metric. The first decides when to stop.
+  template <class TakeAll>
+  void sample_all(const std::vector<std::string>& metrics, TakeAll&& take_all) {
+    std::vector<double> readings(metrics.size());
+    std::vector<double> kept;  // with the warm-up's
+    kept.reserve((rule_.max_samples() + stopping_rule::most_warm_up_runs) * metrics.size());
+    const std::size_t count = sample(metrics.front(), [&] {
+                                take_all(readings);
+                                kept.insert(kept.end(), readings.begin(), readings.end());
+                                return readings.front();
+                              }).size();
+    record_columns(metrics, kept, count);
+  }
+
+  // Stored with a cell that is ok: something to know when reading its figures.
+  void note(const std::string& text) const { sink_->detail(sink_->context, text.c_str()); }
+
   void record(const std::string& metric, const std::vector<double>& samples) const;
   void record(const std::string& metric, double value) const;
 
@@ -45,6 +62,9 @@ class recorder {
   }
 
  private:
+  void record_columns(const std::vector<std::string>& metrics, const std::vector<double>& rows,
+                      std::size_t last_rows) const;
+
   const gpusweep_recorder* sink_;
   stopping_rule rule_;
 };

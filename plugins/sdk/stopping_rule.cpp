@@ -13,7 +13,6 @@ const std::size_t check_every = 16;
 // Processes differ by more than this, so more samples in one of them would buy nothing.
 const double steady_half_width = 0.005;
 
-const std::size_t most_warm_up_runs = 20;
 const double most_warm_up_us = 500;
 
 }  // namespace

@@ -10,6 +10,8 @@ namespace sdk {
 // budget is spent, or the most samples are taken, but never before the fewest.
 class stopping_rule {
  public:
+  static const std::size_t most_warm_up_runs = 20;
+
   stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us);
 
   std::size_t max_samples() const { return max_samples_; }

@@ -98,6 +98,14 @@ std::vector<pattern_tile> tiles_of(const kernel_descriptor& kernel, std::uint32_
   return tiles;
 }
 
+std::vector<pattern_tile> with_outputs_zeroed(const kernel_descriptor& kernel,
+                                              std::vector<pattern_tile> tiles) {
+  for (std::size_t i = 0; i < tiles.size(); ++i) {
+    if (kernel.arguments[i].is_output()) tiles[i] = pattern_tile();
+  }
+  return tiles;
+}
+
 std::vector<verification_pass> verification_passes(const kernel_descriptor& kernel,
                                                    const settings& options) {
   const bool in_place = std::any_of(kernel.arguments.begin(), kernel.arguments.end(),

@@ -18,6 +18,9 @@ const int poison_byte = 0xFF;
 pattern pattern_of(const argument& input, std::size_t position, std::uint32_t seed);
 std::vector<pattern_tile> tiles_of(const kernel_descriptor& kernel, std::uint32_t seed);
 
+std::vector<pattern_tile> with_outputs_zeroed(const kernel_descriptor& kernel,
+                                              std::vector<pattern_tile> tiles);
+
 struct verification_pass {
   std::uint32_t seed;  // of the inputs
   unsigned runs;

@@ -32,7 +32,7 @@ allocation host_side(memory_mode mode, std::size_t bytes) {
 }  // namespace
 
 buffer::buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream)
-    : mode_(mode), bytes_(bytes), stream_(stream), host_memory_(host_side(mode, bytes)) {
+    : mode_(mode), bytes_(bytes), host_memory_(host_side(mode, bytes)) {
   if (is_managed(mode)) {
     device_ = on_host();
   } else if (mode == memory_mode::zero_copy) {
@@ -48,28 +48,28 @@ buffer::buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream)
   }
 }
 
-void buffer::to_device(bool with_contents) const {
+void buffer::to_device(bool with_contents, cudaStream_t on) const {
   if (is_copied(mode_) && with_contents) {
-    GPUSWEEP_CUDA(cudaMemcpyAsync(device_, on_host(), bytes_, cudaMemcpyHostToDevice, stream_));
+    GPUSWEEP_CUDA(cudaMemcpyAsync(device_, on_host(), bytes_, cudaMemcpyHostToDevice, on));
   }
   // Outputs are prefetched too, or the kernel's first write to each page would fault.
-  if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, device_index(), stream_);
-  attach_on_legacy_stream(cudaMemAttachGlobal);
+  if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, device_index(), on);
+  attach_on_legacy_stream(cudaMemAttachGlobal, on);
 }
 
-void buffer::to_host(bool with_contents) const {
+void buffer::to_host(bool with_contents, cudaStream_t on) const {
   if (is_copied(mode_) && with_contents) {
-    GPUSWEEP_CUDA(cudaMemcpyAsync(on_host(), device_, bytes_, cudaMemcpyDeviceToHost, stream_));
+    GPUSWEEP_CUDA(cudaMemcpyAsync(on_host(), device_, bytes_, cudaMemcpyDeviceToHost, on));
   }
   // Inputs come back too, or the host's next write to each page would fault.
-  if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, -1, stream_);
-  attach_on_legacy_stream(cudaMemAttachHost);
+  if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, -1, on);
+  attach_on_legacy_stream(cudaMemAttachHost, on);
 }
 
 // Memory can't be attached to the legacy stream alone, so there it changes hands explicitly.
-void buffer::attach_on_legacy_stream(unsigned flags) const {
-  if (mode_ != memory_mode::managed_attached || stream_ != nullptr) return;
-  GPUSWEEP_CUDA(cudaStreamAttachMemAsync(stream_, device_, 0, flags));
+void buffer::attach_on_legacy_stream(unsigned flags, cudaStream_t on) const {
+  if (mode_ != memory_mode::managed_attached || on != nullptr) return;
+  GPUSWEEP_CUDA(cudaStreamAttachMemAsync(on, device_, 0, flags));
 }
 
 }  // namespace sdk

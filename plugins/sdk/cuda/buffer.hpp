@@ -17,15 +17,14 @@ class buffer {
 
   // Queue whatever the mode does to hand the buffer to the other side: a copy, a prefetch, an
   // attachment or nothing. The contents travel only if `with_contents`.
-  void to_device(bool with_contents) const;
-  void to_host(bool with_contents) const;
+  void to_device(bool with_contents, cudaStream_t on) const;
+  void to_host(bool with_contents, cudaStream_t on) const;
 
  private:
-  void attach_on_legacy_stream(unsigned flags) const;
+  void attach_on_legacy_stream(unsigned flags, cudaStream_t on) const;
 
   memory_mode mode_;
   std::size_t bytes_;
-  cudaStream_t stream_;
   allocation host_memory_;
   allocation device_memory_;
   void* device_ = nullptr;

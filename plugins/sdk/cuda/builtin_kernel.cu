@@ -13,8 +13,40 @@ __global__ void plain(const kernels::kernel_args args) {
   Kernel::body(args);
 }
 
-dim3 to_dim3(const dimensions& sizes) {
-  return {sizes.x, sizes.y, sizes.z};
+template <class Kernel>
+__global__ void fused(const kernels::kernel_args args, unsigned repeats, bool clear) {
+  for (unsigned i = 0; i < repeats; ++i) {
+    if (clear) kernels::clear_in_place<Kernel>(args);
+    Kernel::body(args);
+    asm volatile("" ::: "memory");  // or the compiler would merge the runs into one
+  }
+}
+
+template <class Kernel>
+__global__ void stamped(const kernels::kernel_args args, block_stamp* stamps) {
+  const std::uint64_t start = global_timer();
+  Kernel::body(args);
+  __syncthreads();
+  if (kernels::thread_rank() != 0) return;
+  unsigned sm = 0;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+  stamps[kernels::block_rank()] = block_stamp{start, global_timer(), sm};
+}
+
+template <class Kernel>
+__global__ void flagged(const kernels::kernel_args args, const handoff::port port, unsigned step) {
+  Kernel::body(args);
+  handoff::finish(port, step);
+}
+
+template <class Kernel>
+__global__ void resident(const kernels::kernel_args args, const handoff::port port) {
+  handoff::serve(port, [&] { Kernel::body(args); });
+}
+
+template <class... Parameters>
+const void* address_of(void (*function)(Parameters...)) {
+  return reinterpret_cast<const void*>(function);
 }
 
 template <class Kernel>
@@ -27,20 +59,53 @@ class builtin_kernel : public kernel {
     return Kernel::describe(args_);
   }
 
-  const void* entry() const override {
-    void (*function)(kernels::kernel_args) = plain<Kernel>;
-    return reinterpret_cast<const void*>(function);
+  const void* entry(wrapper which) const override {
+    switch (which) {
+      case wrapper::fused:
+        return address_of(fused<Kernel>);
+      case wrapper::stamped:
+        return address_of(stamped<Kernel>);
+      case wrapper::flagged:
+        return address_of(flagged<Kernel>);
+      case wrapper::resident:
+        return address_of(resident<Kernel>);
+      case wrapper::plain:
+        break;
+    }
+    return address_of(plain<Kernel>);
   }
 
-  void launch(const std::vector<void*>& buffers, cudaStream_t stream) const override {
+  void launch(const std::vector<void*>& buffers, cudaStream_t stream,
+              const wrapping& how) const override {
     kernels::kernel_args args = args_;
     std::copy(buffers.begin(), buffers.end(), args.data);
-    plain<Kernel>
-        <<<to_dim3(shape_.blocks), to_dim3(shape_.threads), shape_.shared_bytes, stream>>>(args);
-    check(cudaGetLastError(), "launching the kernel");
+    switch (how.kind) {
+      case wrapper::plain:
+        enqueue(plain<Kernel>, stream, args);
+        break;
+      case wrapper::fused:
+        enqueue(fused<Kernel>, stream, args, how.repeats, how.clear);
+        break;
+      case wrapper::stamped:
+        enqueue(stamped<Kernel>, stream, args, how.stamps);
+        break;
+      case wrapper::flagged:
+        enqueue(flagged<Kernel>, stream, args, how.port, how.step);
+        break;
+      case wrapper::resident:
+        enqueue(resident<Kernel>, stream, args, how.port);
+        break;
+    }
   }
 
  private:
+  template <class... Arguments>
+  void enqueue(void (*function)(Arguments...), cudaStream_t stream, Arguments... arguments) const {
+    function<<<to_dim3(shape_.blocks), to_dim3(shape_.threads), shape_.shared_bytes, stream>>>(
+        arguments...);
+    check(cudaGetLastError(), "launching the kernel");
+  }
+
   grid shape_;
   kernels::kernel_args args_ = kernels::kernel_args();
 };

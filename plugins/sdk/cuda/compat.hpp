@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 
 #include "sdk/cuda/check.hpp"
@@ -23,7 +24,7 @@ inline int attribute(cudaDeviceAttr which, int device) {
 
 inline void read_versioned_facts(int device, device_facts& facts) {
   facts.per_thread_stream = CUDART_VERSION >= 7000;
-  facts.graphs = CUDART_VERSION >= 10000;
+  facts.graphs = CUDART_VERSION >= 10010;
   facts.registers_host_memory = !facts.integrated;
 #if CUDART_VERSION >= 8000
   facts.concurrent_managed_access = attribute(cudaDevAttrConcurrentManagedAccess, device) != 0;
@@ -58,6 +59,47 @@ inline void allow_shared_bytes(const void* kernel, std::size_t bytes) {
 }
 #else
 inline void allow_shared_bytes(const void*, std::size_t) {}
+#endif
+
+// An SM can't change its split between cache and shared memory while a kernel is resident.
+#if CUDART_VERSION >= 9020
+inline void reserve_shared_memory(const void* kernel, bool most) {
+  GPUSWEEP_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                     most ? 100 : -1));
+}
+#else
+inline void reserve_shared_memory(const void*, bool) {}
+#endif
+
+// An executable graph, as void* since old toolkits lack the type.
+#if CUDART_VERSION >= 10010
+inline void* capture_graph(cudaStream_t stream, const std::function<void(cudaStream_t)>& enqueue) {
+  cudaGraph_t captured = nullptr;
+  GPUSWEEP_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+  enqueue(stream);
+  GPUSWEEP_CUDA(cudaStreamEndCapture(stream, &captured));
+  cudaGraphExec_t executable = nullptr;
+#if CUDART_VERSION >= 12000
+  const cudaError_t error = cudaGraphInstantiate(&executable, captured, 0);
+#else
+  const cudaError_t error = cudaGraphInstantiate(&executable, captured, nullptr, nullptr, 0);
+#endif
+  cudaGraphDestroy(captured);
+  check(error, "cudaGraphInstantiate");
+  return executable;
+}
+inline void launch_graph(void* executable, cudaStream_t stream) {
+  GPUSWEEP_CUDA(cudaGraphLaunch(static_cast<cudaGraphExec_t>(executable), stream));
+}
+inline void destroy_graph(void* executable) {
+  cudaGraphExecDestroy(static_cast<cudaGraphExec_t>(executable));
+}
+#else
+inline void* capture_graph(cudaStream_t, const std::function<void(cudaStream_t)>&) {
+  throw_cuda_error(cudaErrorNotSupported, "cudaStreamBeginCapture");
+}
+inline void launch_graph(void*, cudaStream_t) {}
+inline void destroy_graph(void*) {}
 #endif
 
 // For prefetch and prefer, a negative `device` is the host.

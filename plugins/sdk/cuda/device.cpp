@@ -96,6 +96,7 @@ void report(const device_facts& facts, recorder& out) {
   out.fact("memory_mib", facts.memory_bytes >> 20U);
   out.fact("l2_bytes", facts.l2_bytes);
   out.fact("copy_engines", facts.copy_engines);
+  out.fact("concurrent_kernels", facts.concurrent_kernels());
   out.fact("integrated", facts.integrated);
   out.fact("concurrent_managed_access", facts.concurrent_managed_access);
   out.fact("max_sm_clock_mhz", attribute(cudaDevAttrClockRate, device_index()) / 1000);

@@ -18,11 +18,20 @@ gate::gate()
   }
 }
 
-void gate::close(cudaStream_t on) {
+void gate::arm() {
   flags()->open = 0;
   flags()->expired = 0;
   std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+void gate::close(cudaStream_t on) {
+  arm();
   launch_gate(on_device_, on);
+}
+
+void gate::occupy(cudaStream_t on, unsigned blocks, unsigned threads, bool beside_shared_memory) {
+  arm();
+  launch_holder(on_device_, blocks, threads, beside_shared_memory, on);
 }
 
 void gate::open() {

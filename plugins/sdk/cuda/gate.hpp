@@ -18,10 +18,14 @@ class gate {
   void close(cudaStream_t on);
   void open();
 
+  // Like close(), but with a grid that takes up room on every SM.
+  void occupy(cudaStream_t on, unsigned blocks, unsigned threads, bool beside_shared_memory);
+
   // Call once the stream has drained. Throws if the gate gave way before it was opened.
   void require_held() const;
 
  private:
+  void arm();
   volatile gate_flags* flags() const { return static_cast<gate_flags*>(memory_.get()); }
 
   allocation memory_;

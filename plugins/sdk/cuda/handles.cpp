@@ -1,7 +1,7 @@
 #include "sdk/cuda/handles.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
-#include <cstdlib>
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/failure.hpp"
@@ -44,11 +44,10 @@ allocation allocate_pooled(std::size_t bytes, cudaStream_t in_order_of) {
 }
 
 allocation allocate_pageable(std::size_t bytes) {
-  void* data = nullptr;
-  if (posix_memalign(&data, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), bytes) != 0) {
-    throw unsupported(concat("the host can't allocate ", bytes, " bytes"));
-  }
-  return {data, std::free};
+  // Fresh pages. Whether malloc gives those depends on what earlier cells have freed.
+  void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) throw unsupported(concat("the host can't allocate ", bytes, " bytes"));
+  return {data, [bytes](void* pages) { munmap(pages, bytes); }};
 }
 
 allocation allocate_registered(std::size_t bytes) {

@@ -57,20 +57,50 @@ void instance::poison_outputs() const {
     if (argument_at(i).use != role::out) continue;
     const buffer& output = buffers_[i];
     if (!is_resident(mode_)) std::memset(output.on_host(), poison_byte, output.bytes());
-    if (is_resident(mode_) || is_copied(mode_)) {
+    if (!is_resident(mode_) && !is_copied(mode_)) continue;
+    if (is_occupied()) {
+      upload(i, std::vector<unsigned char>(output.bytes(), poison_byte));
+    } else {
       GPUSWEEP_CUDA(cudaMemsetAsync(output.on_device(), poison_byte, output.bytes(), stream()));
     }
   }
 }
 
+void instance::set_occupied(bool occupied) {
+  side_stream_ = occupied ? make_stream({stream_kind::non_blocking, 0}) : owned_stream();
+}
+
+void instance::upload(std::size_t i, const std::vector<unsigned char>& bytes) const {
+  GPUSWEEP_CUDA(cudaMemcpyAsync(addresses_[i], bytes.data(), bytes.size(), cudaMemcpyHostToDevice,
+                                transfers()));
+  wait();
+}
+
+void instance::upload_inputs(const std::vector<pattern_tile>& tiles) const {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (!argument_at(i).is_input()) continue;
+    std::vector<unsigned char> bytes(buffers_[i].bytes());
+    tiles[i].write(bytes.data(), bytes.size());
+    upload(i, bytes);
+  }
+}
+
+void instance::clear_outputs_on(cudaStream_t other) const {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (argument_at(i).is_output())
+      GPUSWEEP_CUDA(cudaMemsetAsync(addresses_[i], 0, buffers_[i].bytes(), other));
+  }
+}
+
 void instance::to_device(bool with_contents) const {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    buffers_[i].to_device(with_contents && argument_at(i).is_input());
+    buffers_[i].to_device(with_contents && argument_at(i).is_input(), transfers());
   }
 }
 
 void instance::to_host() const {
-  for (std::size_t i = 0; i < buffers_.size(); ++i) buffers_[i].to_host(argument_at(i).is_output());
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
+    buffers_[i].to_host(argument_at(i).is_output(), transfers());
 }
 
 void instance::check(const std::vector<pattern_tile>& before, const verification_pass& pass) const {
@@ -79,7 +109,7 @@ void instance::check(const std::vector<pattern_tile>& before, const verification
     if (!is_resident(mode_)) return static_cast<const char*>(buffers_[i].on_host()) + offset;
     staging.resize(bytes);
     GPUSWEEP_CUDA(cudaMemcpyAsync(staging.data(), static_cast<const char*>(addresses_[i]) + offset,
-                                  bytes, cudaMemcpyDeviceToHost, stream()));
+                                  bytes, cudaMemcpyDeviceToHost, transfers()));
     wait();
     return staging.data();
   };

@@ -28,19 +28,32 @@ class instance {
   void poison_outputs() const;
 
   void to_device(bool with_contents = true) const;
-  void launch() const { plan_->code().launch(addresses_, stream()); }
+  void launch(const wrapping& how = wrapping()) const { launch_on(stream(), how); }
+  void launch_on(cudaStream_t other, const wrapping& how = wrapping()) const {
+    plan_->code().launch(addresses_, other, how);
+  }
+  void clear_outputs_on(cudaStream_t other) const;
   void to_host() const;
-  void wait() const { GPUSWEEP_CUDA(cudaStreamSynchronize(stream())); }
+  void wait() const { GPUSWEEP_CUDA(cudaStreamSynchronize(transfers())); }
+
+  // While a resident kernel occupies the stream, and perhaps every SM, data moves by copies alone
+  // on a second stream. wait() then waits for that one.
+  void set_occupied(bool occupied);
+  bool is_occupied() const { return side_stream_ != nullptr; }
+  void upload_inputs(const std::vector<pattern_tile>& tiles) const;
 
   // Compares the outputs where a user of this memory mode would read them.
   void check(const std::vector<pattern_tile>& before, const verification_pass& pass) const;
 
  private:
+  cudaStream_t transfers() const { return is_occupied() ? side_stream_.get() : stream(); }
+  void upload(std::size_t i, const std::vector<unsigned char>& bytes) const;
   const argument& argument_at(std::size_t i) const { return plan_->descriptor().arguments[i]; }
 
   const launch_plan* plan_;
   memory_mode mode_;
   owned_stream stream_;  // outlives the buffers, which may be freed in its order
+  owned_stream side_stream_;
   std::vector<buffer> buffers_;
   std::vector<void*> addresses_;
 };

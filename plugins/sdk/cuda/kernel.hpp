@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "handoff/handoff.cuh"
 #include "sdk/cell.hpp"
 #include "sdk/cuda/check.hpp"
 #include "sdk/grid.hpp"
@@ -10,6 +11,37 @@
 
 namespace gpusweep {
 namespace sdk {
+
+// The __global__ functions that the SDK puts around a kernel's one body.
+enum class wrapper : std::uint8_t {
+  plain,
+  fused,     // runs it several times in one launch
+  stamped,   // records when and where each block ran
+  flagged,   // tells the host through mapped memory when all blocks have finished
+  resident,  // stays on the device, and runs it whenever the host asks
+};
+
+struct block_stamp {
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint64_t sm;
+};
+
+// A wrapper, with its arguments.
+struct wrapping {
+  explicit wrapping(wrapper which = wrapper::plain) : kind(which) {}
+
+  wrapper kind;
+  unsigned repeats = 1;                  // fused
+  bool clear = false;                    // fused: zero the outputs before each run
+  block_stamp* stamps = nullptr;         // stamped
+  handoff::port port = handoff::port();  // flagged, resident
+  unsigned step = 0;                     // flagged
+};
+
+inline dim3 to_dim3(const dimensions& sizes) {
+  return {sizes.x, sizes.y, sizes.z};
+}
 
 // A cell's kernel, compiled and loaded. The workload sees kernels only through this.
 class kernel {
@@ -23,10 +55,11 @@ class kernel {
   virtual kernel_descriptor configure(const cell& cell, const grid& shape) = 0;
 
   // The function to ask the runtime about.
-  virtual const void* entry() const = 0;
+  virtual const void* entry(wrapper which) const = 0;
 
   // `buffers` are device addresses, in the order of the descriptor's arguments.
-  virtual void launch(const std::vector<void*>& buffers, cudaStream_t stream) const = 0;
+  virtual void launch(const std::vector<void*>& buffers, cudaStream_t stream,
+                      const wrapping& how) const = 0;
 };
 
 std::unique_ptr<kernel> make_builtin_kernel(const std::string& name);

@@ -5,10 +5,20 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
+#include "sdk/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
 namespace {
+
+cudaFuncAttributes prepare(const void* entry) {
+  cudaFuncAttributes attributes;
+  GPUSWEEP_CUDA(cudaFuncGetAttributes(&attributes, entry));
+  // Always the most, so that a cell doesn't depend on which one ran before it.
+  allow_shared_bytes(entry, static_cast<std::size_t>(device().shared_bytes_per_block) -
+                                attributes.sharedSizeBytes);
+  return attributes;
+}
 
 unsigned best_threads(const void* entry, std::size_t shared_bytes, std::size_t per_thread) {
   int blocks = 0;
@@ -24,29 +34,34 @@ unsigned best_threads(const void* entry, std::size_t shared_bytes, std::size_t p
 }  // namespace
 
 launch_plan::launch_plan(const cell& cell) : kernel_(make_builtin_kernel(cell.text("kernel"))) {
-  cudaFuncAttributes attributes;
-  GPUSWEEP_CUDA(cudaFuncGetAttributes(&attributes, kernel_->entry()));
+  const cudaFuncAttributes attributes = prepare(kernel_->entry(wrapper::plain));
   registers_ = attributes.numRegs;
-  // Always the most, so that a cell doesn't depend on which one ran before it.
-  allow_shared_bytes(kernel_->entry(), static_cast<std::size_t>(device().shared_bytes_per_block) -
-                                           attributes.sharedSizeBytes);
 
   const kernel_descriptor outline = kernel_->configure(cell, grid());
   kernel_limits limits = {static_cast<unsigned>(attributes.maxThreadsPerBlock),
                           attributes.sharedSizeBytes, 0};
   if (cell.is("threads", "auto")) {
-    limits.best_threads =
-        best_threads(kernel_->entry(), static_cast<std::size_t>(cell.count("shared_bytes")),
-                     outline.shared_bytes_per_thread);
+    limits.best_threads = best_threads(kernel_->entry(wrapper::plain),
+                                       static_cast<std::size_t>(cell.count("shared_bytes")),
+                                       outline.shared_bytes_per_thread);
   }
   shape_ = resolve_grid(cell, outline, limits, device());
   descriptor_ = kernel_->configure(cell, shape_);
 }
 
+void launch_plan::require(wrapper which) const {
+  const int most = prepare(kernel_->entry(which)).maxThreadsPerBlock;
+  if (shape_.threads.volume() > static_cast<std::uint64_t>(most)) {
+    throw unsupported(
+        concat("under this dispatch, the kernel's registers allow ", most, " threads in a block"));
+  }
+}
+
 int launch_plan::blocks_per_sm() const {
   int blocks = 0;
   GPUSWEEP_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-      &blocks, kernel_->entry(), static_cast<int>(shape_.threads.volume()), shape_.shared_bytes));
+      &blocks, kernel_->entry(wrapper::plain), static_cast<int>(shape_.threads.volume()),
+      shape_.shared_bytes));
   return blocks;
 }
 

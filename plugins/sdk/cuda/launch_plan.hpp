@@ -17,6 +17,9 @@ class launch_plan {
   const grid& shape() const { return shape_; }
   const kernel_descriptor& descriptor() const { return descriptor_; }
 
+  // Call before launching under any other wrapper than `plain`. Throws `unsupported`.
+  void require(wrapper which) const;
+
   int registers() const { return registers_; }
 
   // By the occupancy API, which knows nothing of what else is running.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/traversal.cuh"
+#include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/global_timer.cuh"
 
 namespace gpusweep {
@@ -27,6 +28,21 @@ __global__ void gate(volatile gate_flags* flags) {
       return;
     }
   }
+}
+
+__global__ void holder(volatile gate_flags* flags) {
+  const long long start = clock64();
+  const long long pause_cycles = 4000000;
+  while (threadIdx.x == 0 && flags->open == 0) {
+    const long long now = clock64();
+    if (now - start > 3 * deadline_cycles) {
+      flags->expired = 1;
+      break;
+    }
+    while (clock64() - now < pause_cycles) {
+    }
+  }
+  __syncthreads();  // the other warps keep their slots, and wait without using any cycles
 }
 
 __global__ void probe_timer(std::uint64_t ticks, std::uint64_t* smallest_step) {
@@ -61,6 +77,13 @@ void launch_fill(void* data, element_type type, std::size_t count, const pattern
 void launch_gate(gate_flags* flags, cudaStream_t stream) {
   gate<<<1, 1, 0, stream>>>(flags);
   check(cudaGetLastError(), "launching the gate kernel");
+}
+
+void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, bool beside_shared_memory,
+                   cudaStream_t stream) {
+  reserve_shared_memory(reinterpret_cast<const void*>(&holder), beside_shared_memory);
+  holder<<<blocks, threads, 0, stream>>>(flags);
+  check(cudaGetLastError(), "launching the background kernel");
 }
 
 void launch_timer_probe(std::uint64_t ticks, std::uint64_t* smallest_step, cudaStream_t stream) {

@@ -9,6 +9,9 @@
 namespace gpusweep {
 namespace sdk {
 
+// Throws `unsupported` unless that many more bytes are free under the mode.
+void require_room_for(memory_mode mode, double bytes);
+
 // What a cell's four axes describe, for one host thread: a kernel on a grid, once on each stream,
 // with buffers in a memory mode. It starts with its inputs written and nothing queued.
 class workload {
@@ -28,7 +31,10 @@ class workload {
   double flops() const;
 
   // Each of these acts on every stream. See instance.hpp.
+  void allocate();
+  void release();
   void write_inputs();
+  void fill_on_device();
   void to_device();
   void launch();
   void to_host();
@@ -40,7 +46,11 @@ class workload {
 
   // Resets the inputs, poisons the outputs, calls `run` a fixed number of times, and compares.
   // `run` takes the data from where the host keeps it and back, as run_once() does.
-  void verify(const std::function<void()>& run);
+  // It launches the kernel `launches` times, after zeroing the outputs each time if `clears`.
+  void verify(const std::function<void()>& run, unsigned launches = 1, bool clears = false);
+
+  // Under a resident mode, or with the parameter `init: device`. The host then sends no inputs.
+  bool fills_on_device() const { return fills_on_device_; }
 
  private:
   void reset(std::uint32_t seed);
@@ -48,6 +58,8 @@ class workload {
   settings options_;
   launch_plan plan_;
   memory_mode mode_;
+  bool fills_on_device_;
+  std::uint32_t seed_ = 0;
   std::vector<instance> instances_;
   std::vector<std::vector<pattern_tile>> inputs_;  // of each instance
   volatile std::uint64_t checksum_ = 0;  // keeps the host's reads from being optimised away

@@ -1,0 +1,6 @@
+if(GPUSWEEP_HAS_CUDA)
+  add_executable(solver solver/solver.cu)
+  target_include_directories(solver PRIVATE ${PROJECT_SOURCE_DIR}/plugins/handoff)
+  target_link_libraries(solver PRIVATE CUDA::cudart_static)
+  gpusweep_portable(solver)
+endif()

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <deque>
+
+#include "contention/background.hpp"
+#include "sdk/cuda/block_stamps.hpp"
+#include "sdk/cuda/device.hpp"
+#include "sdk/cuda/workload.hpp"
+#include "sdk/plugin.hpp"
+#include "sdk/thread_team.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// Well below the queue's depth, so that no launch blocks.
+const std::size_t burst = 256;
+
+// Host threads that each launch their own workload as fast as they can.
+class launchers {
+ public:
+  using action = std::function<void(const instance& on, std::size_t number)>;
+
+  launchers(const cell& cell, const recorder& out)
+      : cores_(cell.options().counts("cores")), queries_(cell.is("query", "occupancy")) {
+    while (work_.size() < cell.count("host_threads")) work_.emplace_back(cell, out);
+    if (work_.size() > cores_.size()) {
+      out.note(concat(work_.size(), " threads share ", cores_.size(),
+                      " cores, so some of the contention is for the CPU"));
+    }
+  }
+
+  std::deque<workload>& work() { return work_; }
+  const std::vector<double>& launch_us() const { return launch_us_; }
+  const std::vector<double>& query_us() const { return query_us_; }
+
+  // Each thread launches `count` times. Gives the microseconds until all is done.
+  double run(std::size_t count, const action& launch) {
+    launch_us_.assign(count * work_.size(), 0);
+    query_us_.assign(queries_ ? launch_us_.size() : 0, 0);
+    const auto warm_up = [&](std::size_t thread) {
+      GPUSWEEP_CUDA(cudaSetDevice(device_index()));
+      for (std::size_t i = 0; i < std::min<std::size_t>(1 + count / 16, 32); ++i)
+        work_[thread].launch();
+      work_[thread].wait();
+    };
+    return run_team(work_.size(), cores_, warm_up, [&](std::size_t thread) {
+      workload& own = work_[thread];
+      for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t number = thread * count + i;
+        if (queries_) query_us_[number] = time_us([&] { own.plan().blocks_per_sm(); });
+        const instance& on = own.instances()[i % own.instances().size()];
+        launch_us_[number] = time_us([&] { launch(on, number); });
+        if ((i + 1) % burst == 0) own.wait();
+      }
+      own.wait();
+    });
+  }
+
+ private:
+  std::vector<std::uint64_t> cores_;
+  bool queries_;
+  std::deque<workload> work_;
+  std::vector<double> launch_us_;
+  std::vector<double> query_us_;
+};
+
+std::size_t launches_per_thread(const settings& options, workload& work) {
+  work.launch();
+  work.wait();
+  const double once_us = time_us([&] {
+    work.launch();
+    work.wait();
+  });
+  const auto fit =
+      static_cast<std::uint64_t>(static_cast<double>(options.count("budget_ns")) / 1e3 / once_us);
+  return static_cast<std::size_t>(
+      std::max(options.count("min_samples"), std::min(options.count("max_samples"), fit)));
+}
+
+void record_timestamps(const cell& cell, launchers& threads, std::size_t count, recorder& out) {
+  workload& first = threads.work().front();
+  count =
+      std::min({count, burst, block_stamps::most_launches(first.plan()) / threads.work().size()});
+  if (count == 0) return;
+  first.plan().require(wrapper::stamped);
+  const block_stamps together(first.plan(), count * threads.work().size());
+  const block_stamps alone(first.plan(), 1);
+
+  background other(cell.count("background"), first.plan());
+  threads.run(count, [&](const instance& on, std::size_t number) { together.launch(on, number); });
+  alone.launch(first.instances().front(), 0);
+  first.wait();
+  out.record("predicted_blocks_per_sm", first.plan().blocks_per_sm());
+  other.end();
+
+  out.record("observed_blocks_per_sm", alone.peak_blocks_per_sm(0));
+  const std::vector<interval> kernels = together.kernels();
+  const double span = hull(kernels).end - hull(kernels).start;
+  if (span > 0) out.record("gpu_busy", 100 * covered(kernels) / span);
+}
+
+}  // namespace
+
+// What a launch costs in company, and what the device gets done meanwhile.
+void measure(const cell& cell, recorder& out) {
+  launchers threads(cell, out);
+  for (workload& each : threads.work()) {
+    each.to_device();
+    each.wait();
+  }
+  const std::size_t count = launches_per_thread(cell.options(), threads.work().front());
+  {
+    background other(cell.count("background"), threads.work().front().plan());
+    const double all_us =
+        threads.run(count, [](const instance& on, std::size_t /*number*/) { on.launch(); });
+    other.end();
+    out.record("launch_call", threads.launch_us());
+    out.record("query_call", threads.query_us());
+    out.record("launch_rate", 1e6 * static_cast<double>(threads.launch_us().size()) / all_us);
+  }
+  record_timestamps(cell, threads, count, out);
+
+  for (workload& each : threads.work()) {
+    each.to_host();
+    each.wait();
+    each.verify([&] { each.run_once(); });
+  }
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

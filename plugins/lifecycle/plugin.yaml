@@ -1,0 +1,35 @@
+name: lifecycle
+description: A buffer's whole life under a memory mode, phase by phase, by the host's clock.
+method: 1
+axes: true
+
+parameters:
+  init:
+    description: Which side writes the inputs. Under `device` and `pool` it is always the device.
+    type: choice
+    values: [host, device]
+    default: host
+    applies_when: {memory: {not: [device, pool]}}
+  reuse:
+    description: Launches for each transfer.
+    type: count
+    min: 1
+    max: 1000
+    default: 1
+  idle_buffers:
+    description: Further buffers of the same mode and size, touched but unused.
+    type: count
+    min: 0
+    max: 10000
+    default: 0
+
+metrics:
+  total_time: {description: From allocating to freeing., decides: true}
+  allocate_time: {description: Allocating the buffers.}
+  init_time: {description: Writing the inputs.}
+  to_device_time: {description: "Copying, prefetching or attaching them, until that is done."}
+  launch_call: {description: "One launch call, as the mean over `reuse`."}
+  kernel_wait: {description: "Waiting for the kernels, which includes their page faults."}
+  to_host_time: {description: Bringing the outputs back.}
+  host_read_time: {description: "Reading them, which includes the host's page faults."}
+  free_time: {description: Freeing the buffers.}

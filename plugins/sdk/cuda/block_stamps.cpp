@@ -1,0 +1,64 @@
+#include "sdk/cuda/block_stamps.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// From a nearby origin, since a double can't hold the timer's nanoseconds since 1970.
+interval interval_of(const block_stamp& stamp, const block_stamp& origin) {
+  return {static_cast<double>(static_cast<std::int64_t>(stamp.start - origin.start)),
+          static_cast<double>(static_cast<std::int64_t>(stamp.end - origin.start))};
+}
+
+}  // namespace
+
+std::size_t block_stamps::most_launches(const launch_plan& plan) {
+  return static_cast<std::size_t>((std::uint64_t(1) << 21U) / plan.shape().blocks.volume());
+}
+
+block_stamps::block_stamps(const launch_plan& plan, std::size_t launches)
+    : blocks_(static_cast<std::size_t>(plan.shape().blocks.volume())),
+      launches_(launches),
+      stamps_(allocate_device(blocks_ * launches * sizeof(block_stamp))) {}
+
+void block_stamps::launch(const instance& on, std::size_t number) const {
+  wrapping stamped(wrapper::stamped);
+  stamped.stamps = static_cast<block_stamp*>(stamps_.get()) + number * blocks_;
+  on.launch(stamped);
+}
+
+std::vector<block_stamp> block_stamps::read() const {
+  std::vector<block_stamp> all(blocks_ * launches_);
+  GPUSWEEP_CUDA(cudaMemcpy(all.data(), stamps_.get(), all.size() * sizeof(block_stamp),
+                           cudaMemcpyDeviceToHost));
+  return all;
+}
+
+std::vector<interval> block_stamps::kernels() const {
+  const std::vector<block_stamp> all = read();
+  std::vector<interval> spans(launches_);
+  std::vector<interval> blocks(blocks_);
+  for (std::size_t number = 0; number < launches_; ++number) {
+    for (std::size_t i = 0; i < blocks_; ++i)
+      blocks[i] = interval_of(all[number * blocks_ + i], all.front());
+    spans[number] = hull(blocks);
+  }
+  return spans;
+}
+
+unsigned block_stamps::peak_blocks_per_sm(std::size_t number) const {
+  const std::vector<block_stamp> all = read();
+  std::map<std::uint64_t, std::vector<interval>> by_sm;
+  for (std::size_t i = number * blocks_; i < (number + 1) * blocks_; ++i) {
+    by_sm[all[i].sm].push_back(interval_of(all[i], all.front()));
+  }
+  unsigned peak = 0;
+  for (const auto& sm : by_sm) peak = std::max(peak, peak_overlap(sm.second));
+  return peak;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

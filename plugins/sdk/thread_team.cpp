@@ -1,0 +1,65 @@
+#include "sdk/thread_team.hpp"
+
+#include <sched.h>
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
+
+#include "sdk/failure.hpp"
+#include "sdk/intervals.hpp"
+#include "sdk/stopwatch.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// A new thread inherits its creator's one core, and would manufacture contention there.
+void pin_to(std::uint64_t core) {
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(static_cast<std::size_t>(core), &only);
+  if (sched_setaffinity(0, sizeof(only), &only) != 0)
+    throw unsupported(concat("core ", core, " can't be used"));
+}
+
+}  // namespace
+
+double run_team(std::size_t count, const std::vector<std::uint64_t>& cores,
+                const std::function<void(std::size_t)>& prepare,
+                const std::function<void(std::size_t)>& work) {
+  const stopwatch clock;
+  std::atomic<std::size_t> ready(0);
+  std::vector<std::exception_ptr> errors(count);
+  std::vector<interval> spans(count);
+  const auto attempt = [&](std::size_t i, const std::function<void()>& action) {
+    try {
+      if (!errors[i]) action();
+    } catch (...) {
+      errors[i] = std::current_exception();
+    }
+  };
+  const auto member = [&](std::size_t i) {
+    attempt(i, [&] {
+      pin_to(cores[i % cores.size()]);
+      prepare(i);
+    });
+    for (++ready; ready < count;) std::this_thread::yield();
+    spans[i].start = clock.elapsed_us();
+    attempt(i, [&] { work(i); });
+    spans[i].end = clock.elapsed_us();
+  };
+
+  std::vector<std::thread> others;
+  others.reserve(count);
+  for (std::size_t i = 1; i < count; ++i) others.emplace_back(member, i);
+  member(0);
+  for (std::thread& each : others) each.join();
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+  return hull(spans).end - hull(spans).start;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep
