@@ -11,7 +11,8 @@ matrix:
   grid: 1x32
   host_threads: [1, 2, 4, 8]
   query: [none, occupancy]
-measure: {max_samples: 2000}
+# The query's effect is a few percent, so it takes more rounds and launches to resolve.
+measure: {rounds: 20, max_samples: 5000, budget: 100ms}
 expect:
   - claim: Threads queue for the driver, so each launch takes longer
     metric: launch_call

@@ -229,8 +229,11 @@ child_process::child_process(const std::vector<std::string>& command,
 
 child_process::~child_process() {
   state_->kill();
-  // The driver may take seconds to tear down a context with a kernel running.
-  state_->wait(after(20s));
+  try {
+    // The driver may take seconds to tear down a context with a kernel running.
+    state_->wait(after(20s));
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it is killed, and only its reaping is lost
+  }
 }
 
 void child_process::write(const std::string& text) {

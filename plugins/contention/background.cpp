@@ -20,8 +20,7 @@ background::background(std::uint64_t percent, const launch_plan& beside)
         concat("the background leaves ", left, " threads on an SM, too few for one block"));
   }
   // An idle device deals blocks to its SMs in turn.
-  hold_.occupy(stream_.get(), blocks_per_sm * device().sm_count, threads,
-               beside.shape().shared_bytes > 0);
+  hold_.occupy(stream_.get(), blocks_per_sm * device().sm_count, threads);
   running_ = true;
   std::this_thread::sleep_for(std::chrono::milliseconds(1));  // until its blocks are in place
 }

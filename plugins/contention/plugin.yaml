@@ -17,7 +17,9 @@ parameters:
     values: [none, occupancy]
     default: none
   background:
-    description: The percentage of each SM's threads that another kernel holds.
+    description: >-
+      The percentage of each SM's threads that another kernel holds. It also fixes the SM's L1 cache
+      at its smallest, so that any kernel can run beside it.
     type: count
     min: 0
     max: 99

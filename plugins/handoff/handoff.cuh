@@ -213,6 +213,7 @@ class channel {
     const cudaError_t error = start(reinterpret_cast<const void*>(kernel), blocks, threads,
                                     shared_bytes, stream, [](const port& /*launched below*/) {});
     if (error != cudaSuccess) return error;
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): CUDA calls a block's size blockDim
     kernel<<<blocks, threads, shared_bytes, stream>>>(port_, arguments...);
     return cudaGetLastError();
   }

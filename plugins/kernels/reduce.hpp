@@ -71,7 +71,8 @@ struct tree_into_scratch {
     double* to = from + count;
     const unsigned i = thread_rank();
     for (; count > 1; count = (count + 1) / 2) {
-      if (2 * i < count) to[i] = from[2 * i] + (2 * i + 1 < count ? from[2 * i + 1] : 0);
+      const unsigned left = 2 * i;
+      if (left < count) to[i] = from[left] + (left + 1 < count ? from[left + 1] : 0);
       __syncthreads();
       double* const written = to;
       to = from;

@@ -16,7 +16,7 @@ __device__ inline std::size_t block_rank() {
   return blockIdx.x + std::size_t(gridDim.x) * (blockIdx.y + gridDim.y * blockIdx.z);
 }
 __device__ inline std::size_t block_count() {
-  return std::size_t(gridDim.x) * (gridDim.y * gridDim.z);
+  return std::size_t(gridDim.x) * gridDim.y * gridDim.z;
 }
 __device__ inline std::size_t grid_rank() {
   return block_rank() * block_size() + thread_rank();

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/gpu.hpp"
 
 namespace gpusweep::test {
@@ -17,10 +19,11 @@ constexpr const char* all_modes =
 void check_plugin(const std::string& plugin, const std::string& own_axes) {
   for (const char* axes : {all_kernels, all_modes}) {
     sandbox box;
-    CHECK(run_on_gpu(box, "plugin: " + plugin + "\nmatrix: {" + axes + ", " + own_axes +
-                              "}\nmeasure: {rounds: 1, max_samples: 3, timeout: 15s}")
+    CHECK(run_on_gpu(box, fmt::format("plugin: {}\nmatrix: {{{}, {}}}\nmeasure: {{rounds: 1, "
+                                      "max_samples: 3, timeout: 15s}}",
+                                      plugin, axes, own_axes))
               .status == 0);
-    CHECK(failed_cells(box).empty());
+    CHECK(failed_cells(box) == words{});
     CHECK(box.number("SELECT count(*) FROM cells WHERE status = 'ok'") >= 12);
   }
 }

@@ -18,7 +18,7 @@ namespace {
 using nlohmann::json;
 
 // As an editor's YAML reader types it.
-json to_json(const yaml::node& node) {  // NOLINT(misc-no-recursion)
+json to_json(const yaml::node& node) {
   if (node.type == yaml::kind::scalar) {
     json typed = json::parse(node.text, nullptr, false);
     return typed.is_number() || typed.is_boolean() ? typed : json(node.text);

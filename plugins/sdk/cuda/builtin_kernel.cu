@@ -28,7 +28,7 @@ __global__ void stamped(const kernels::kernel_args args, block_stamp* stamps) {
   Kernel::body(args);
   __syncthreads();
   if (kernels::thread_rank() != 0) return;
-  unsigned sm = 0;
+  unsigned sm = 0;  // NOLINT(misc-const-correctness): the asm writes it
   asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
   stamps[kernels::block_rank()] = block_stamp{start, global_timer(), sm};
 }

@@ -61,14 +61,14 @@ inline void allow_shared_bytes(const void* kernel, std::size_t bytes) {
 inline void allow_shared_bytes(const void*, std::size_t) {}
 #endif
 
-// An SM can't change its split between cache and shared memory while a kernel is resident.
+// An SM can't change its split between cache and shared memory while a kernel is resident, and a
+// kernel that wants more shared memory than the split gives waits until the SM is empty.
 #if CUDART_VERSION >= 9020
-inline void reserve_shared_memory(const void* kernel, bool most) {
-  GPUSWEEP_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                     most ? 100 : -1));
+inline void reserve_shared_memory(const void* kernel) {
+  GPUSWEEP_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, 100));
 }
 #else
-inline void reserve_shared_memory(const void*, bool) {}
+inline void reserve_shared_memory(const void*) {}
 #endif
 
 // An executable graph, as void* since old toolkits lack the type.

@@ -123,8 +123,8 @@ int device_index() {
 
 void open_device(const cell& process, recorder& out) {
   // Loading a kernel lazily waits for the device, and so deadlocks behind a spinning kernel.
-  setenv("CUDA_MODULE_LOADING", "EAGER",
-         1);  // NOLINT(concurrency-mt-unsafe): no thread reads it yet
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads the environment yet
+  setenv("CUDA_MODULE_LOADING", "EAGER", 1);
   const int index = static_cast<int>(process.options().count_or("gpu", 0));
   require_gpu(index);
   GPUSWEEP_CUDA(cudaSetDevice(index));

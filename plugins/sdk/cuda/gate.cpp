@@ -29,9 +29,9 @@ void gate::close(cudaStream_t on) {
   launch_gate(on_device_, on);
 }
 
-void gate::occupy(cudaStream_t on, unsigned blocks, unsigned threads, bool beside_shared_memory) {
+void gate::occupy(cudaStream_t on, unsigned blocks, unsigned threads) {
   arm();
-  launch_holder(on_device_, blocks, threads, beside_shared_memory, on);
+  launch_holder(on_device_, blocks, threads, on);
 }
 
 void gate::open() {

@@ -19,7 +19,7 @@ class gate {
   void open();
 
   // Like close(), but with a grid that takes up room on every SM.
-  void occupy(cudaStream_t on, unsigned blocks, unsigned threads, bool beside_shared_memory);
+  void occupy(cudaStream_t on, unsigned blocks, unsigned threads);
 
   // Call once the stream has drained. Throws if the gate gave way before it was opened.
   void require_held() const;

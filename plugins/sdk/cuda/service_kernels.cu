@@ -79,9 +79,8 @@ void launch_gate(gate_flags* flags, cudaStream_t stream) {
   check(cudaGetLastError(), "launching the gate kernel");
 }
 
-void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, bool beside_shared_memory,
-                   cudaStream_t stream) {
-  reserve_shared_memory(reinterpret_cast<const void*>(&holder), beside_shared_memory);
+void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, cudaStream_t stream) {
+  reserve_shared_memory(reinterpret_cast<const void*>(&holder));
   holder<<<blocks, threads, 0, stream>>>(flags);
   check(cudaGetLastError(), "launching the background kernel");
 }

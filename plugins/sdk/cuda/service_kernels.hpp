@@ -23,9 +23,8 @@ struct gate_flags {
 void launch_gate(gate_flags* flags, cudaStream_t stream);
 
 // Keeps its blocks on the device likewise, but reads the flag so seldom that it leaves the bus
-// alone. If `beside_shared_memory`, it leaves room for blocks that need that.
-void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, bool beside_shared_memory,
-                   cudaStream_t stream);
+// alone.
+void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, cudaStream_t stream);
 
 // Waits until the global timer has advanced by `ticks`, and writes its smallest step.
 void launch_timer_probe(std::uint64_t ticks, std::uint64_t* smallest_step, cudaStream_t stream);
