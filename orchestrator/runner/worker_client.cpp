@@ -126,7 +126,7 @@ reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout) {
         fmt::format("the worker sent a line over {} MiB", child_process::most_line_bytes >> 20U);
   }
   if (is_failure(outcome.status)) process_.kill();
-  if (std::string log = process_.take_errors(); !log.empty()) {
+  if (const std::string log = process_.take_errors(); !log.empty()) {
     if (next.status != read_status::line) outcome.detail = with_last_words(outcome.detail, log);
     outcome.attachments["log"] += log;
   }

@@ -15,8 +15,8 @@
 struct sqlite3;
 
 namespace SQLite {
-class Database;
-class Statement;
+class Database;   // NOLINT(readability-identifier-naming)
+class Statement;  // NOLINT(readability-identifier-naming)
 }  // namespace SQLite
 
 namespace gpusweep {
