@@ -197,7 +197,7 @@ void mark_abandoned_runs(connection& db) {
   std::vector<std::pair<std::int64_t, std::string>> abandoned;
   db.each("SELECT id, owner FROM _run WHERE status = 'running'", {}, [&](sql_row& row) {
     const std::int64_t id = row.integer();
-    if (std::string owner = row.text(); has_ended(owner)) abandoned.emplace_back(id, owner);
+    if (const std::string owner = row.text(); has_ended(owner)) abandoned.emplace_back(id, owner);
   });
   for (const auto& [id, owner] : abandoned) {
     db.execute(

@@ -18,8 +18,8 @@ constexpr unsigned char plain_doubles = 255;
 constexpr int most_places = 18;
 
 std::optional<int> places_for(std::span<const double> samples) {
-  double scale = 1;
-  for (int places = 0; places <= most_places; ++places, scale *= 10) {
+  for (int places = 0; places <= most_places; ++places) {
+    const double scale = std::pow(10.0, places);
     const auto fits = [&](double sample) { return std::abs(sample) * scale < 0x1p52; };
     const auto keeps_digits = [&](double sample) {
       return std::abs(sample) * scale >= 1e6 || std::round(sample * scale) / scale == sample;

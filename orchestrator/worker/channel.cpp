@@ -13,10 +13,10 @@ namespace worker {
 namespace {
 
 std::FILE* take_over(int descriptor, int replacement, const char* mode) {
-  std::FILE* own = fdopen(fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), mode);
-  if (own == nullptr || dup2(replacement, descriptor) < 0) {
-    throw std::runtime_error("can't take over the standard streams");
-  }
+  const int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  const bool replaced = copy >= 0 && replacement >= 0 && dup2(replacement, descriptor) >= 0;
+  std::FILE* own = replaced ? fdopen(copy, mode) : nullptr;
+  if (own == nullptr) throw std::runtime_error("can't take over the standard streams");
   return own;
 }
 

@@ -23,7 +23,8 @@ void check_plugin(const std::string& plugin, const std::string& own_axes) {
                                       "max_samples: 3, timeout: 15s}}",
                                       plugin, axes, own_axes))
               .status == 0);
-    CHECK(failed_cells(box) == words{});
+    CAPTURE(failed_cells(box));
+    CHECK(failed_cells(box).empty());
     CHECK(box.number("SELECT count(*) FROM cells WHERE status = 'ok'") >= 12);
   }
 }
