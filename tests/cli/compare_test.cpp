@@ -111,7 +111,8 @@ words saved(sandbox& box, const std::string& name) {
   const fs::path file = source_directory() / "db/queries" / (name + ".sql");
   words rows = split(trim(box.shell("sqlite3 gpusweep.db < '" + file.string() + "'").out), '\n');
   words ours = lines_of(box.run({"sql", "--saved", name, "--format", "csv"}));
-  for (std::string& row : rows) row = replace_all(replace_all(row + "|", ".0|", "|"), "|", ",");
+  for (std::string& row : rows)
+    row = replace_all(replace_all(row.append("|"), ".0|", "|"), "|", ",");
   for (std::string& row : ours) row += ",";
   CHECK(rows == ours);
   return rows;
