@@ -1,5 +1,8 @@
 #include "analysis/change_points.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <map>
 #include <random>
 
 #include "exchange/csv_reader.hpp"
