@@ -1,6 +1,9 @@
 #include "analysis/diff.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
 #include <random>
 
 #include "analysis/statistics.hpp"
@@ -95,8 +98,9 @@ TEST_CASE("a diff of 200 unchanged rows has a finding in at most 1 of 20 tries")
 TEST_CASE("Welch's interval matches one worked out by hand") {
   // Logarithms 0, .1, .2 against 1, 1.1, 1.2: the error is sqrt(.02 / 3), and t with 4
   // degrees 2.7764.
-  const comparison found = compare_runs(values{1, std::exp(0.1), std::exp(0.2)},
-                                        values{std::exp(1.0), std::exp(1.1), std::exp(1.2)}, 0.05);
+  const comparison found =
+      compare_runs(values{1, std::exp(0.1), std::exp(0.2)},
+                   values{std::numbers::e, std::exp(1.1), std::exp(1.2)}, 0.05);
   CHECK(std::log(found.ratio.value()) == Approx(1));
   CHECK(std::log(found.ci_high.value()) == Approx(1.22670).epsilon(1e-4));
 }

@@ -137,13 +137,13 @@ TEST_CASE("reordering a file changes no key, and a cell survives being stored") 
     outcomes.emplace(all.begin(), all.end());
   }
   REQUIRE(outcomes.size() == 1);
-  CHECK(outcomes.begin()->size() == (1 + 2 + 2) * 2 * 2);
+  CHECK(outcomes.begin()->size() == 20);  // 1 + 2 + 2 kernels, 2 grids, 2 layouts
 }
 
 TEST_CASE("awkward text in a key reads back as it was") {
-  const std::vector given{untyped_setting("the name", "a=b \"c\" \\"), untyped_setting("n", "2^4")};
+  const std::vector given{untyped_setting("the name", R"(a=b "c" \)"), untyped_setting("n", "2^4")};
   CHECK(parse_settings(make_cell(manifest(), given).key) ==
-        value_map{{"the name", "a=b \"c\" \\"}, {"n", "16"}});
+        value_map{{"the name", R"(a=b "c" \)"}, {"n", "16"}});
 }
 
 }  // namespace
