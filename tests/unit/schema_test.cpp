@@ -20,7 +20,7 @@ using nlohmann::json;
 // As an editor's YAML reader types it.
 json to_json(const yaml::node& node) {
   if (node.type == yaml::kind::scalar) {
-    json typed = json::parse(node.text, nullptr, false);
+    const json typed = json::parse(node.text, nullptr, false);
     return typed.is_number() || typed.is_boolean() ? typed : json(node.text);
   }
   json value = node.type == yaml::kind::list ? json::array() : json::object();
@@ -66,8 +66,8 @@ TEST_CASE("the experiment schema and the parser agree") {
       "matrix: {case: [{kernel: spin, duration: 2us}], include: [{kernel: fma}]}",
       "matrix: {kernel: [copy, fma], exclude: [{kernel: fma}]}",
       "{version: 1, name: n, description: d, plugin: throughput, matrix: {}}",
-      "{matrix: {}, measure: {rounds: 3, timeout: 1min, min_samples: 2, max_samples: 9, "
-      "budget: 1s, margin: {kernel_time: 2%}}}",
+      "{matrix: {}, measure: {rounds: 3, timeout: 1min, min_samples: 2, max_samples: 9}}",
+      "{matrix: {}, measure: {budget: 1s, margin: {kernel_time: 2%}}}",
       read(source_directory() / "orchestrator/cli/templates/example.yaml")};
   for (const auto& file : fs::directory_iterator(source_directory() / "experiments"))
     good.push_back(read(file));
