@@ -5,7 +5,7 @@ option(GPUSWEEP_CUDA "Build the plugins for GPUs too, if a CUDA toolkit is found
 option(GPUSWEEP_STATIC "Link the libraries statically, so that the build runs on other machines" OFF)
 option(GPUSWEEP_TESTS "Build the tests and benchmarks, if Catch2 is found" ON)
 option(GPUSWEEP_WERROR "Treat warnings as errors" OFF)
-option(GPUSWEEP_WORKER_ONLY "Build only the worker and plugins, as for another architecture" OFF)
+
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -15,6 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/compilers.cmake)
 include(cmake/embed.cmake)
 include(cmake/plugin.cmake)
+include(cmake/ship.cmake)
 
 # The program finds these relative to itself.
 set(GPUSWEEP_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/gpusweep)
@@ -23,11 +24,9 @@ set(GPUSWEEP_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/gpusweep)
 add_custom_target(product)
 
 add_subdirectory(plugins)
+add_subdirectory(orchestrator/agent)
 add_subdirectory(orchestrator/worker)
-if(GPUSWEEP_WORKER_ONLY)
-  return()
-endif()
-
+add_subdirectory(deploy)
 include(cmake/libraries.cmake)
 add_subdirectory(orchestrator)
 

@@ -1,8 +1,8 @@
 # gpusweep_add_plugin(<name> MANIFEST <plugin.yaml> [CUDA <sources>...] [CPU <sources>...]
 #                     [OUTPUT <directory>])
 #
-# Builds <directory>/<name>/ with plugin.yaml, cuda.so and cpu.so. The manifest is there even
-# without a toolkit, since `plan` needs no more.
+# Builds <directory>/<name>/ with plugin.yaml, cuda.so, cpu.so, and the sources for `deploy`. Only
+# the libraries need a toolkit.
 function(gpusweep_add_plugin name)
   cmake_parse_arguments(PLUGIN "" "MANIFEST;OUTPUT" "CUDA;CPU" ${ARGN})
   set(shipped OFF)
@@ -12,6 +12,8 @@ function(gpusweep_add_plugin name)
   endif()
   get_filename_component(manifest ${PLUGIN_MANIFEST} ABSOLUTE)
   configure_file(${manifest} ${PLUGIN_OUTPUT}/${name}/plugin.yaml COPYONLY)
+  get_filename_component(directory ${manifest} DIRECTORY)
+  gpusweep_ship(${name}_sources ${directory} ${PLUGIN_OUTPUT}/${name})
 
   gpusweep_string_literal(text ${manifest})
   get_property(digest GLOBAL PROPERTY GPUSWEEP_KERNEL_DIGEST)

@@ -2,7 +2,8 @@
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 file(GLOB sources CONFIGURE_DEPENDS
-  model/*.cpp experiment/*.cpp runner/*.cpp analysis/*.cpp store/*.cpp exchange/*.cpp report/*.cpp)
+  model/*.cpp experiment/*.cpp runner/*.cpp fleet/*.cpp analysis/*.cpp store/*.cpp exchange/*.cpp
+  report/*.cpp)
 add_library(gpusweep_core STATIC ${sources})
 target_include_directories(gpusweep_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpusweep_core PUBLIC gpusweep_libraries)
@@ -17,7 +18,7 @@ add_executable(gpusweep ${sources})
 target_compile_definitions(gpusweep PRIVATE GPUSWEEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gpusweep PRIVATE gpusweep_core CLI11::CLI11)
 set_target_properties(gpusweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(gpusweep gpusweep-worker)
+add_dependencies(gpusweep gpusweep-agent gpusweep-worker)
 add_dependencies(product gpusweep)
 
 target_precompile_headers(gpusweep_core PRIVATE ${GPUSWEEP_COMMON_HEADERS})

@@ -9,8 +9,9 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(test_support PRIVATE GPUSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC gpusweep_core Catch2::Catch2)
 
-# unit: the libraries. cli: the program, as a user runs it. gpu: the same, but needing a GPU.
-foreach(suite unit cli gpu)
+# unit: the libraries. cli: the program, as a user runs it. fleet: the same, against a real sshd and
+# Slurm. gpu: the same, but needing a GPU.
+foreach(suite unit cli fleet gpu)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
@@ -26,4 +27,4 @@ foreach(suite unit cli gpu)
   catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
     PROPERTIES LABELS ${suite} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:" ${exclusive})
 endforeach()
-target_link_libraries(unit_tests PRIVATE gpusweep_sdk_cpu)
+target_link_libraries(unit_tests PRIVATE gpusweep_agent gpusweep_sdk_cpu)

@@ -18,6 +18,7 @@ CREATE TABLE _run (
   git_commit  TEXT,
   git_dirty   INTEGER,
   seed        INTEGER,
+  detail      TEXT,  -- why it is unfinished
   owner       TEXT  -- the process that is measuring it
 );
 CREATE INDEX _run_by_target ON _run (target, started_at);
@@ -166,9 +167,36 @@ CREATE TABLE _claim (
   PRIMARY KEY (run, position)
 ) WITHOUT ROWID;
 
+CREATE TABLE _telemetry (
+  run              INTEGER NOT NULL REFERENCES _run,
+  cell             INTEGER NOT NULL REFERENCES _cell,
+  round            INTEGER NOT NULL,
+  sm_clock_mhz     REAL,
+  memory_clock_mhz REAL,
+  temperature_c    REAL,
+  power_w          REAL,
+  throttle         TEXT,
+  power_mode       TEXT,
+  PRIMARY KEY (run, cell, round)
+) WITHOUT ROWID;
+
+CREATE TABLE _change (
+  run        INTEGER NOT NULL REFERENCES _run,
+  position   INTEGER NOT NULL,
+  experiment TEXT NOT NULL,
+  cell       TEXT NOT NULL,
+  metric     TEXT NOT NULL,
+  unit       TEXT NOT NULL,
+  old_value  REAL,
+  new_value  REAL,
+  verdict    TEXT NOT NULL,
+  note       TEXT,
+  PRIMARY KEY (run, position)
+) WITHOUT ROWID;
+
 CREATE VIEW runs AS
 SELECT id, uuid, label, target, device, started_at, status, kind, source, git_commit, git_dirty,
-       seed, finished_at, power_mode, hardware
+       seed, finished_at, power_mode, hardware, detail
 FROM _run;
 
 CREATE VIEW experiments AS
@@ -218,7 +246,9 @@ LEFT JOIN _result v ON v.run = n.run AND v.series = s.id;
 -- A cell that failed has no timing, not even from the rounds before it failed.
 CREATE VIEW rounds AS
 SELECT v.run AS run_id, c.experiment AS experiment, c.key AS cell, s.metric AS metric,
-       v.round AS round, v.value AS value
+       v.round AS round, v.value AS value,
+       (SELECT t.throttle FROM _telemetry t
+        WHERE t.run = v.run AND t.cell = s.cell AND t.round = v.round) AS throttle
 FROM _round v
 JOIN _series s ON s.id = v.series
 JOIN _cell c ON c.id = s.cell
@@ -244,3 +274,14 @@ SELECT run AS run_id, key, value FROM _fact;
 CREATE VIEW claims AS
 SELECT run AS run_id, experiment, claim, cell, value, verdict, unit, ci_low, ci_high, bound
 FROM _claim;
+
+CREATE VIEW telemetry AS
+SELECT t.run AS run_id, c.experiment AS experiment, c.key AS cell, t.round AS round,
+       t.sm_clock_mhz AS sm_clock_mhz, t.memory_clock_mhz AS memory_clock_mhz,
+       t.temperature_c AS temperature_c, t.power_w AS power_w, t.throttle AS throttle,
+       t.power_mode AS power_mode
+FROM _telemetry t JOIN _cell c ON c.id = t.cell;
+
+CREATE VIEW nightly_changes AS
+SELECT run AS run_id, experiment, cell, metric, unit, old_value, new_value, verdict, note
+FROM _change;

@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "analysis/statistics.hpp"
 
 namespace gpusweep {
 namespace {
 
-constexpr std::size_t shortest_segment = 5;
 constexpr double largest_p = 1e-4;
-constexpr double outlier_deviations = 4;
 
 using values_view = std::span<const double>;
 
@@ -24,30 +21,6 @@ std::vector<double> on_relative_scale(values_view values) {
   std::vector<double> shares(values.begin(), values.end());
   for (double& share : shares) share /= size;
   return shares;
-}
-
-// Replaces lone outliers, and gives the noise's standard deviation.
-double remove_spikes(std::vector<double>& x) {
-  std::vector<double> steps(x.size() - 1);
-  for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = x[i + 1] - x[i];
-  const double deviation = std::max(robust_deviation(steps) / std::numbers::sqrt2, 1e-6);
-
-  std::vector<double> cleaned = x;
-  std::size_t outliers = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    // At either end, the neighbours are the two nearest.
-    const double one = x[i == 0 ? 2 : i - 1];
-    const double other = x[i + 1 == x.size() ? i - 2 : i + 1];
-    const double limit = outlier_deviations * deviation;
-    if (x[i] > std::max(one, other) + limit || x[i] < std::min(one, other) - limit) {
-      cleaned[i] = (one + other) / 2;
-      ++outliers;
-    }
-  }
-  const bool has_two_modes = outliers > 2 && outliers * 20 > x.size();
-  if (has_two_modes) return std::sqrt(variance(steps) / 2);
-  x = std::move(cleaned);
-  return deviation;
 }
 
 // Optimal partitioning by least squares. Gives the segments' edges, with 0 and the end.

@@ -7,6 +7,8 @@
 
 namespace gpusweep {
 
+inline constexpr std::size_t shortest_segment = 5;
+
 enum class change_kind : std::uint8_t { step, drift, boundary };
 
 struct change_point {

@@ -112,6 +112,24 @@ comparison compare_runs(std::span<const double> a, std::span<const double> b, do
   return result;
 }
 
+comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
+                                double margin) {
+  comparison result = ratio_only(history, rounds);
+  const scale on(history, rounds, margin);
+  std::vector<double> before = on.of(history);
+  remove_spikes(before);
+  const std::vector<double> after = on.of(rounds);
+  const variance_part level = variance_of_mean(before);
+  const variance_part usual{variance(before), level.degrees_of_freedom};
+  const variance_part own = variance_of_mean(after);
+  const variance_part noise =
+      own.variance > usual.variance
+          ? own + level
+          : variance_part{usual.variance + level.variance, usual.degrees_of_freedom};
+  test(result, {median(after) - mean(before), {}, noise, rounds.size()}, on);
+  return result;
+}
+
 comparison compare_paired(std::span<const double> a, std::span<const double> b, double margin) {
   comparison result = ratio_only(a, b);
   if (a.size() < fewest_rounds_to_judge) return result;

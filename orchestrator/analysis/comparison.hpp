@@ -30,6 +30,11 @@ struct comparison {
 comparison compare_runs(std::span<const double> a, std::span<const double> b, double margin,
                         std::span<const double> history = {});
 
+// One run's rounds against a t prediction interval from a steady series' earlier values. A run
+// that is noisier than the history widens it.
+comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
+                                double margin);
+
 // The same rounds of one run, which cancels whatever a round's cells have in common.
 comparison compare_paired(std::span<const double> a, std::span<const double> b, double margin);
 

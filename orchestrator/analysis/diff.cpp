@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/sensor_facts.hpp"
 #include "analysis/summary.hpp"
 #include "model/uuid.hpp"
 
@@ -174,7 +175,7 @@ std::vector<environment_change> environment_changes(const run_record& a, const r
   for (const auto& fact : after) before.emplace(fact.first, "");
   std::vector<environment_change> changes;
   for (const auto& [key, value] : before) {
-    if (after[key] != value) changes.push_back({key, value, after[key]});
+    if (!is_same_reading(key, value, after[key])) changes.push_back({key, value, after[key]});
   }
   return changes;
 }

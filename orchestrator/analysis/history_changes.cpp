@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 namespace gpusweep {
-namespace {
 
 std::string known_cause(const history_point& before, const history_point& after) {
   if (before.method != after.method)
@@ -19,8 +18,6 @@ std::string known_cause(const history_point& before, const history_point& after)
     return fmt::format("device {} to {}", before.run->device, after.run->device);
   return "";
 }
-
-}  // namespace
 
 std::vector<history_change> changes_in(const series_history& history) {
   const std::vector<history_point>& points = history.points;

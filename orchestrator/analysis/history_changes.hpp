@@ -14,7 +14,10 @@ struct history_change {
   std::string cause;    // "power mode 0 to 2", "gradual drift", or empty
 };
 
-// A new power mode, method or device starts a new segment, and is named as the cause.
+// A new power mode, method or device, in words. Empty if there is none.
+std::string known_cause(const history_point& before, const history_point& after);
+
+// A known cause starts a new segment.
 std::vector<history_change> changes_in(const series_history& history);
 
 }  // namespace gpusweep

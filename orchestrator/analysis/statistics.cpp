@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <numbers>
 
 namespace gpusweep {
 namespace {
@@ -44,6 +45,30 @@ double robust_deviation(std::vector<double> values) {
   const double centre = median(values);
   for (double& value : values) value = std::abs(value - centre);
   return normal_consistency * median(std::move(values));
+}
+
+double remove_spikes(std::vector<double>& x) {
+  constexpr double outlier_deviations = 4;
+  std::vector<double> steps(x.size() - 1);
+  for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = x[i + 1] - x[i];
+  const double deviation = std::max(robust_deviation(steps) / std::numbers::sqrt2, 1e-6);
+
+  std::vector<double> cleaned = x;
+  std::size_t outliers = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    // At either end, the neighbours are the two nearest.
+    const double one = x[i == 0 ? 2 : i - 1];
+    const double other = x[i + 1 == x.size() ? i - 2 : i + 1];
+    const double limit = outlier_deviations * deviation;
+    if (x[i] > std::max(one, other) + limit || x[i] < std::min(one, other) - limit) {
+      cleaned[i] = (one + other) / 2;
+      ++outliers;
+    }
+  }
+  const bool has_two_modes = outliers > 2 && outliers * 20 > x.size();
+  if (has_two_modes) return std::sqrt(variance(steps) / 2);
+  x = std::move(cleaned);
+  return deviation;
 }
 
 bool all_positive(std::span<const double> values) {

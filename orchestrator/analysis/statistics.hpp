@@ -21,6 +21,10 @@ inline constexpr double normal_consistency = 1.4826;
 // A standard deviation from the median absolute deviation, which outliers can't inflate.
 double robust_deviation(std::vector<double> values);
 
+// Replaces the lone outliers of a series of three or more, unless there are so many that it has two
+// modes. Gives the noise's standard deviation.
+double remove_spikes(std::vector<double>& x);
+
 bool all_positive(std::span<const double> values);
 std::vector<double> logarithms(std::span<const double> values);
 

@@ -83,6 +83,10 @@ command sql_command();
 command import_command();
 command export_command();
 command prune_command();
+command nightly_command();
+command schedule_command();
+command targets_command();
+command deploy_command();
 command plugins_command();
 
 }  // namespace gpusweep

@@ -7,7 +7,6 @@
 #include "model/host.hpp"
 
 namespace gpusweep {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -19,8 +18,6 @@ fs::path library_directory() {
   throw environment_error("the installation is incomplete: there is no lib/gpusweep in or beside " +
                           home.string());
 }
-
-}  // namespace
 
 const project& context::settings() {
   if (!project_) project_ = find_project(fs::current_path());
@@ -42,8 +39,9 @@ fs::path context::database_path() {
   return settings().database.value_or("gpusweep.db");
 }
 
-fs::path worker_program() {
-  return library_directory() / "gpusweep-worker";
+void context::reload() {
+  project_ = find_project(fs::current_path());
+  plugins_.reset();
 }
 
 std::string resolve_target(connection& db, const std::string& name) {

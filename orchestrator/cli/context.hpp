@@ -24,6 +24,9 @@ class context {
   const project& settings();
   const plugin_catalog& plugins();
 
+  // Reads gpusweep.yaml again. If that throws, the settings stay as they were.
+  void reload();
+
   // --db, else GPUSWEEP_DB, else gpusweep.yaml's, else ./gpusweep.db.
   std::filesystem::path database_path();
 
@@ -34,8 +37,8 @@ class context {
   std::optional<plugin_catalog> plugins_;
 };
 
-// Found relative to the running program, in a build tree or an installation.
-std::filesystem::path worker_program();
+// lib/gpusweep, found relative to the running program, in a build tree or an installation.
+std::filesystem::path library_directory();
 
 // A target as the user names it, which may be an alias, as the database does.
 std::string resolve_target(connection& db, const std::string& name);

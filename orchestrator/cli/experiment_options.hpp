@@ -5,10 +5,15 @@
 #include "cli/command.hpp"
 #include "experiment/experiment_file.hpp"
 
-// PATH, --set and --only, which `plan` and `run` share.
+// PATH, --set and --only, which several commands share.
 
 namespace gpusweep {
 
+// PATH alone.
+option path_option();
+std::vector<experiment> named_experiments(context& shared, const arguments& given);
+
+// All three.
 std::vector<option> experiment_options();
 
 std::vector<experiment> chosen_experiments(context& shared, const arguments& given);

@@ -1,11 +1,9 @@
-#include <fmt/format.h>
-#include <unistd.h>
-#include <fstream>
 #include <iostream>
 
 #include "cli/command.hpp"
 #include "exchange/csv_export.hpp"
 #include "exchange/run_json.hpp"
+#include "model/files.hpp"
 #include "report/row_stream.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
@@ -36,26 +34,6 @@ void write_runs(std::ostream& out, connection& db, const std::vector<std::int64_
   stream.finish();
 }
 
-// An earlier export under that name is replaced only by a whole one.
-void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  const bool in_place =
-      fs::exists(fs::symlink_status(path)) && !fs::is_regular_file(fs::symlink_status(path));
-  const fs::path partial =
-      in_place ? path : fs::path(fmt::format("{}.{}", path.string(), getpid()));
-  try {
-    std::ofstream file(partial, std::ios::binary);
-    if (file) write(file);
-    if (!file.flush()) {
-      throw environment_error(
-          fmt::format("can't write {}: {}", path.string(), std::generic_category().message(errno)));
-    }
-    if (!in_place) fs::rename(partial, path);
-  } catch (const std::exception&) {
-    if (std::error_code ignored; !in_place) fs::remove(partial, ignored);
-    throw;
-  }
-}
-
 exit_status export_runs(context& shared, const arguments& given) {
   const fs::path output = given.one("--output");
   const format style = shared.style(output.extension() == ".json" ? format::json : format::csv);
@@ -73,7 +51,7 @@ exit_status export_runs(context& shared, const arguments& given) {
     if (output.empty()) {
       write(std::cout);
     } else {
-      write_file(output, write);
+      write_whole(output, write);
     }
   });
   return exit_status::ok;

@@ -1,17 +1,18 @@
 #include "cli/measurement.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "analysis/claims.hpp"
+#include "analysis/sensor_facts.hpp"
 #include "model/uuid.hpp"
-#include "store/database.hpp"
 #include "store/run_reader.hpp"
 
 namespace gpusweep {
 
-measurement::measurement(context& shared, target where, run_info run,
+measurement::measurement(shared_database& store, progress_bar& progress, target where, run_info run,
                          const std::vector<experiment>& experiments)
-    : database_path_(shared.database_path()), target_(std::move(where)), progress_(target_.name) {
+    : store_(&store), progress_(&progress), target_(std::move(where)) {
   run_.info = std::move(run);
   run_.info.uuid = random_uuid();
   run_.info.target = target_.name;
@@ -25,23 +26,25 @@ measurement::measurement(context& shared, target where, run_info run,
       jobs_.push_back({each.plugin, &info.measure, one});
     }
   }
+  progress.expect(rounds_left());
 }
 
-measurement::measurement(context& shared, target where, run_record stored)
-    : database_path_(shared.database_path()),
-      target_(std::move(where)),
-      run_(std::move(stored)),
-      progress_(target_.name) {
+measurement::measurement(shared_database& store, progress_bar& progress, target where,
+                         run_record stored, const plugin_catalog& plugins)
+    : store_(&store),
+      progress_(&progress),
+      target_(on_node_of(std::move(where), stored.environment)),
+      run_(std::move(stored)) {
   for (const experiment_info& info : run_.experiments) {
-    if (!info.text) continue;
-    for (experiment& each : parse_experiments(*info.text, info.path, shared.plugins())) {
+    if (!info.text || run_.info.kind == run_kind::confirmation) continue;
+    for (experiment& each : parse_experiments(*info.text, info.path, plugins)) {
       if (each.info.name == info.name && !each.claims.empty())
         with_claims_.push_back(std::move(each));
     }
   }
   for (const cell_record& each : run_.cells) {
     const experiment_info& info = *run_.find_experiment(each.identity.experiment);
-    const manifest_ptr plugin = shared.plugins().named(info.plugin);
+    const manifest_ptr plugin = plugins.named(info.plugin);
     if (plugin->method != info.method) {
       throw input_error(
           fmt::format("run {} began with method {} of the plugin {}, which now has "
@@ -51,61 +54,99 @@ measurement::measurement(context& shared, target where, run_record stored)
     jobs_.push_back({plugin, &info.measure, parse_cell(*plugin, each.identity.settings),
                      each.status, each.rounds_done});
   }
+  open_run();
+  progress.expect(rounds_left());
 }
 
-std::int64_t measurement::run_to_end() {
-  for (const job& each : jobs_) rounds_left_ += static_cast<std::size_t>(each.rounds_left());
-  if (run_.info.id == 0) run_.info.started_at = utc_now();
-  try {
-    if (run_.info.id != 0) writer();  // claims the run before anything is measured
-    progress_.update(0, rounds_left_, "starting");
-    runner(worker_program(), target_, run_.info.seed.value_or(0)).run(jobs_, *this);
-    progress_.clear();
-    writer().finish(run_status::complete, judge_claims());
-  } catch (const std::exception&) {
-    give_up();
-    throw;
+std::vector<manifest_ptr> measurement::plugins() const {
+  std::set<manifest_ptr> used;
+  for (const job& each : jobs_) used.insert(each.plugin);
+  return {used.begin(), used.end()};
+}
+
+std::size_t measurement::rounds_left() const {
+  std::size_t rounds = 0;
+  for (const job& each : jobs_) rounds += static_cast<std::size_t>(each.rounds_left());
+  return rounds;
+}
+
+void measurement::say(const std::string& message) {
+  progress_->say(fmt::format("{}: {}", target_.name, message));
+}
+
+void measurement::open_run() {
+  if (writer_) return;
+  if (run_.info.id != 0) {
+    writer_ = store_->with([&](connection& db) { return run_writer::resume(db, run_.info); });
+    return;
   }
-  return writer().id();
+  run_.info.started_at = utc_now();
+  writer_ = store_->with([&](connection& db) { return run_writer::create(db, run_); });
+  progress_->say(fmt::format("run {}: {} on {}, into {}", id(), counted(jobs_.size(), "cell"),
+                             target_.name, store_->path().string()));
 }
 
-run_writer& measurement::writer() {
-  if (writer_) return *writer_;
-  connection& db = db_.emplace(open_for_writing(database_path_));
-  if (run_.info.id != 0) return writer_.emplace(run_writer::resume(db, run_.info));
-  mark_abandoned_runs(db);
-  run_writer& created = writer_.emplace(run_writer::create(db, run_));
-  progress_.clear();
-  inform(fmt::format("run {}: {} on {}, into {}", created.id(), counted(jobs_.size(), "cell"),
-                     target_.name, database_path_.string()));
-  return created;
+void measurement::run_to_end(const installation& programs, std::optional<deadline> wait_limit) {
+  agent_client agent(target_, programs,
+                     {wait_limit, [&](const std::string& message) { say(message); }});
+  agent.begin();
+  note_spoilers(agent.spoilers());
+  runner(agent, run_.info.seed.value_or(0)).run(jobs_, *this);
+  complete();
+  agent.close();
 }
 
-std::vector<claim_record> measurement::judge_claims() {
-  std::vector<claim_record> records;
-  if (with_claims_.empty()) return records;
-  const std::int64_t id = writer().id();
-  const run_record stored = load_run(*db_, id, run_detail::everything);
+// Most machines never lock their clocks, and a warning that always comes isn't read.
+void measurement::note_spoilers(const std::vector<spoiler>& all) {
+  std::vector<std::string> kinds;
+  for (const spoiler& each : all) {
+    if (each.kind != "clocks") say(fmt::format("warning: {}; {}", each.problem, each.fix));
+    if (std::ranges::find(kinds, each.kind) == kinds.end()) kinds.push_back(each.kind);
+  }
+  spoilers_ = join(kinds, ", ");
+}
+
+void measurement::complete() {
+  open_run();
+  const auto needs_samples = [](const experiment& each) {
+    return std::ranges::any_of(each.claims, &claim::on_p99);
+  };
+  const run_detail detail = std::ranges::any_of(with_claims_, needs_samples)
+                                ? run_detail::everything
+                                : run_detail::rounds;
+  const run_record stored =
+      store_->with([&](connection& db) { return load_run(db, id(), detail); });
+  std::vector<claim_record> claims;
   for (const experiment& each : with_claims_) {
     for (const claim& stated : each.claims) {
       std::ranges::move(judge_claim(stated, each.info.name, *each.plugin, stored),
-                        std::back_inserter(records));
+                        std::back_inserter(claims));
     }
   }
-  return records;
+  fact_map facts = sensor_facts(stored);
+  if (!spoilers_.empty()) facts["spoilers"] = spoilers_;
+  store_->with([&](connection& /*turn*/) { writer_->complete(claims, facts); });
+  complete_ = true;
 }
 
-void measurement::give_up() {
-  progress_.clear();
-  if (!writer_) return;
+void measurement::give_up(const std::string& cause) {
+  progress_->advance(0, rounds_left(), target_.name);
+  if (!writer_ || complete_) return;
   try {
-    writer_->finish(run_status::interrupted);
+    store_->with([&](connection& /*turn*/) { writer_->interrupt(cause); });
   } catch (const environment_error& error) {
     // Once this process is gone, the run counts as interrupted all the same.
-    inform(error.what());
+    say(error.what());
   }
-  inform(fmt::format("run {0} is stored so far; finish it with `gpusweep run --resume {0}`",
-                     writer_->id()));
+  progress_->say(
+      fmt::format("run {0} is stored so far; finish it with `gpusweep run --resume {0}`", id()));
+}
+
+void measurement::require_power_mode(const std::string& now) const {
+  const std::string& began = run_.info.power_mode;
+  if (began.empty() || now.empty() || began == now) return;
+  throw environment_error(
+      fmt::format("the run began in power mode {}, but the target is now in {}", began, now));
 }
 
 void measurement::on_device(const fact_map& facts) {
@@ -115,23 +156,30 @@ void measurement::on_device(const fact_map& facts) {
         fmt::format("the run began on {}, but the target is now {}", run_.info.hardware, hardware));
   }
   run_.info.hardware = hardware;
-  writer().add_facts(facts);
+  if (const auto mode = facts.find("power_mode"); mode != facts.end()) {
+    require_power_mode(mode->second);
+    run_.info.power_mode = mode->second;
+  }
+  open_run();
+  store_->with([&](connection& /*turn*/) { writer_->add_facts(facts); });
 }
 
 void measurement::on_round(std::size_t index, int round, const round_outcome& outcome) {
+  require_power_mode(outcome.sensors.power_mode);
   const job& done = jobs_[index];
-  writer().add_round(index, *done.plugin, round, outcome, done.status);
+  open_run();
+  store_->with([&](connection& /*turn*/) {
+    writer_->add_round(index, *done.plugin, round, outcome, done.status);
+  });
 
-  ++rounds_done_;
-  const int dropped = outcome.status == cell_status::ok ? 0 : done.settings->rounds - round;
-  rounds_left_ -= static_cast<std::size_t>(1 + dropped);
   if (is_failure(outcome.status)) {
     const cell_identity& cell = run_.cells[index].identity;
-    progress_.clear();
-    inform(fmt::format("{}, {}: {} in round {}: {}", cell.experiment, cell.key,
-                       name_of(outcome.status), round, outcome.detail));
+    say(fmt::format("{}, {}: {} in round {}: {}", cell.experiment, cell.key,
+                    name_of(outcome.status), round, outcome.detail));
   }
-  progress_.update(rounds_done_, rounds_left_, fmt::format("round {}", round));
+  const int dropped = outcome.status == cell_status::ok ? 0 : done.settings->rounds - round;
+  progress_->advance(1, static_cast<std::size_t>(dropped),
+                     fmt::format("{}, round {}", target_.name, round));
 }
 
 }  // namespace gpusweep

@@ -3,11 +3,10 @@
 #include <optional>
 #include <vector>
 
-#include "cli/context.hpp"
 #include "experiment/experiment_file.hpp"
 #include "report/progress_bar.hpp"
 #include "runner/runner.hpp"
-#include "store/run_writer.hpp"
+#include "store/shared_database.hpp"
 
 namespace gpusweep {
 
@@ -16,33 +15,49 @@ namespace gpusweep {
 class measurement : private run_observer {
  public:
   // A new run. `run` has the label, kind, seed and commit.
-  measurement(context& shared, target where, run_info run,
+  measurement(shared_database& store, progress_bar& progress, target where, run_info run,
               const std::vector<experiment>& experiments);
 
   // The rest of a stored run.
-  measurement(context& shared, target where, run_record stored);
+  measurement(shared_database& store, progress_bar& progress, target where, run_record stored,
+              const plugin_catalog& plugins);
 
-  // Gives the run's id. On an exception, what was stored is marked as interrupted.
-  std::int64_t run_to_end();
+  [[nodiscard]] const target& where() const { return target_; }
+  [[nodiscard]] std::vector<manifest_ptr> plugins() const;
+
+  // 0 until the run is stored.
+  [[nodiscard]] std::int64_t id() const { return writer_ ? writer_->id() : 0; }
+  [[nodiscard]] bool is_complete() const { return complete_; }
+
+  // Stores a new run, or takes over a resumed one, unless that has been done.
+  void open_run();
+
+  // Takes the device, and runs the target's `before`, every round and `after`.
+  void run_to_end(const installation& programs, std::optional<deadline> wait_limit);
+
+  // Marks what is stored as interrupted, unless it is complete.
+  void give_up(const std::string& cause);
+
+  void say(const std::string& message);
 
  private:
   void on_device(const fact_map& facts) override;
   void on_round(std::size_t index, int round, const round_outcome& outcome) override;
 
-  run_writer& writer();
-  std::vector<claim_record> judge_claims();
-  void give_up();
+  void note_spoilers(const std::vector<spoiler>& all);
+  void require_power_mode(const std::string& now) const;
+  void complete();
+  [[nodiscard]] std::size_t rounds_left() const;
 
-  std::filesystem::path database_path_;
+  shared_database* store_;
+  progress_bar* progress_;
   target target_;
   run_record run_;
   std::vector<job> jobs_;  // in the order of the run's cells
   std::vector<experiment> with_claims_;
-  std::optional<connection> db_;
-  std::optional<run_writer> writer_;
-  progress_bar progress_;
-  std::size_t rounds_done_ = 0;
-  std::size_t rounds_left_ = 0;
+  std::optional<run_writer> writer_;  // used only inside store_->with()
+  std::string spoilers_;
+  bool complete_ = false;
 };
 
 }  // namespace gpusweep

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include <iostream>
-#include <random>
 
+#include "cli/campaign.hpp"
 #include "cli/experiment_options.hpp"
-#include "cli/measurement.hpp"
 #include "report/run_report.hpp"
-#include "runner/git.hpp"
 #include "runner/interrupt.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
@@ -16,42 +14,25 @@ namespace {
 
 constexpr std::int64_t largest_seed = (std::int64_t{1} << 53U) - 1;
 
-exit_status show_runs(context& shared, const std::vector<std::int64_t>& ids) {
-  connection db = open_existing(shared.database_path());
+exit_status show_runs(context& shared, shared_database& store,
+                      const std::vector<run_outcome>& outcomes) {
   std::vector<run_record> runs;
-  runs.reserve(ids.size());
-  for (const std::int64_t id : ids) runs.push_back(load_run(db, id, run_detail::summaries));
-  print_runs(std::cout, runs, shared.style());
+  bool troubled = false;
+  for (const run_outcome& each : outcomes) {
+    troubled = troubled || !each.trouble.empty();
+    if (!each.complete) continue;
+    runs.push_back(
+        store.with([&](connection& db) { return load_run(db, each.id, run_detail::summaries); }));
+  }
+  if (!runs.empty()) print_runs(std::cout, runs, shared.style());
+  if (troubled) return exit_status::environment;
   return std::ranges::any_of(runs, &run_record::has_findings) ? exit_status::finding
                                                               : exit_status::ok;
 }
 
-run_info describe_new_run(const arguments& given, const std::vector<experiment>& experiments) {
-  run_info run;
-  run.label = given.one("--label");
-  if (given.has("--label")) check_label(run.label);
-  run.kind = given.has("--set") || given.has("--only") ? run_kind::partial : run_kind::full;
-  run.seed = given.integer("--seed", 0, largest_seed).value_or(std::random_device()());
-  std::vector<std::filesystem::path> files;
-  files.reserve(experiments.size());
-  for (const experiment& each : experiments) files.emplace_back(each.info.path);
-  if (const auto git = read_git_state(files)) {
-    run.git_commit = git->commit;
-    run.git_dirty = git->dirty;
-  }
-  return run;
-}
-
 std::vector<target> chosen_targets(context& shared, const arguments& given) {
-  std::vector<target> targets;
-  for (const std::string& name : given.all("--target")) {
-    target next = shared.settings().target_named(name);
-    if (std::ranges::find(targets, next.name, &target::name) == targets.end()) {
-      targets.push_back(std::move(next));
-    }
-  }
-  if (targets.empty()) targets.push_back(shared.settings().target_named("local"));
-  return targets;
+  return shared.settings().targets_named(given.has("--target") ? given.all("--target")
+                                                               : std::vector<std::string>{"local"});
 }
 
 exit_status start(context& shared, const arguments& given) {
@@ -59,20 +40,16 @@ exit_status start(context& shared, const arguments& given) {
   if (const auto rounds = given.integer("--rounds", 1, measure_settings::most_rounds)) {
     for (experiment& each : experiments) each.info.measure.rounds = static_cast<int>(*rounds);
   }
-  const std::vector<target> targets = chosen_targets(shared, given);
-  const run_info run = describe_new_run(given, experiments);
+  run_info run = new_run(experiments);
+  run.label = given.one("--label");
+  if (given.has("--label")) check_label(run.label);
+  if (given.has("--set") || given.has("--only")) run.kind = run_kind::partial;
+  if (const auto seed = given.integer("--seed", 0, largest_seed)) run.seed = seed;
 
-  // A target that can't be used costs only its own run.
-  std::vector<std::int64_t> ids;
-  for (const target& where : targets) {
-    try {
-      ids.push_back(measurement(shared, where, run, experiments).run_to_end());
-    } catch (const environment_error& error) {
-      inform(fmt::format("gpusweep: {}", error.what()));
-    }
-  }
-  const exit_status status = ids.empty() ? exit_status::environment : show_runs(shared, ids);
-  return ids.size() < targets.size() ? exit_status::environment : status;
+  shared_database store(shared.database_path());
+  campaign runs(shared, store);
+  for (const target& where : chosen_targets(shared, given)) runs.add(where, run, experiments);
+  return show_runs(shared, store, runs.run());
 }
 
 // The stored run decides what is measured. Repeating the original command line is harmless, but
@@ -108,14 +85,15 @@ exit_status resume(context& shared, const arguments& given) {
     stored = load_run(db, id, run_detail::summaries);
   }
   refuse_changes(shared, given, stored);
-  const std::int64_t id = stored.info.id;
+  shared_database store(shared.database_path());
   if (stored.info.status == run_status::complete) {
-    inform(fmt::format("run {} is already complete", id));
-  } else {
-    target where = shared.settings().target_named(stored.info.target);
-    measurement(shared, std::move(where), std::move(stored)).run_to_end();
+    inform(fmt::format("run {} is already complete", stored.info.id));
+    return show_runs(shared, store, {{stored.info.target, stored.info.id, true, ""}});
   }
-  return show_runs(shared, {id});
+  const target where = shared.settings().target_named(stored.info.target);
+  campaign rest(shared, store);
+  rest.resume(where, std::move(stored));
+  return show_runs(shared, store, rest.run());
 }
 
 }  // namespace

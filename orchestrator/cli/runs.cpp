@@ -11,16 +11,17 @@ namespace gpusweep {
 namespace {
 
 table exact_rows(connection& db, const std::vector<run_info>& runs) {
-  table rows{{"id", "uuid", "label", "target", "device", "started_at", "status", "kind", "source",
-              "git_commit", "git_dirty", "seed", "ok", "unsupported", "failed", "pending"},
-             {}};
+  table rows{
+      {"id", "uuid", "label", "target", "device", "started_at", "status", "kind", "source",
+       "git_commit", "git_dirty", "seed", "ok", "unsupported", "failed", "pending", "detail"},
+      {}};
   for (const run_info& run : runs) {
     const cell_counts cells = count_cells(db, run.id);
-    rows.rows.push_back({run.id, run.uuid, maybe(run.label), run.target, maybe(run.device),
-                         run.started_at, name_of(run.status), name_of(run.kind),
-                         name_of(run.source), maybe(run.git_commit),
-                         maybe(std::optional<std::int64_t>(run.git_dirty)), maybe(run.seed),
-                         cells.ok, cells.unsupported, cells.failed, cells.pending});
+    rows.rows.push_back(
+        {run.id, run.uuid, maybe(run.label), run.target, maybe(run.device), run.started_at,
+         name_of(run.status), name_of(run.kind), name_of(run.source), maybe(run.git_commit),
+         maybe(std::optional<std::int64_t>(run.git_dirty)), maybe(run.seed), cells.ok,
+         cells.unsupported, cells.failed, cells.pending, maybe(run.detail)});
   }
   return rows;
 }

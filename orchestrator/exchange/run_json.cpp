@@ -20,6 +20,10 @@ class writer {
   void operator()(const char* key, const Value& value) {
     object_[key] = write(value);
   }
+  template <class Value>
+  void unless_empty(const char* key, const Value& value) {
+    if (!value.empty()) (*this)(key, value);
+  }
   void bytes(const char* key, const std::string& data) {
     object_[key] = boost::algorithm::hex(data);
   }
@@ -38,6 +42,10 @@ class reader {
   template <class Value>
   void operator()(const char* key, Value& value) {
     read(object_->at(key), value);
+  }
+  template <class Value>
+  void unless_empty(const char* key, Value& value) {
+    if (object_->contains(key)) (*this)(key, value);
   }
   void bytes(const char* key, std::string& data) {
     try {
@@ -93,6 +101,27 @@ void members(auto& visit, is<attachment> auto& attached) {
   visit.bytes("hex", attached.data);
 }
 
+void members(auto& visit, is<telemetry> auto& read) {
+  visit("round", read.round);
+  visit("sm_clock_mhz", read.sm_clock_mhz);
+  visit("memory_clock_mhz", read.memory_clock_mhz);
+  visit("temperature_c", read.temperature_c);
+  visit("power_w", read.power_w);
+  visit.unless_empty("throttle", read.throttle);
+  visit.unless_empty("power_mode", read.power_mode);
+}
+
+void members(auto& visit, is<change_record> auto& each) {
+  visit("experiment", each.experiment);
+  visit("cell", each.cell);
+  visit("metric", each.metric);
+  visit("unit", each.unit);
+  visit("old_value", each.before);
+  visit("new_value", each.after);
+  visit("verdict", each.verdict);
+  visit("note", each.note);
+}
+
 void members(auto& visit, is<cell_record> auto& each) {
   visit("experiment", each.identity.experiment);
   visit("plugin", each.identity.plugin);
@@ -107,6 +136,7 @@ void members(auto& visit, is<cell_record> auto& each) {
   visit("results", each.results);
   visit("series", each.series);
   visit("attachments", each.attachments);
+  visit.unless_empty("telemetry", each.sensors);
 }
 
 void members(auto& visit, is<experiment_info> auto& each) {
@@ -150,6 +180,8 @@ void members(auto& visit, is<run_record> auto& run) {
   visit("experiments", run.experiments);
   visit("cells", run.cells);
   visit("claims", run.claims);
+  visit.unless_empty("detail", run.info.detail);
+  visit.unless_empty("nightly_changes", run.changes);
 }
 
 template <class Value>
@@ -210,6 +242,9 @@ void check_consistent(const run_record& run) {
     require(run.find_experiment(id.experiment) != nullptr, "lacks the experiment " + id.experiment);
     require(json::accept(id.params) && seen.insert({id.experiment, id.key}).second,
             "repeats or garbles the cell " + id.key);
+    require(std::ranges::adjacent_find(each.sensors, std::greater_equal(), &telemetry::round) ==
+                each.sensors.end(),
+            "repeats telemetry in the cell " + id.key);
     for (const result& measured : each.results) {
       require(
           seen.insert({id.experiment, id.key, measured.measured.name}).second &&

@@ -91,6 +91,16 @@ metric read_metric(const yaml::entry& source) {
   return read;
 }
 
+build_recipe read_recipe(const yaml::node& source) {
+  const yaml::fields fields(source, "build", {"cuda", "cpu", "libraries"});
+  const auto names = [&](const std::string& key) {
+    std::vector<std::string> all;
+    for (const yaml::node* each : fields.list(key)) all.push_back(each->scalar(key));
+    return fields.find(key) != nullptr ? std::optional(all) : std::nullopt;
+  };
+  return {names("cuda"), names("cpu"), names("libraries").value_or(std::vector<std::string>())};
+}
+
 void add_axes(manifest& plugin) {
   const embedded_file& file = embedded::axes().front();
   const auto documents = yaml::parse(std::string(file.text), std::string(file.name));
@@ -106,7 +116,7 @@ manifest parse_manifest(const std::string& text, const std::string& file) {
   if (documents.size() != 1) throw input_error(file + ":1:1: a manifest is one YAML document");
   const yaml::fields fields(
       *documents.front(), "a manifest",
-      {"name", "description", "method", "axes", "parameters", "metrics", "series"});
+      {"name", "description", "method", "axes", "parameters", "metrics", "series", "build"});
   manifest plugin;
   plugin.text = text;
   plugin.name = checked_name(fields.at("name"));
@@ -124,6 +134,7 @@ manifest parse_manifest(const std::string& text, const std::string& file) {
   for (const yaml::entry& each : fields.mapping("series")) {
     plugin.series.push_back(read_metric(each));
   }
+  if (const auto* build = fields.find("build")) plugin.build = read_recipe(*build);
   return plugin;
 }
 

@@ -1,10 +1,11 @@
 #include "experiment/project_file.hpp"
 
-#include <fmt/format.h>
-#include <sched.h>
+#include <algorithm>
 
+#include "experiment/target_section.hpp"
 #include "experiment/yaml_parser.hpp"
 #include "model/host.hpp"
+#include "model/quantity.hpp"
 #include "model/text.hpp"
 
 namespace gpusweep {
@@ -24,35 +25,27 @@ void add_target(project& into, const yaml::entry& source) {
   if (name.empty() || name.find('@') != std::string::npos) {
     source.key->fail("a target's name can't be empty or contain @");
   }
-  const yaml::fields fields(*source.value, "a target",
-                            {"gpu", "cpus", "env", "ssh", "slurm", "before", "after"});
-  target read = built_in_target(name);
-  if (const auto* gpu = fields.find("gpu")) read.gpu = gpu->integer("gpu", 0, 1023);
-  for (const yaml::node* core : fields.list("cpus")) {
-    read.cpus.push_back(core->integer("a core", 0, CPU_SETSIZE - 1));
+  into.targets[name] = read_target(*source.value, built_in_target(name), into.directory);
+}
+
+void read_nightly(project& into, const yaml::node& source) {
+  const yaml::fields fields(source, "nightly",
+                            {"targets", "pull", "deploy", "reports", "wait", "on_regression"});
+  nightly_settings& read = into.nightly;
+  for (const yaml::node* name : fields.list("targets")) {
+    name->read("targets", [&](const std::string& text) { return into.target_named(text); });
+    read.targets.push_back(name->text);
   }
-  for (const auto& [key, value] : fields.mapping("env")) {
-    if (key->text.empty() || key->text.find('=') != std::string::npos) {
-      key->fail("a variable's name can't be empty or contain =");
-    }
-    read.env[key->text] = value->scalar(key->text);
-  }
-  for (const char* key : {"ssh", "slurm", "before", "after"}) {
-    if (const auto* value = fields.find(key)) {
-      into.unusable_targets.emplace(
-          name, fmt::format("{}: this version of gpusweep can't run a target with `{}`",
-                            value->where(), key));
-    }
-  }
-  into.targets[name] = read;
+  if (const auto* pull = fields.find("pull")) read.pull = pull->boolean("pull");
+  if (const auto* deploy = fields.find("deploy")) read.deploy = deploy->boolean("deploy");
+  if (const auto* wait = fields.find("wait")) read.wait = wait->read("wait", parse_duration);
+  read.reports = fields.text_or("reports", read.reports);
+  read.on_regression = fields.text_or("on_regression", "");
 }
 
 }  // namespace
 
 target project::target_named(const std::string& name) const {
-  if (const auto found = unusable_targets.find(name); found != unusable_targets.end()) {
-    throw input_error(found->second);
-  }
   if (const auto found = targets.find(name); found != targets.end()) return found->second;
   std::vector<std::string> names{"local", "cpu"};
   for (const std::string& alias : names) {
@@ -63,8 +56,26 @@ target project::target_named(const std::string& name) const {
   throw input_error("unknown target " + json_quote(name) + suggest(name, names));
 }
 
+std::vector<target> project::targets_named(const std::vector<std::string>& names) const {
+  std::vector<target> all;
+  for (const std::string& name : names) {
+    target next = target_named(name);
+    if (std::ranges::find(all, next.name, &target::name) == all.end())
+      all.push_back(std::move(next));
+  }
+  return all;
+}
+
+std::vector<std::string> project::target_names() const {
+  std::vector<std::string> names;
+  names.reserve(targets.size());
+  for (const auto& entry : targets) names.push_back(entry.first);
+  return names;
+}
+
 project parse_project(const std::string& bytes, const fs::path& file) {
   project read;
+  read.directory = fs::absolute(file).parent_path();
   const auto documents = yaml::parse(bytes, file.string());
   if (documents.empty()) return read;
   if (documents.size() > 1) documents[1]->fail("gpusweep.yaml is one YAML document");
@@ -82,6 +93,10 @@ project parse_project(const std::string& bytes, const fs::path& file) {
     read.plugin_paths.push_back(resolve(*path, "plugin_paths"));
   }
   for (const yaml::entry& each : fields.mapping("targets")) add_target(read, each);
+  if (const auto* nightly = fields.find("nightly");
+      nightly != nullptr && nightly->type != yaml::kind::null) {
+    read_nightly(read, *nightly);
+  }
   return read;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -10,19 +11,32 @@
 
 namespace gpusweep {
 
+struct nightly_settings {
+  std::vector<std::string> targets;  // empty for all that the file lists
+  bool pull = false;
+  bool deploy = false;
+  std::filesystem::path reports = "reports";
+  std::chrono::nanoseconds wait = std::chrono::hours(4);  // for a busy device, or in a queue
+  std::string on_regression;
+};
+
 // A gpusweep.yaml. Its paths are resolved against its own directory.
 struct project {
+  std::filesystem::path directory;  // empty if there is no such file
   std::optional<std::filesystem::path> database;
   std::vector<std::filesystem::path> experiments;
   std::vector<std::filesystem::path> plugin_paths;
   std::map<std::string, target> targets;
-
-  // Targets that use a key which this build can't honour, each with the error to give if it is
-  // used.
-  std::map<std::string, std::string> unusable_targets;
+  nightly_settings nightly;
 
   // Also knows `local` and `cpu`.
   [[nodiscard]] target target_named(const std::string& name) const;
+
+  // Each once, in the order of the names.
+  [[nodiscard]] std::vector<target> targets_named(const std::vector<std::string>& names) const;
+
+  // Of the targets that the file lists.
+  [[nodiscard]] std::vector<std::string> target_names() const;
 };
 
 project parse_project(const std::string& bytes, const std::filesystem::path& file);

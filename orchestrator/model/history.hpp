@@ -19,6 +19,7 @@ struct history_point {
   const run_info* run = nullptr;
   int method = 1;
   double value = 0;
+  std::optional<change_verdict> verdict;  // what `nightly` made of it, where that was asked for
 };
 
 // A series' values in complete, full runs, oldest first.

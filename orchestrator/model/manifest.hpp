@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,13 @@
 #include "model/parameter.hpp"
 
 namespace gpusweep {
+
+// How `deploy` builds a plugin. Paths are relative to its directory.
+struct build_recipe {
+  std::optional<std::vector<std::string>> cuda;  // by default every source but the CPU's
+  std::optional<std::vector<std::string>> cpu;   // by default cpu.cpp, if there is one
+  std::vector<std::string> libraries;            // for the CUDA build, as after -l
+};
 
 // What a plugin's plugin.yaml declares.
 struct manifest {
@@ -20,6 +28,7 @@ struct manifest {
   std::vector<parameter> parameters;  // a parameter's conditions name only earlier ones
   std::vector<metric> metrics;
   std::vector<metric> series;
+  build_recipe build;
   std::filesystem::path directory;  // holds plugin.yaml and the libraries
   std::string text;                 // the file, byte for byte
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/status.hpp"
+#include "model/telemetry.hpp"
 
 namespace gpusweep {
 
@@ -18,6 +19,7 @@ struct round_outcome {
   std::map<std::string, std::vector<double>> samples;
   std::map<std::string, std::vector<double>> series;
   std::map<std::string, std::string> attachments;
+  telemetry sensors;
 };
 
 }  // namespace gpusweep

@@ -16,19 +16,47 @@ const result* cell_record::find(std::string_view metric_name) const {
   return nullptr;
 }
 
+std::string cell_record::throttle() const {
+  for (const telemetry& read : sensors) {
+    if (!read.throttle.empty()) return read.throttle;
+  }
+  return "";
+}
+
 const experiment_info* run_record::find_experiment(std::string_view name) const {
   const auto found = std::ranges::find(experiments, name, &experiment_info::name);
   return found == experiments.end() ? nullptr : &*found;
 }
 
+const cell_record* run_record::find_cell(const cell_identity& cell) const {
+  const auto found = std::ranges::find_if(cells, [&](const cell_record& each) {
+    const cell_identity& other = each.identity;
+    return other.key == cell.key && other.experiment == cell.experiment &&
+           other.plugin == cell.plugin;
+  });
+  return found == cells.end() ? nullptr : &*found;
+}
+
+bool run_record::has_lasting_failure(const cell_record& cell) const {
+  return is_failure(cell.status) && std::ranges::none_of(changes, [&](const change_record& each) {
+           return each.verdict == change_verdict::unconfirmed && each.is_about(cell.identity);
+         });
+}
+
 bool run_record::has_findings() const {
-  return std::ranges::any_of(cells, is_failure, &cell_record::status) ||
+  return std::ranges::any_of(cells,
+                             [&](const cell_record& cell) { return has_lasting_failure(cell); }) ||
          std::ranges::count(claims, claim_verdict::fails, &claim_record::verdict) > 0;
 }
 
 cell_identity identify(const std::string& experiment, const std::string& plugin,
                        const cell& which) {
   return {experiment, plugin, which.key, which.settings_text(), which.params_json()};
+}
+
+std::string short_commit(const run_info& run) {
+  if (run.git_commit.empty()) return "";
+  return run.git_commit.substr(0, 7) + (run.git_dirty.value_or(false) ? "+" : "");
 }
 
 std::string hardware_of(const fact_map& facts) {

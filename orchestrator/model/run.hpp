@@ -30,6 +30,7 @@ struct run_info {
   std::string git_commit;
   std::optional<bool> git_dirty;
   std::optional<std::int64_t> seed;
+  std::string detail;  // why it is unfinished
 };
 
 struct experiment_info {
@@ -93,8 +94,12 @@ struct cell_record {
   std::vector<result> results;  // a cell that isn't ok may list metrics that have no figures
   std::vector<series_record> series;
   std::vector<attachment> attachments;
+  std::vector<telemetry> sensors;
 
   [[nodiscard]] const result* find(std::string_view metric_name) const;
+
+  // Why the device was throttled in some round. Empty if it never was.
+  [[nodiscard]] std::string throttle() const;
 };
 
 struct claim_record {
@@ -109,20 +114,45 @@ struct claim_record {
   claim_verdict verdict = claim_verdict::not_applicable;
 };
 
+// What `nightly` found in a cell of this run. Without a metric it is about its status or a claim.
+struct change_record {
+  std::string experiment;
+  std::string cell;
+  std::string metric;
+  std::string unit;
+  std::optional<double> before;
+  std::optional<double> after;
+  change_verdict verdict = change_verdict::unconfirmed;
+  std::string note;
+
+  [[nodiscard]] bool is_about(const cell_identity& which) const {
+    return cell == which.key && experiment == which.experiment;
+  }
+};
+
 struct run_record {
   run_info info;
   fact_map environment;
   std::vector<experiment_info> experiments;
   std::vector<cell_record> cells;
   std::vector<claim_record> claims;
+  std::vector<change_record> changes;
 
   [[nodiscard]] const experiment_info* find_experiment(std::string_view name) const;
+
+  [[nodiscard]] const cell_record* find_cell(const cell_identity& cell) const;
+
+  // Whether the cell failed, and `nightly` didn't find it fine when it was repeated.
+  [[nodiscard]] bool has_lasting_failure(const cell_record& cell) const;
 
   // A failed cell or a failed claim.
   [[nodiscard]] bool has_findings() const;
 };
 
 cell_identity identify(const std::string& experiment, const std::string& plugin, const cell& which);
+
+// "1a2b3c4", with a plus if the tree had changes.
+std::string short_commit(const run_info& run);
 
 // run_info::hardware, from a worker's facts.
 std::string hardware_of(const fact_map& facts);

@@ -48,4 +48,19 @@ constexpr auto enum_names(claim_verdict /*tag*/) {
   return std::to_array<std::string_view>({"holds", "fails", "inconclusive", "not_applicable"});
 }
 
+// From the most pressing to the least. `unconfirmed` was a suspect that didn't repeat.
+enum class change_verdict : std::uint8_t {
+  broken,
+  regressed,
+  changed,
+  improved,
+  fixed,
+  removed,
+  unconfirmed
+};
+constexpr auto enum_names(change_verdict /*tag*/) {
+  return std::to_array<std::string_view>(
+      {"broken", "regressed", "changed", "improved", "fixed", "removed", "unconfirmed"});
+}
+
 }  // namespace gpusweep

@@ -1,14 +1,25 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace gpusweep {
 
 // Which build of a plugin a target runs: cuda.so or cpu.so.
 enum class backend : std::uint8_t { cuda, cpu };
+constexpr auto enum_names(backend /*tag*/) {
+  return std::to_array<std::string_view>({"cuda", "cpu"});
+}
+
+struct slurm_settings {
+  std::map<std::string, std::string> options;  // srun's long options; a flag has an empty value
+  int jobs = 1;
+};
 
 struct target {
   std::string name;  // as stored
@@ -16,6 +27,21 @@ struct target {
   int gpu = 0;
   std::vector<int> cpus;  // the cores to measure on; empty leaves the choice to the worker
   std::map<std::string, std::string> env;
+  std::string ssh;  // the destination; with `slurm`, where srun is called
+  std::optional<slurm_settings> slurm;
+  std::string directory;  // of its deployment; empty if it uses this installation
+  std::string before;     // shell commands, run on the target
+  std::string after;
+  std::string working_directory;  // of those commands; empty for where the connection starts
+
+  [[nodiscard]] bool is_remote() const { return !ssh.empty() || slurm.has_value(); }
 };
+
+// The target, held to the Slurm node on which a run with these facts began, if there was one.
+inline target on_node_of(target where, const std::map<std::string, std::string>& facts) {
+  const auto node = facts.find("slurm_node");
+  if (where.slurm && node != facts.end()) where.slurm->options["nodelist"] = node->second;
+  return where;
+}
 
 }  // namespace gpusweep

@@ -54,17 +54,6 @@ std::vector<field> readable_row(const diff_row& row) {
           maybe(shortened(row.note))};
 }
 
-void print_environment(std::ostream& out, const std::vector<environment_change>& changes,
-                       format style) {
-  if (changes.empty()) return;
-  table rows{{"fact", "a", "b"}, {}};
-  for (const auto& [key, a, b] : changes) {
-    rows.rows.push_back({key, a.empty() ? "-" : shortened(a), b.empty() ? "-" : shortened(b)});
-  }
-  print_heading(out, "What changed in the environment", style);
-  print_table(out, rows, style);
-}
-
 std::string verdict_counts(const std::vector<diff_row>& rows) {
   std::map<verdict, int> counts;
   for (const diff_row& row : rows) ++counts[row.outcome];
@@ -78,7 +67,7 @@ std::string verdict_counts(const std::vector<diff_row>& rows) {
 void print_section(std::ostream& out, const diff_section& section, bool all_rows, format style) {
   print_note(out, "a: " + section.a, style);
   print_note(out, "b: " + section.b, style);
-  print_environment(out, section.environment, style);
+  print_environment(out, section.environment, "a", "b", style);
 
   table rows{
       {"verdict", "experiment", "cell", "metric", "a", "b", "change", "95% interval", "note"}, {}};
@@ -97,6 +86,17 @@ void print_section(std::ostream& out, const diff_section& section, bool all_rows
 }
 
 }  // namespace
+
+void print_environment(std::ostream& out, const std::vector<environment_change>& changes,
+                       const std::string& a_column, const std::string& b_column, format style) {
+  if (changes.empty()) return;
+  table rows{{"fact", a_column, b_column}, {}};
+  for (const auto& [key, a, b] : changes) {
+    rows.rows.push_back({key, a.empty() ? "-" : shortened(a), b.empty() ? "-" : shortened(b)});
+  }
+  print_heading(out, "What changed in the environment", style);
+  print_table(out, rows, style);
+}
 
 void print_diff(std::ostream& out, const std::vector<diff_section>& sections, bool all_rows,
                 format style) {

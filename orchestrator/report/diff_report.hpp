@@ -22,4 +22,8 @@ struct diff_section {
 void print_diff(std::ostream& out, const std::vector<diff_section>& sections, bool all_rows,
                 format style);
 
+// Nothing if there are none.
+void print_environment(std::ostream& out, const std::vector<environment_change>& changes,
+                       const std::string& a_column, const std::string& b_column, format style);
+
 }  // namespace gpusweep

@@ -58,7 +58,7 @@ void history_report::add(const series_history& history) {
 void history_report::add_overview(const series_history& history) {
   const std::string& unit = history.series.measured.unit;
   std::vector<double> values;
-  for (const auto& [run, method, value] : history.points) {
+  for (const auto& [run, method, value, verdict] : history.points) {
     values.push_back(value);
     if (!stream_) continue;
     stream_->write(row_for(history.series, {run->id, maybe(run->label), run->started_at,

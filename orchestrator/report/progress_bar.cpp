@@ -32,18 +32,31 @@ std::string progress_text(std::size_t done, std::size_t left, const std::string&
   return text + fmt::format("  {}:{:02} left", seconds / 60, seconds % 60);
 }
 
-progress_bar::progress_bar(std::string title)
-    : title_(std::move(title)),
-      enabled_(isatty(STDERR_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&
+progress_bar::progress_bar()
+    : enabled_(isatty(STDERR_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&
                environment_variable("TERM") != "dumb") {}
 
-void progress_bar::update(std::size_t done, std::size_t left, const std::string& stage) {
+void progress_bar::expect(std::size_t rounds) {
+  const std::scoped_lock turn(mutex_);
+  left_ += rounds;
+}
+
+void progress_bar::advance(std::size_t done, std::size_t dropped, const std::string& stage) {
+  const std::scoped_lock turn(mutex_);
+  done_ += done;
+  left_ -= std::min(left_, done + dropped);
   // Seldom, since the terminal's own drawing competes with the measurement.
   const clock::time_point now = clock::now();
   if (!enabled_ || (drawn_ && now - *drawn_ < std::chrono::milliseconds(200))) return;
   drawn_ = now;
-  const std::string line = progress_text(done, left, stage, now - start_) + "  " + title_;
+  const std::string line = progress_text(done_, left_, stage, now - start_);
   std::cerr << erase_line << line.substr(0, terminal_width() - 1) << std::flush;
+}
+
+void progress_bar::say(std::string_view line) {
+  const std::scoped_lock turn(mutex_);
+  clear();
+  std::cerr << line << '\n';
 }
 
 void progress_bar::clear() {

@@ -1,30 +1,40 @@
 #pragma once
 
 #include <chrono>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace gpusweep {
 
-// One line on stderr that redraws itself. Off a terminal, or under NO_COLOR, it shows nothing.
+// One line on stderr that redraws itself, for any number of threads. Off a terminal, or under
+// NO_COLOR, it shows nothing. It counts the rounds of cells.
 class progress_bar {
  public:
-  explicit progress_bar(std::string title);
+  progress_bar();
   ~progress_bar() { clear(); }
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
 
-  // `done` and `left` count the rounds of cells, in this invocation.
-  void update(std::size_t done, std::size_t left, const std::string& stage);
+  void expect(std::size_t rounds);
 
-  // Call before printing anything else. The next update redraws.
+  // `dropped` rounds were expected, but won't run.
+  void advance(std::size_t done, std::size_t dropped, const std::string& stage);
+
+  // Prints a line above the bar.
+  void say(std::string_view line);
+
+  // Once no other thread uses it, and before anything else is printed.
   void clear();
 
  private:
   using clock = std::chrono::steady_clock;
 
-  std::string title_;
+  std::mutex mutex_;
   bool enabled_;
+  std::size_t done_ = 0;
+  std::size_t left_ = 0;
   clock::time_point start_ = clock::now();
   std::optional<clock::time_point> drawn_;
 };

@@ -66,11 +66,6 @@ std::string readable_time(const std::string& iso_time) {
   return replace_all(iso_time.substr(0, 16), "T", " ");
 }
 
-std::string short_commit(const run_info& run) {
-  if (run.git_commit.empty()) return "";
-  return run.git_commit.substr(0, 7) + (run.git_dirty.value_or(false) ? "+" : "");
-}
-
 std::string describe_run(const run_info& run) {
   std::string text = run.id > 0 ? fmt::format("run {}", run.id) : "a file's run";
   if (!run.label.empty()) text += fmt::format(" ({})", run.label);

@@ -24,7 +24,4 @@ std::string readable_time(const std::string& iso_time);
 // "run 7 (nightly) on orin, Orin NX, 2026-03-01 02:30 UTC, commit 1a2b3c4"
 std::string describe_run(const run_info& run);
 
-// "1a2b3c4", with a plus if the tree had changes.
-std::string short_commit(const run_info& run);
-
 }  // namespace gpusweep

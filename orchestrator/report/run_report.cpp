@@ -112,6 +112,10 @@ class experiment_table {
     std::map<std::pair<cell_status, std::string>, std::vector<std::string>> keys;
     for (const cell_record* cell : cells_) {
       if (!cell->detail.empty()) keys[{cell->status, cell->detail}].push_back(cell->identity.key);
+      if (const std::string cause = cell->throttle(); !cause.empty()) {
+        keys[{cell_status::ok, fmt::format("the device was throttled ({}) in some rounds", cause)}]
+            .push_back(cell->identity.key);
+      }
     }
     for (const auto& [reason, all] : keys) {
       print_note(
@@ -131,6 +135,7 @@ class experiment_table {
 
 void print_for_people(std::ostream& out, const run_record& run, format style) {
   print_note(out, describe_run(run.info), style);
+  print_note(out, run.info.detail.empty() ? "" : "unfinished: " + run.info.detail, style);
   for (const experiment_info& experiment : run.experiments) {
     std::vector<const cell_record*> cells;
     for (const cell_record& cell : run.cells) {

@@ -27,8 +27,6 @@ using socket_type = asio::local::stream_protocol::socket;
 using boost::system::error_code;
 using namespace std::chrono_literals;
 
-constexpr std::size_t most_error_bytes = std::size_t{64} * 1024;
-
 [[noreturn]] void fail_to_start(const std::string& program, int error) {
   throw environment_error(
       fmt::format("can't start {}: {}", program, std::generic_category().message(error)));
@@ -52,7 +50,7 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
   return all;
 }
 
-// Its own process group keeps the terminal's Ctrl-C from it: we decide when it ends.
+// Without a terminal it can't prompt, and Ctrl-C doesn't reach it: we decide when it ends.
 int spawn(pid_t& pid, std::vector<std::string> command, std::vector<std::string> variables,
           const std::array<int, 3>& streams) {
   posix_spawn_file_actions_t actions;
@@ -62,7 +60,7 @@ int spawn(pid_t& pid, std::vector<std::string> command, std::vector<std::string>
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
   const int error = posix_spawnp(&pid, command.front().c_str(), &actions, &attributes,
                                  pointers_to(command).data(), pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
@@ -106,7 +104,7 @@ class child_process::state {
 
   read_result read_line(deadline limit) {
     for (std::size_t searched = 0;;) {
-      throw_if_interrupted();
+      if (interruptible_) throw_if_interrupted();
       std::string& text = output_.text;
       if (const auto end = text.find('\n', searched); end != std::string::npos) {
         std::string line = text.substr(0, end);
@@ -120,6 +118,8 @@ class child_process::state {
       step(limit);
     }
   }
+
+  void ignore_interrupts() { interruptible_ = false; }
 
   std::string take_errors() {
     // Bounded, since the child may never stop writing.
@@ -149,8 +149,8 @@ class child_process::state {
     return ended_;
   }
 
-  void kill() const {
-    if (!ended_) ::kill(-pid_, SIGKILL);
+  void kill(int signal = SIGKILL) const {
+    if (!ended_) ::kill(signal == SIGKILL ? -pid_ : pid_, signal);
   }
 
  private:
@@ -213,6 +213,7 @@ class child_process::state {
   std::string sending_;
   bool writing_ = false;
   bool closing_input_ = false;
+  bool interruptible_ = true;
   pid_t pid_ = 0;
   std::optional<ending> ended_;
 };
@@ -230,8 +231,7 @@ child_process::child_process(const std::vector<std::string>& command,
 child_process::~child_process() {
   state_->kill();
   try {
-    // The driver may take seconds to tear down a context with a kernel running.
-    state_->wait(after(20s));
+    state_->wait(after(5s));
   } catch (...) {  // NOLINT(bugprone-empty-catch): it is killed, and only its reaping is lost
   }
 }
@@ -256,27 +256,12 @@ std::optional<child_process::ending> child_process::wait(deadline limit) {
   return state_->wait(limit);
 }
 
-void child_process::kill() {
-  state_->kill();
+void child_process::ignore_interrupts() {
+  state_->ignore_interrupts();
 }
 
-std::optional<std::string> output_of(const std::vector<std::string>& command,
-                                     std::chrono::seconds limit) {
-  try {
-    const deadline end = after(limit);
-    child_process child(command);
-    child.close_input();
-    std::string output;
-    auto next = child.read_line(end);
-    for (; next.status == child_process::read_status::line; next = child.read_line(end)) {
-      output += next.line + '\n';
-    }
-    const auto ending = child.wait(end);
-    if (!ending || !ending->succeeded()) return std::nullopt;
-    return output + next.line;
-  } catch (const environment_error&) {
-    return std::nullopt;
-  }
+void child_process::terminate() {
+  state_->kill(SIGTERM);
 }
 
 }  // namespace gpusweep

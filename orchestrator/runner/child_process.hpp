@@ -16,8 +16,8 @@ inline deadline after(std::chrono::nanoseconds wait) {
   return std::chrono::steady_clock::now() + wait;
 }
 
-// A program in a process group of its own, with its three standard streams connected to us.
-// Destroying this kills the group.
+// A program in a session of its own, with its three standard streams connected to us. Destroying
+// this kills its process group.
 class child_process {
  public:
   enum class read_status : std::uint8_t { line, closed, timed_out, too_long };
@@ -34,6 +34,7 @@ class child_process {
   };
 
   static constexpr std::size_t most_line_bytes = std::size_t{32} << 20U;
+  static constexpr std::size_t most_error_bytes = std::size_t{64} * 1024;
 
   // Searches PATH. `env` adds to our own variables. Throws environment_error if it can't start.
   explicit child_process(const std::vector<std::string>& command,
@@ -46,23 +47,20 @@ class child_process {
   void write(const std::string& text);
   void close_input();
 
-  // Throws interrupted_error on Ctrl-C.
+  // Throws interrupted_error on Ctrl-C, unless that is ignored so as to clean up after it.
   read_result read_line(deadline limit);
+  void ignore_interrupts();
 
   // The end of what it has written to stderr since the last call.
   std::string take_errors();
 
   // Empty if it is still running at the deadline.
   std::optional<ending> wait(deadline limit);
-  void kill();
+  void terminate();
 
  private:
   class state;  // keeps Asio, which is slow to compile, out of this header
   std::unique_ptr<state> state_;
 };
-
-// Runs a program to its end, and gives its output if it exists and succeeds in time.
-std::optional<std::string> output_of(const std::vector<std::string>& command,
-                                     std::chrono::seconds limit);
 
 }  // namespace gpusweep

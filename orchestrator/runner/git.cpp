@@ -1,7 +1,8 @@
 #include "runner/git.hpp"
 
+#include "model/error.hpp"
 #include "model/text.hpp"
-#include "runner/child_process.hpp"
+#include "runner/program.hpp"
 
 namespace gpusweep {
 
@@ -19,6 +20,14 @@ std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>
   for (const auto& file : files) list_files.push_back(std::filesystem::absolute(file).string());
   const bool unchanged = git({"status", "--porcelain", "--untracked-files=no"}) == "";
   return git_state{std::string(trim(*commit)), !unchanged || !git(list_files)};
+}
+
+void pull(const std::filesystem::path& directory) {
+  const program_result pulled =
+      run_program({"git", "-C", directory.string(), "pull", "--ff-only", "--no-rebase", "--quiet"},
+                  std::chrono::minutes(10), "",
+                  {{"GIT_TERMINAL_PROMPT", "0"}, {"SSH_ASKPASS_REQUIRE", "never"}});
+  if (!pulled.failure.empty()) throw environment_error("git pull " + pulled.failure);
 }
 
 }  // namespace gpusweep

@@ -15,4 +15,7 @@ struct git_state {
 // Of the repository that holds the first of `files`, if there is one and git is installed.
 std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>& files);
 
+// Fast-forwards the repository that holds `directory`, and never prompts. Throws environment_error.
+void pull(const std::filesystem::path& directory);
+
 }  // namespace gpusweep

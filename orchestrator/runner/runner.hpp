@@ -1,7 +1,7 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "runner/schedule.hpp"
@@ -27,20 +27,21 @@ class run_observer {
 // replaced after any failure.
 class runner {
  public:
-  runner(std::filesystem::path worker_program, target where, std::int64_t seed);
+  runner(agent_client& agent, std::int64_t seed) : agent_(&agent), seed_(seed) {}
 
   // Throws environment_error if the target can't be used, and interrupted_error on Ctrl-C.
   void run(std::vector<job>& jobs, run_observer& observer);
 
  private:
-  void check_plugins(const std::vector<job>& jobs) const;
+  void check_plugins(const std::vector<job>& jobs);
   round_outcome measure(const job& next, int round, run_observer& observer);
   round_outcome replace_worker(const job& next, run_observer& observer);
 
-  std::filesystem::path worker_program_;
-  target target_;
+  agent_client* agent_;
   std::int64_t seed_;
-  std::unique_ptr<worker_client> worker_;
+  std::set<const manifest*> built_;
+  fact_map target_facts_;
+  std::optional<worker_client> worker_;
   bool worker_is_usable_ = false;
 };
 

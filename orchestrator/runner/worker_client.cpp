@@ -1,6 +1,7 @@
 #include "runner/worker_client.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
 #include "model/error.hpp"
 #include "model/quantity.hpp"
@@ -15,28 +16,14 @@ using read_status = child_process::read_status;
 // A context takes under a second, but compiling kernels for an unforeseen GPU takes far longer.
 constexpr auto start_timeout = 120s;
 
-std::string last_line(std::string_view log) {
-  log = trim(log);
-  return std::string(log.substr(log.rfind('\n') + 1).substr(0, 300));
-}
-
-std::string with_last_words(const std::string& detail, const std::string& log) {
-  const std::string words = last_line(log);
-  return words.empty() ? detail : fmt::format("{}; its last output was: {}", detail, words);
-}
-
 }  // namespace
 
-std::filesystem::path library_of(const manifest& plugin, backend runs_on) {
-  return plugin.directory / (runs_on == backend::cpu ? "cpu.so" : "cuda.so");
-}
-
-worker_client::worker_client(const std::filesystem::path& program, const target& where,
-                             const manifest& plugin)
-    : target_(&where), plugin_(&plugin), process_({program.string()}, where.env) {
+worker_client::worker_client(agent_client& agent, const manifest& plugin)
+    : agent_(&agent), plugin_(&plugin) {
+  agent.start_worker();
   greet();
-  const std::string library = library_of(plugin, where.runs_on).string();
-  send({"load", library});
+  const std::string library = agent.programs().library_of(plugin, agent.where().runs_on);
+  add({"load", library});
   reply_reader reply = await_reply(start_timeout);
   if (reply.outcome().status != cell_status::ok) {
     throw environment_error(
@@ -50,8 +37,8 @@ worker_client::worker_client(const std::filesystem::path& program, const target&
 
 void worker_client::greet() {
   const deadline limit = after(start_timeout);
-  for (auto next = process_.read_line(limit); next.status == read_status::line;
-       next = process_.read_line(limit)) {
+  for (auto next = agent_->read_line(limit); next.status == read_status::line;
+       next = agent_->read_line(limit)) {
     const protocol::message fields = protocol::decode(next.line);
     if (fields.size() != 2 || fields[0] != protocol::hello) continue;
     if (fields[1] == protocol::version) return;
@@ -59,35 +46,41 @@ void worker_client::greet() {
         fmt::format("the worker speaks protocol {} and this gpusweep {}; rebuild both", fields[1],
                     protocol::version));
   }
-  const std::string cause = describe_death();
-  throw environment_error(with_last_words(cause + " before it answered", process_.take_errors()));
+  const auto& ending = agent_->ending();
+  throw environment_error(with_last_words(
+      fmt::format("the worker {} before it answered", ending ? ending->text() : "hung"),
+      agent_->take_errors()));
 }
 
-void worker_client::send(const std::vector<std::string>& fields) {
-  process_.write(protocol::encode(fields));
+void worker_client::add(const std::vector<std::string>& fields) {
+  request_ += protocol::encode(fields);
 }
 
 round_outcome worker_client::open(const cell& example) {
   for (const setting_ptr& each : example.settings) {
     if (plugin_->parameter_named(each->name).scope == parameter_scope::process) {
-      send({"parameter", each->name, each->wire});
+      add({"parameter", each->name, each->wire});
     }
   }
-  send({"option", "gpu", std::to_string(target_->gpu)});
-  send({"option", "cores", fmt::format("{}", fmt::join(target_->cpus, ","))});
-  send({"open"});
+  const target& where = agent_->where();
+  add({"option", "gpu", std::to_string(where.gpu)});
+  add({"option", "cores", fmt::format("{}", fmt::join(where.cpus, ","))});
+  const auto physical = agent_->identity().find("gpu_index");
+  add({"option", "core_offset",
+       physical != agent_->identity().end() ? physical->second : std::to_string(where.gpu)});
+  add({"open"});
   return std::move(await_reply(start_timeout).outcome());
 }
 
 round_outcome worker_client::measure(const cell& which, const measure_settings& settings, int round,
                                      std::int64_t seed) {
-  for (const setting_ptr& each : which.settings) send({"parameter", each->name, each->wire});
-  send({"option", "round", std::to_string(round)});
-  send({"option", "seed", std::to_string(seed)});
-  send({"option", "min_samples", std::to_string(settings.min_samples)});
-  send({"option", "max_samples", std::to_string(settings.max_samples)});
-  send({"option", "budget_ns", std::to_string(settings.budget.count())});
-  send({"measure"});
+  for (const setting_ptr& each : which.settings) add({"parameter", each->name, each->wire});
+  add({"option", "round", std::to_string(round)});
+  add({"option", "seed", std::to_string(seed)});
+  add({"option", "min_samples", std::to_string(settings.min_samples)});
+  add({"option", "max_samples", std::to_string(settings.max_samples)});
+  add({"option", "budget_ns", std::to_string(settings.budget.count())});
+  add({"measure"});
   round_outcome outcome = std::move(await_reply(settings.timeout).outcome());
   if (outcome.status == cell_status::ok && outcome.samples.empty()) {
     outcome.status = cell_status::error;
@@ -96,27 +89,19 @@ round_outcome worker_client::measure(const cell& which, const measure_settings& 
   return outcome;
 }
 
-void worker_client::dismiss() {
-  process_.close_input();
-}
-
-std::string worker_client::describe_death() {
-  const auto ending = process_.wait(after(10s));
-  return "the worker " + (ending ? ending->text() : "closed its output");
-}
-
 reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout) {
+  agent_->write(std::exchange(request_, ""));
   const deadline limit = after(timeout);
   reply_reader reply(*plugin_);
-  auto next = process_.read_line(limit);
+  auto next = agent_->read_line(limit);
   while (next.status == read_status::line && !reply.take(next.line)) {
-    next = process_.read_line(limit);
+    next = agent_->read_line(limit);
   }
 
   round_outcome& outcome = reply.outcome();
   if (next.status == read_status::closed) {
     outcome.status = cell_status::crashed;
-    outcome.detail = describe_death();
+    outcome.detail = "the worker " + agent_->ending()->text();
   } else if (next.status == read_status::timed_out) {
     outcome.status = cell_status::timeout;
     outcome.detail = "no result within the timeout of " + duration_text(timeout);
@@ -125,8 +110,8 @@ reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout) {
     outcome.detail =
         fmt::format("the worker sent a line over {} MiB", child_process::most_line_bytes >> 20U);
   }
-  if (is_failure(outcome.status)) process_.kill();
-  if (const std::string log = process_.take_errors(); !log.empty()) {
+  if (is_failure(outcome.status)) agent_->stop_worker();
+  if (const std::string log = agent_->take_errors(); !log.empty()) {
     if (next.status != read_status::line) outcome.detail = with_last_words(outcome.detail, log);
     outcome.attachments["log"] += log;
   }

@@ -70,7 +70,7 @@ series_history history_reader::read(const series_info& series) {
   db_->each("SELECT run, value FROM _result WHERE series = ?", {series.id}, [&](sql_row& row) {
     const auto run = by_id_.find(row.integer());
     if (run != by_id_.end())
-      history.points.push_back({run->second, methods.at(run->first), row.real()});
+      history.points.push_back({run->second, methods.at(run->first), row.real(), {}});
   });
   // Imports bring old runs with new ids; `runs_` is in the order of time.
   std::ranges::sort(history.points, {}, &history_point::run);

@@ -60,7 +60,6 @@ const run_info& only_one(const std::vector<run_info>& matches, const std::string
 
 std::int64_t find_run(connection& db, const std::string& target, const std::string& name,
                       latest_means latest) {
-  if (!target.empty()) require_target(db, target);
   if (const auto id = small_number(name)) {
     const run_info run = load_run_info(db, *id);
     if (target.empty() || run.target == target) return *id;

@@ -11,7 +11,7 @@
 
 #define RUN_COLUMNS                                                                          \
   "id, uuid, label, target, device, hardware, power_mode, started_at, finished_at, status, " \
-  "kind, source, git_commit, git_dirty, seed, owner"
+  "kind, source, git_commit, git_dirty, seed, detail, owner"
 
 namespace gpusweep {
 namespace {
@@ -37,7 +37,8 @@ run_info read_run(sql_row& row) {
                read_named<run_source>(row),
                row.text(),
                read_flag(row),
-               row.maybe_integer()};
+               row.maybe_integer(),
+               row.text()};
   if (run.status == run_status::running && has_ended(row.text())) {
     run.status = run_status::interrupted;
   }
@@ -83,6 +84,7 @@ class run_loader {
                                        row.small_integer(),
                                        {},
                                        {},
+                                       {},
                                        {}});
               });
   }
@@ -107,6 +109,17 @@ class run_loader {
                 auto& rounds = result_of(row.integer()).rounds;
                 rounds.push_back({row.small_integer(), row.real(), {}});
               });
+  }
+
+  void load_telemetry() {
+    db_->each(
+        "SELECT cell, round, sm_clock_mhz, memory_clock_mhz, temperature_c, power_w, throttle, "
+        "power_mode FROM _telemetry WHERE run = ? ORDER BY cell, round",
+        {id_}, [&](sql_row& row) {
+          auto& all = run_->cells[cells_.at(row.integer())].sensors;
+          all.push_back({row.small_integer(), row.maybe_real(), row.maybe_real(), row.maybe_real(),
+                         row.maybe_real(), row.text(), row.text()});
+        });
   }
 
   void load_raw_data() {
@@ -171,10 +184,24 @@ run_record load_run(connection& db, std::int64_t id, run_detail detail) {
     loader.load_facts_and_claims();
     loader.load_cells();
     loader.load_results();
+    loader.load_telemetry();
+    run.changes = load_changes(db, id);
     if (detail >= run_detail::rounds) loader.load_rounds();
     if (detail == run_detail::everything) loader.load_raw_data();
   });
   return run;
+}
+
+std::vector<change_record> load_changes(connection& db, std::int64_t run) {
+  std::vector<change_record> all;
+  db.each(
+      "SELECT experiment, cell, metric, unit, old_value, new_value, verdict, note FROM _change "
+      "WHERE run = ? ORDER BY position",
+      {run}, [&](sql_row& row) {
+        all.push_back({row.text(), row.text(), row.text(), row.text(), row.maybe_real(),
+                       row.maybe_real(), read_named<change_verdict>(row), row.text()});
+      });
+  return all;
 }
 
 run_info load_run_info(connection& db, std::int64_t id) {

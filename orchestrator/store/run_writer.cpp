@@ -27,12 +27,12 @@ run_writer run_writer::create(connection& db, const run_record& run) {
   db.write([&] {
     writer.run_.id = db.insert(
         "INSERT INTO _run (uuid, label, target, device, hardware, power_mode, started_at, "
-        "finished_at, status, kind, source, git_commit, git_dirty, seed, owner) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "finished_at, status, kind, source, git_commit, git_dirty, seed, detail, owner) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {info.uuid, or_null(info.label), info.target, or_null(info.device), or_null(info.hardware),
          or_null(info.power_mode), info.started_at, or_null(info.finished_at), name_of(info.status),
          name_of(info.kind), name_of(info.source), or_null(info.git_commit),
-         std::optional<int>(info.git_dirty), info.seed, or_null(owner)});
+         std::optional<int>(info.git_dirty), info.seed, or_null(info.detail), or_null(owner)});
     for (const auto& [key, value] : run.environment) {
       db.execute("INSERT INTO _fact VALUES (?, ?, ?)", {writer.id(), key, value});
     }
@@ -41,6 +41,7 @@ run_writer run_writer::create(connection& db, const run_record& run) {
     }
     for (const cell_record& each : run.cells) writer.insert_cell(each);
     writer.insert_claims(run.claims);
+    add_changes(db, writer.id(), run.changes);
   });
   return writer;
 }
@@ -49,9 +50,10 @@ run_writer run_writer::resume(connection& db, const run_info& run) {
   run_writer writer(db, run);
   db.write([&] {
     mark_abandoned_runs(db);
-    if (db.execute("UPDATE _run SET status = 'running', finished_at = NULL, owner = ? "
-                   "WHERE id = ? AND status = 'interrupted'",
-                   {process_identity(), run.id}) == 0) {
+    if (db.execute(
+            "UPDATE _run SET status = 'running', finished_at = NULL, detail = NULL, owner = ? "
+            "WHERE id = ? AND status = 'interrupted'",
+            {process_identity(), run.id}) == 0) {
       throw input_error(fmt::format("another gpusweep is still measuring run {}", run.id));
     }
     db.each("SELECT cell FROM _attempt WHERE run = ? ORDER BY position", {run.id},
@@ -91,6 +93,7 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
     }
     for (const auto& [name, data] : outcome.attachments)
       insert_attachment(cell, {name, round, data});
+    if (!outcome.sensors.empty()) insert_telemetry(cell, round, outcome.sensors);
     db_->execute(
         "UPDATE _attempt SET status = ?, detail = ?, rounds_done = ?, "
         "resolved_blocks = coalesce(?, resolved_blocks), "
@@ -103,12 +106,29 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
   });
 }
 
-void run_writer::finish(run_status status, std::span<const claim_record> claims) {
+void run_writer::complete(std::span<const claim_record> claims, const fact_map& facts) {
   db_->write([&] {
     insert_claims(claims);
-    db_->execute("UPDATE _run SET status = ?, finished_at = ?, owner = NULL WHERE id = ?",
-                 {name_of(status), utc_now(), id()});
+    for (const auto& [key, value] : facts) {
+      db_->execute("INSERT OR REPLACE INTO _fact VALUES (?, ?, ?)", {id(), key, value});
+    }
+    finish(run_status::complete, "");
   });
+}
+
+void run_writer::interrupt(const std::string& cause) {
+  db_->write([&] { finish(run_status::interrupted, cause); });
+}
+
+void run_writer::finish(run_status status, const std::string& detail) {
+  db_->execute("UPDATE _run SET status = ?, detail = ?, finished_at = ?, owner = NULL WHERE id = ?",
+               {name_of(status), or_null(detail), utc_now(), id()});
+}
+
+void run_writer::insert_telemetry(std::int64_t cell, int round, const telemetry& read) {
+  db_->execute("INSERT INTO _telemetry VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               {id(), cell, round, read.sm_clock_mhz, read.memory_clock_mhz, read.temperature_c,
+                read.power_w, or_null(read.throttle), or_null(read.power_mode)});
 }
 
 void run_writer::insert_experiment(const experiment_info& experiment, std::size_t position) {
@@ -133,6 +153,7 @@ void run_writer::insert_cell(const cell_record& record) {
   }
   for (const series_record& each : record.series) insert_series(cell, each);
   for (const attachment& each : record.attachments) insert_attachment(cell, each);
+  for (const telemetry& each : record.sensors) insert_telemetry(cell, each.round, each);
   if (record.status != cell_status::pending) point_latest_at(cell);
 }
 
@@ -191,6 +212,17 @@ void run_writer::point_latest_at(std::int64_t cell) {
       "  SELECT 1 FROM _newest n JOIN _run r ON r.id = n.run WHERE n.target = ?1 AND n.cell = ?2"
       "  AND (r.started_at > ?4 OR (r.started_at = ?4 AND r.id > ?3)))",
       {run_.target, cell, id(), run_.started_at});
+}
+
+void add_changes(connection& db, std::int64_t run, std::span<const change_record> changes) {
+  db.write([&] {
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      const change_record& each = changes[i];
+      db.execute("INSERT INTO _change VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 {run, i, each.experiment, each.cell, each.metric, each.unit, each.before,
+                  each.after, name_of(each.verdict), or_null(each.note)});
+    }
+  });
 }
 
 void mark_abandoned_runs(connection& db) {

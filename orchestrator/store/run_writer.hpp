@@ -28,13 +28,16 @@ class run_writer {
   void add_round(std::size_t position, const manifest& plugin, int round,
                  const round_outcome& outcome, cell_status status);
 
-  void finish(run_status status, std::span<const claim_record> claims = {});
+  void complete(std::span<const claim_record> claims, const fact_map& facts);
+  void interrupt(const std::string& cause);
 
  private:
   run_writer(connection& db, run_info run) : db_(&db), run_(std::move(run)) {}
 
   void insert_experiment(const experiment_info& experiment, std::size_t position);
   void insert_cell(const cell_record& record);
+  void finish(run_status status, const std::string& detail);
+  void insert_telemetry(std::int64_t cell, int round, const telemetry& read);
   void insert_claims(std::span<const claim_record> claims);
   void insert_round(std::int64_t series, const round_record& round);
   void insert_summary(std::int64_t series, const summary& total);
@@ -47,6 +50,8 @@ class run_writer {
   run_info run_;
   std::vector<std::int64_t> cells_;  // ids by position
 };
+
+void add_changes(connection& db, std::int64_t run, std::span<const change_record> changes);
 
 // A run whose process was killed still says `running`. This corrects that.
 void mark_abandoned_runs(connection& db);

@@ -27,8 +27,6 @@ channel::channel()
       out_(take_over(STDOUT_FILENO, STDERR_FILENO, "w")) {
   // What a plugin printed just before it crashed is the best clue to why.
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ));
-  // Ends a banner's last line, if it had no newline.
-  send({""});
   send({protocol::hello, protocol::version});
 }
 

@@ -7,7 +7,7 @@
 namespace gpusweep {
 namespace worker {
 
-std::string default_cores(unsigned gpu) {
+std::string default_cores(unsigned offset) {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
   if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0) {
@@ -19,7 +19,7 @@ std::string default_cores(unsigned gpu) {
   }
   std::string list;
   for (std::size_t i = 0; i < cores.size(); ++i) {
-    list += (i == 0 ? "" : ",") + std::to_string(cores[(i + gpu) % cores.size()]);
+    list += (i == 0 ? "" : ",") + std::to_string(cores[(i + offset) % cores.size()]);
   }
   return list;
 }

@@ -6,8 +6,8 @@ namespace gpusweep {
 namespace worker {
 
 // The cores that this process may use, as a comma-separated list, best first. The highest come
-// first, since core 0 takes most interrupts, and each GPU starts at another one.
-std::string default_cores(unsigned gpu);
+// first, since core 0 takes most interrupts, and each GPU of a machine has its own `offset`.
+std::string default_cores(unsigned offset);
 
 // Pins the calling thread to the first core of such a list, and returns that core.
 int pin_to_first(const std::string& cores);

@@ -52,7 +52,8 @@ class server {
   outcome open() {
     std::string& cores = pending_.options["cores"];
     if (cores.empty()) {
-      cores = default_cores(static_cast<unsigned>(std::stoul("0" + pending_.options["gpu"])));
+      cores =
+          default_cores(static_cast<unsigned>(std::stoul("0" + pending_.options["core_offset"])));
     }
     cores_ = cores;
     for (const auto& fact : host_facts()) connection_.send({"fact", fact.first, fact.second});

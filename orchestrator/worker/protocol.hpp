@@ -1,7 +1,7 @@
 // What the orchestrator and a worker say to each other over the worker's stdin and stdout.
 //
 // A message is one line of tab-separated fields, with backslash escapes. The worker starts with a
-// hello; whatever precedes it, such as a login banner, is ignored.
+// hello; whatever precedes it is ignored. The target's agent relays both streams.
 //
 //   to the worker             from the worker
 //                             gpusweep-worker VERSION

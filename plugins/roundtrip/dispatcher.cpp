@@ -4,6 +4,7 @@
 
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/graph.hpp"
+#include "sdk/features.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -52,11 +53,7 @@ class with_channels : public dispatcher {
  protected:
   with_channels(workload& work, handoff::options options)
       : dispatcher(work), channels_(work.instances().size()) {
-    if (is_managed(work.mode()) && !device().concurrent_managed_access) {
-      throw unsupported(
-          "the host may not touch managed memory while a kernel runs (concurrentManagedAccess is "
-          "0)");
-    }
+    require_access_while_running(work.mode(), device());
     options.writes_host_memory = !is_resident(work.mode()) && !is_copied(work.mode());
     for (handoff::channel& each : channels_)
       check(each.open(options), "opening a hand-off channel");

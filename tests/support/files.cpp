@@ -1,10 +1,7 @@
 #include "support/files.hpp"
 
-#include <fstream>
-#include <sstream>
-
+#include "model/error.hpp"
 #include "model/host.hpp"
-#include "model/uuid.hpp"
 
 namespace gpusweep::test {
 
@@ -22,30 +19,17 @@ fs::path foreign_data(const std::string& name) {
 }
 
 std::string read(const fs::path& file) {
-  std::ostringstream text;
-  text << std::ifstream(file, std::ios::binary).rdbuf();
-  return text.str();
+  try {
+    return read_whole(file);
+  } catch (const environment_error&) {
+    return "";
+  }
 }
 
 const plugin_catalog& plugins() {
   static const plugin_catalog all(
       {build_directory() / "lib/gpusweep/plugins", build_directory() / "tests/plugins"});
   return all;
-}
-
-temporary_directory::temporary_directory()
-    : root_(fs::temp_directory_path() / ("gpusweep test " + random_uuid())) {
-  fs::create_directories(root_);
-}
-
-temporary_directory::~temporary_directory() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
-}
-
-void temporary_directory::write(const std::string& name, const std::string& text) const {
-  fs::create_directories(path(name).parent_path());
-  std::ofstream(path(name), std::ios::binary) << text;
 }
 
 }  // namespace gpusweep::test

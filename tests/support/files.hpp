@@ -4,6 +4,7 @@
 #include <string>
 
 #include "experiment/plugin_catalog.hpp"
+#include "model/files.hpp"
 
 namespace gpusweep::test {
 
@@ -18,23 +19,26 @@ fs::path source_directory();
 // Other projects' data, which isn't ours to ship. It may be missing.
 fs::path foreign_data(const std::string& name);
 
+// Empty if there is no such file.
 std::string read(const fs::path& file);
 
 // The shipped plugins and the tests' own.
 const plugin_catalog& plugins();
 
-class temporary_directory {
+// Its name has a space, as a user's may.
+class temporary_directory : public scratch_directory {
  public:
-  temporary_directory();
-  ~temporary_directory();
-  temporary_directory(const temporary_directory&) = delete;
-  temporary_directory& operator=(const temporary_directory&) = delete;
+  temporary_directory() : scratch_directory("gpusweep test ") {}
 
-  [[nodiscard]] fs::path path(const std::string& name = "") const { return root_ / name; }
-  void write(const std::string& name, const std::string& text) const;
+  void write(const std::string& name, const std::string& text) const {
+    write_whole(path(name), text);
+  }
 
- private:
-  fs::path root_;
+  // A shell script that can be run.
+  void write_script(const std::string& name, const std::string& body) const {
+    write(name, "#!/bin/sh\n" + body + "\n");
+    fs::permissions(path(name), fs::perms::owner_all);
+  }
 };
 
 }  // namespace gpusweep::test

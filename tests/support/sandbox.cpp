@@ -8,15 +8,26 @@
 #include <fstream>
 #include <thread>
 
-#include "model/text.hpp"
+#include "model/host.hpp"
 
 namespace gpusweep::test {
 
 sandbox::sandbox() {
-  write("gpusweep.yaml",
-        "plugin_paths: [" + json_quote((build_directory() / "tests/plugins").string()) + "]\n");
+  configure("");
+  env["PATH"] = environment_variable("PATH");
   env["SCRIPTED_LOG"] = path("calls.log").string();
   env["GPUSWEEP_DB"] = "";
+  env["GPUSWEEP_LOCK_DIR"] = path().string();  // tests run side by side
+}
+
+void sandbox::configure(const std::string& yaml) const {
+  write("gpusweep.yaml",
+        fmt::format("plugin_paths: [{}]\n{}",
+                    json_quote((build_directory() / "tests/plugins").string()), yaml));
+}
+
+void sandbox::put_on_path(const std::string& directory) {
+  env["PATH"].insert(0, path(directory).string() + ':');
 }
 
 pid_t sandbox::spawn(const words& command) {
@@ -97,9 +108,9 @@ double sandbox::number(const std::string& sql) const {
   return std::stod(query(sql).at(0));
 }
 
-std::vector<sandbox::call> sandbox::calls() const {
+std::vector<sandbox::call> sandbox::calls(const std::string& file) const {
   std::vector<call> all;
-  std::ifstream log(path("calls.log"));
+  std::ifstream log(path(file));
   for (call next{}; log >> next.round >> next.id >> next.worker;) all.push_back(next);
   return all;
 }

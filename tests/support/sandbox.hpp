@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/text.hpp"
 #include "support/files.hpp"
 
 namespace gpusweep::test {
@@ -25,6 +26,11 @@ class sandbox : public temporary_directory {
   sandbox();
 
   std::map<std::string, std::string> env;
+
+  // Writes gpusweep.yaml, with `yaml` from its second line on.
+  void configure(const std::string& yaml) const;
+
+  void put_on_path(const std::string& directory);
 
   // `arguments` follow "gpusweep".
   finished run(const words& arguments);
@@ -49,7 +55,7 @@ class sandbox : public temporary_directory {
     int id;
     pid_t worker;
   };
-  [[nodiscard]] std::vector<call> calls() const;
+  [[nodiscard]] std::vector<call> calls(const std::string& file = "calls.log") const;
 
  private:
   pid_t spawn(const words& command);

@@ -1,4 +1,5 @@
 #include "sdk/failure.hpp"
+#include "sdk/features.hpp"
 #include "sdk/grid.hpp"
 #include "sdk/memory_mode.hpp"
 #include "sdk/stream_layout.hpp"
@@ -48,6 +49,17 @@ TEST_CASE("each board refuses the memory modes that it lacks") {
   CHECK(lacking(tk1()) == words{"registered", "managed_prefetch", "pool"});
   CHECK(lacking(tx2()) == words{"registered", "managed_prefetch", "pool"});
   CHECK(lacking(orin()) == words{"managed_prefetch"});
+}
+
+TEST_CASE("each board says what it lacks") {
+  const std::string resident = "dispatch=persistent with memory=managed";
+  CHECK(features_of(tk1()).supported == "memory=zero_copy, memory=managed");
+  CHECK(features_of(tx2()).lacking ==
+        "memory=registered, memory=managed_prefetch, memory=pool, " + resident);
+  CHECK(features_of(orin()).lacking == "memory=managed_prefetch, " + resident);
+  CHECK_THROWS_WITH(require_graphs(tk1()), has_text("CUDA 10.1"));
+  CHECK_NOTHROW(require_access_while_running(sdk::memory_mode::zero_copy, tk1()));
+  CHECK(tk1().concurrent_kernels() == 4);
 }
 
 TEST_CASE("memory beyond what is free is refused before it is allocated") {

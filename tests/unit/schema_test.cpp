@@ -114,7 +114,15 @@ TEST_CASE("the project schema and the parser agree") {
       "{A: 1}}}}";
   CHECK(parse_project(good, "gpusweep.yaml").targets.size() == 1);
   CHECK(schema.accepts(good));
-  for (const char* text : {"databse: x", "targets: {t: {gpus: 1}}", "targets: {t: {gpu: -1}}"}) {
+  const std::string fleet =
+      "{nightly: {targets: [a], pull: true, wait: 30min, on_regression: cat}, targets: {"
+      "a: {ssh: me@a.lab, directory: d, backend: cpu, before: x, after: y}, b: {slurm: {gres: "
+      "'gpu:1', jobs: 4}}}}";
+  CHECK(parse_project(fleet, "gpusweep.yaml").targets.at("b").slurm->jobs == 4);
+  CHECK(schema.accepts(fleet));
+  for (const char* text : {"databse: x", "targets: {t: {gpus: 1}}", "targets: {t: {gpu: -1}}",
+                           "targets: {t: {ssh: -oX}}", "targets: {t: {slurm: {jobs: 0}}}",
+                           "targets: {t: {slurm: {partion: a}}}", "nightly: {on_regresion: x}"}) {
     CAPTURE(text);
     CHECK_THROWS_AS(parse_project(text, "gpusweep.yaml"), input_error);
     CHECK_FALSE(schema.accepts(text));

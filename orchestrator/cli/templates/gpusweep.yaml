@@ -9,4 +9,12 @@ experiments: [.]
 
 # `local` (GPU 0) and `cpu` need no entry.
 # targets:
+#   orin: {ssh: nvidia@orin.lab, before: sudo jetson_clocks}   # then: gpusweep deploy orin
+#   cluster: {slurm: {partition: gpu, gres: "gpu:1", jobs: 4}}
 #   second-card: {gpu: 1, cpus: [4, 5], env: {CUDA_DEVICE_MAX_CONNECTIONS: 32}}
+
+# For `gpusweep nightly`, which `gpusweep schedule --at 02:30 --install` runs every night.
+# nightly:
+#   pull: true      # first fast-forward this repository
+#   deploy: true    # to targets whose deployment is stale
+#   on_regression: mail -s "gpusweep found a change" "$USER"

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "sdk/cuda/compat.hpp"
+#include "sdk/features.hpp"
 #include "sdk/plugin.hpp"
 
 namespace gpusweep {
@@ -101,6 +102,9 @@ void report(const device_facts& facts, recorder& out) {
   out.fact("concurrent_managed_access", facts.concurrent_managed_access);
   out.fact("max_sm_clock_mhz", attribute(cudaDevAttrClockRate, device_index()) / 1000);
   out.fact("max_memory_clock_mhz", attribute(cudaDevAttrMemoryClockRate, device_index()) / 1000);
+  const feature_lists features = features_of(facts);
+  out.fact("supports", features.supported);
+  out.fact("lacks", features.lacking);
   out.fact("driver", driver_release());
   out.fact("toolkit", version_text(CUDART_VERSION));
 }

@@ -3,12 +3,13 @@
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/failure.hpp"
+#include "sdk/features.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
 graph::graph(const std::function<void(cudaStream_t)>& enqueue) {
-  if (!device().graphs) throw unsupported("graphs came with CUDA 10.1");
+  require_graphs(device());
   // On a stream of its own, since the legacy stream can't be captured.
   const owned_stream capturing = make_stream({stream_kind::non_blocking, 0});
   executable_ = owner<void>(capture_graph(capturing.get(), enqueue), destroy_graph);

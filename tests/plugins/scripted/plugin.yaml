@@ -16,5 +16,6 @@ metrics:
   reading: {decides: true}
   pid: {unit: count, better: neither}
   cores: {description: How many the measuring thread may run on., unit: count, better: neither}
+build: {cpu: [scripted.cpp]}
 series:
   steps: {unit: count}

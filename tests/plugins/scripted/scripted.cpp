@@ -1,5 +1,6 @@
 // Appends "round id pid" to the file that SCRIPTED_LOG names, as each cell starts. SCRIPTED_FACTOR
-// scales its readings, and SCRIPTED_BEHAVIOUR overrides the parameter.
+// scales its readings, as does its line "id factor" in the file that SCRIPTED_FACTORS names.
+// SCRIPTED_BEHAVIOUR overrides the parameter.
 #include <fcntl.h>
 #include <sched.h>
 #include <unistd.h>
@@ -18,6 +19,16 @@ namespace {
 std::string variable(const char* name, const std::string& otherwise) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
   return value != nullptr ? value : otherwise;
+}
+
+double factor_of(const std::string& id) {
+  const double common = std::stod(variable("SCRIPTED_FACTOR", "1"));
+  std::ifstream file(variable("SCRIPTED_FACTORS", "/dev/null"));
+  double factor = 1;
+  for (std::string name; file >> name >> factor;) {
+    if (name == id) return common * factor;
+  }
+  return common;
 }
 
 // As a stray write would: to the worker's own connection, its only write-only pipe above stderr.
@@ -64,9 +75,9 @@ void measure(const cell& cell, recorder& out) {
                                     : variable("SCRIPTED_BEHAVIOUR", cell.text("behaviour"));
   if (behaviour == "silent") return;
 
-  const double reading = std::stod(variable("SCRIPTED_FACTOR", "1")) *
-                         (std::stod(cell.text("level")) +
-                          static_cast<double>(round - 1) * std::stod(cell.text("slope")));
+  const double reading =
+      factor_of(cell.text("id")) * (std::stod(cell.text("level")) +
+                                    static_cast<double>(round - 1) * std::stod(cell.text("slope")));
   out.record("reading", {reading - 1, reading, reading + 1});
   out.record("pid", getpid());
   cpu_set_t allowed;

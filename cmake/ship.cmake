@@ -1,0 +1,26 @@
+# gpusweep_ship(<target> <from> <to> [<file>...])
+#
+# Keeps a copy of the C++ and CUDA sources under <from>, and of the named files, under <to>, where
+# `gpusweep deploy` finds them.
+function(gpusweep_ship target from to)
+  set(patterns *.cpp *.cu *.hpp *.cuh *.h)
+  list(TRANSFORM patterns PREPEND ${from}/ OUTPUT_VARIABLE in_source)
+  list(TRANSFORM patterns PREPEND ${to}/ OUTPUT_VARIABLE in_copy)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${from} ${in_source})
+  set(copies "")
+  foreach(name IN LISTS names ARGN)
+    add_custom_command(OUTPUT ${to}/${name} DEPENDS ${from}/${name} VERBATIM
+      COMMAND ${CMAKE_COMMAND} -E copy ${from}/${name} ${to}/${name})
+    list(APPEND copies ${to}/${name})
+  endforeach()
+  add_custom_target(${target} ALL DEPENDS ${copies})
+  add_dependencies(product ${target})
+
+  # The copy of a deleted source would still be compiled on a target.
+  file(GLOB_RECURSE present ${in_copy})
+  foreach(file IN LISTS present)
+    if(NOT file IN_LIST copies)
+      file(REMOVE ${file})
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,11 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(gpusweep_agent STATIC ${sources})
+target_include_directories(gpusweep_agent PUBLIC ${PROJECT_SOURCE_DIR}/orchestrator)
+target_link_libraries(gpusweep_agent PUBLIC ${CMAKE_DL_LIBS})
+gpusweep_portable(gpusweep_agent)
+
+add_executable(gpusweep-agent main.cpp)
+target_link_libraries(gpusweep-agent PRIVATE gpusweep_agent)
+set_target_properties(gpusweep-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSWEEP_LIBRARY_DIR})
+gpusweep_portable(gpusweep-agent)

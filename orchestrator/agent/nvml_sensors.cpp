@@ -1,0 +1,155 @@
+#include <sys/wait.h>
+#include <unistd.h>
+#include <array>
+#include <cstdint>
+
+#include "agent/sensors.hpp"
+#include "agent/shared_library.hpp"
+
+namespace gpusweep {
+namespace agent {
+namespace {
+
+// Constants of nvml.h.
+const int sm_clock = 1;
+const int memory_clock = 2;
+const int die_sensor = 0;
+const int slowdown_threshold = 1;
+const int insufficient_size = 7;
+const std::uint64_t idle_reason = 0x1;
+const std::uint64_t power_reasons = 0x4 | 0x80;
+const std::uint64_t thermal_reasons = 0x20 | 0x40;
+const std::uint64_t hardware_reason = 0x8;
+
+// NVML numbers GPUs otherwise than CUDA, which obeys CUDA_VISIBLE_DEVICES. A child asks, so that
+// the agent never holds the driver. It makes no context, and so disturbs no measurement.
+std::string bus_id_of(int cuda_device) {
+  std::array<char, 64> id = {{0}};
+  const int room = static_cast<int>(id.size()) - 1;
+  int ends[2];
+  if (pipe(ends) != 0) return "";
+  const pid_t child = fork();
+  if (child == 0) {
+    const shared_library cuda("libcuda.so.1");
+    int device = 0;
+    const bool found = cuda.call("cuInit", 0U) == 0 &&
+                       cuda.call("cuDeviceGet", &device, cuda_device) == 0 &&
+                       cuda.call("cuDeviceGetPCIBusId", id.data(), room, device) == 0;
+    _exit(found && write(ends[1], id.data(), id.size()) > 0 ? 0 : 1);
+  }
+  close(ends[1]);
+  const bool answered = read(ends[0], id.data(), id.size() - 1) > 0;
+  close(ends[0]);
+  if (child > 0) waitpid(child, nullptr, 0);
+  return answered ? id.data() : "";
+}
+
+class nvml_sensors : public sensors {
+ public:
+  nvml_sensors(shared_library nvml, void* device) : nvml_(nvml), device_(device) {}
+
+  facts identity() const override {
+    facts found;
+    std::array<char, 96> uuid = {{0}};
+    if (nvml_.call("nvmlDeviceGetUUID", device_, uuid.data(), static_cast<unsigned>(uuid.size())) ==
+        0) {
+      found["gpu_uuid"] = uuid.data();
+    }
+    add_reading(found, "gpu_index", number("nvmlDeviceGetIndex"));
+    return found;
+  }
+
+  facts read() const override {
+    facts found;
+    add_reading(found, "sm_clock_mhz", number("nvmlDeviceGetClockInfo", sm_clock));
+    add_reading(found, "memory_clock_mhz", number("nvmlDeviceGetClockInfo", memory_clock));
+    add_reading(found, "temperature_c", number("nvmlDeviceGetTemperature", die_sensor));
+    add_reading(found, "power_w", number("nvmlDeviceGetPowerUsage") / 1000);
+    const std::uint64_t why = reasons();
+    if ((why & hardware_reason) != 0) found["throttle"] = "hardware";
+    if ((why & power_reasons) != 0) found["throttle"] = "power";
+    if ((why & thermal_reasons) != 0) found["throttle"] = "thermal";
+    // A card has no modes, but the limit that its owner sets plays their part.
+    const double limit = number("nvmlDeviceGetPowerManagementLimit") / 1000;
+    if (!std::isnan(limit)) found["power_mode"] = number_text(limit) + "W";
+    return found;
+  }
+
+  std::vector<spoiler> spoilers() const override {
+    std::vector<spoiler> found;
+    const std::string smi = "nvidia-smi -i " + identity()["gpu_index"];
+    // NVML doesn't say whether clocks are locked, but an idle GPU's fall this far only if they
+    // aren't.
+    const double clock = number("nvmlDeviceGetClockInfo", sm_clock);
+    const double most = number("nvmlDeviceGetMaxClockInfo", sm_clock);
+    if ((reasons() & idle_reason) != 0 && clock < 0.4 * most) {
+      found.push_back({"clocks",
+                       "the GPU's clock is not locked: it idles at " + number_text(clock) + " of " +
+                           number_text(most) + " MHz",
+                       "sudo " + smi + " --lock-gpu-clocks=tdp,tdp"});
+    }
+    const unsigned others = processes("Compute") + processes("Graphics");
+    if (others > 0) {
+      found.push_back({"process",
+                       others == 1 ? "another process is using the GPU"
+                                   : std::to_string(others) + " other processes are using the GPU",
+                       "stop what `" + smi + "` lists"});
+    }
+    const double celsius = number("nvmlDeviceGetTemperature", die_sensor);
+    if (celsius >= number("nvmlDeviceGetTemperatureThreshold", slowdown_threshold) - 10 ||
+        (reasons() & thermal_reasons) != 0) {
+      found.push_back({"heat", "the GPU is hot (" + number_text(celsius) + " C)",
+                       "check its cooling, or let it cool"});
+    }
+    return found;
+  }
+
+ private:
+  // NaN where it isn't supported.
+  template <class... Arguments>
+  double number(const char* function, Arguments... arguments) const {
+    unsigned value = 0;
+    return nvml_.call(function, device_, arguments..., &value) == 0 ? value : std::nan("");
+  }
+
+  std::uint64_t reasons() const {
+    unsigned long long mask = 0;
+    for (const char* function :
+         {"nvmlDeviceGetCurrentClocksEventReasons", "nvmlDeviceGetCurrentClocksThrottleReasons"}) {
+      if (nvml_.call(function, device_, &mask) == 0) return mask;
+    }
+    return 0;
+  }
+
+  // Only the count is asked for, since the list's layout changes between drivers.
+  unsigned processes(const std::string& kind) const {
+    const std::string function = "nvmlDeviceGet" + kind + "RunningProcesses";
+    for (const char* version : {"_v3", "_v2", ""}) {
+      unsigned count = 0;
+      const int result =
+          nvml_.call((function + version).c_str(), device_, &count, static_cast<void*>(nullptr));
+      if (result != shared_library::missing) return result == insufficient_size ? count : 0;
+    }
+    return 0;
+  }
+
+  shared_library nvml_;
+  void* device_;
+};
+
+}  // namespace
+
+std::unique_ptr<sensors> open_nvml_sensors(int cuda_device) {
+  const shared_library nvml("libnvidia-ml.so.1");
+  unsigned count = 0;
+  if (nvml.call("nvmlInit_v2") != 0 || nvml.call("nvmlDeviceGetCount_v2", &count) != 0)
+    return nullptr;
+  void* device = nullptr;
+  const int result = count == 1 ? nvml.call("nvmlDeviceGetHandleByIndex_v2", 0U, &device)
+                                : nvml.call("nvmlDeviceGetHandleByPciBusId_v2",
+                                            bus_id_of(cuda_device).c_str(), &device);
+  return std::unique_ptr<sensors>(result == 0 ? new nvml_sensors(nvml, device) : nullptr);
+}
+
+}  // namespace agent
+}  // namespace gpusweep

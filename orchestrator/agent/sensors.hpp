@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "agent/system_files.hpp"
+
+namespace gpusweep {
+namespace agent {
+
+using facts = std::map<std::string, std::string>;
+
+// Something that would spoil a measurement, and what to do about it.
+struct spoiler {
+  std::string kind;  // clocks, process or heat
+  std::string problem;
+  std::string fix;
+};
+
+// One device's sensors. They only read, and every reading is optional.
+class sensors {
+ public:
+  sensors() = default;
+  sensors(const sensors&) = delete;
+  sensors& operator=(const sensors&) = delete;
+  virtual ~sensors() = default;
+
+  // What holds for a whole run. `gpu_uuid` and `gpu_index` name the physical GPU.
+  virtual facts identity() const { return facts(); }
+
+  // Of sm_clock_mhz, memory_clock_mhz, temperature_c, power_w, throttle and power_mode.
+  virtual facts read() const { return facts(); }
+
+  // To be asked while no worker has the device open.
+  virtual std::vector<spoiler> spoilers() const { return {}; }
+};
+
+// Null unless the tree under `root` is a Jetson's.
+std::unique_ptr<sensors> open_tegra_sensors(const std::string& root);
+
+// Null without NVML, or if it can't tell which GPU the CUDA device number means.
+std::unique_ptr<sensors> open_nvml_sensors(int cuda_device);
+
+std::vector<spoiler> cpu_spoilers(const std::string& root);
+
+// Leaves out NaN.
+inline void add_reading(facts& to, const char* name, double value) {
+  if (!std::isnan(value)) to[name] = number_text(value);
+}
+
+}  // namespace agent
+}  // namespace gpusweep

@@ -1,0 +1,65 @@
+#include "agent/system_files.hpp"
+
+#include <glob.h>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace gpusweep {
+namespace agent {
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): one thread
+  return value != nullptr ? value : "";
+}
+
+std::string read_text(const std::string& path) {
+  std::ostringstream whole;
+  const std::ifstream file(path);
+  whole << file.rdbuf();
+  std::string text = whole.str();
+  return text.erase(text.find_last_not_of(std::string(" \n\0", 3)) + 1);
+}
+
+double read_number(const std::string& path) {
+  std::istringstream text(read_text(path));
+  double number = 0;
+  return text >> number ? number : std::nan("");
+}
+
+std::vector<std::string> matching(const std::string& directory, const std::string& pattern) {
+  std::string literal;
+  for (const char c : directory) {
+    if (contains("*?[\\", std::string(1, c))) literal += '\\';
+    literal += c;
+  }
+  glob_t found;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): one thread
+  if (glob((literal + '/' + pattern).c_str(), 0, nullptr, &found) != 0) return {};
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
+}
+
+double first_number(const std::string& directory, const std::vector<std::string>& patterns) {
+  for (const std::string& pattern : patterns) {
+    for (const std::string& path : matching(directory, pattern)) {
+      const double number = read_number(path);
+      if (!std::isnan(number)) return number;
+    }
+  }
+  return std::nan("");
+}
+
+bool contains(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+std::string number_text(double number) {
+  std::ostringstream text;
+  text << number;
+  return text.str();
+}
+
+}  // namespace agent
+}  // namespace gpusweep

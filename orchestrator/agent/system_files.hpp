@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+namespace agent {
+
+// Empty if it isn't set.
+std::string variable(const char* name);
+
+// Without the white space and NULs at its end. Empty if it can't be read.
+std::string read_text(const std::string& path);
+
+// NaN if it can't be read.
+double read_number(const std::string& path);
+
+// The paths that match a glob under `directory`, whose own name is taken literally. Sorted.
+std::vector<std::string> matching(const std::string& directory, const std::string& pattern);
+
+// The number in the first of these files that has one, or NaN.
+double first_number(const std::string& directory, const std::vector<std::string>& patterns);
+
+bool contains(const std::string& text, const std::string& part);
+
+// With up to six significant digits.
+std::string number_text(double number);
+
+}  // namespace agent
+}  // namespace gpusweep

@@ -1,0 +1,156 @@
+// A Jetson has no usable NVML, and each generation keeps its readings in other files.
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "agent/sensors.hpp"
+
+namespace gpusweep {
+namespace agent {
+namespace {
+
+const char* const gpu_devfreq = "sys/class/devfreq/17000000.*";
+const double hot_celsius = 80;
+const double busy_per_mille = 50;
+
+std::string upper(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return text;
+}
+
+// The directory with its slash, and the digit in a name like rail_name_2 or in2_label.
+std::pair<std::string, std::string> directory_and_channel(const std::string& path) {
+  return std::make_pair(path.substr(0, path.rfind('/') + 1),
+                        path.substr(path.find_last_of("0123456789"), 1));
+}
+
+class tegra_sensors : public sensors {
+ public:
+  explicit tegra_sensors(std::string root) : root_(std::move(root)) {}
+
+  facts identity() const override {
+    facts found;
+    const std::string board = read_text(root_ + "/proc/device-tree/model");
+    if (!board.empty()) found["board"] = board;
+    // "# R35 (release), REVISION: 4.1, GCID: ..."
+    const std::string release = read_text(root_ + "/etc/nv_tegra_release");
+    const std::string marker = "REVISION: ";
+    const std::size_t revision = release.find(marker);
+    if (release.compare(0, 3, "# R") == 0 && revision != std::string::npos) {
+      const std::string rest = release.substr(revision + marker.size());
+      found["l4t"] =
+          release.substr(3, release.find(' ', 3) - 3) + "." + rest.substr(0, rest.find(','));
+    }
+    return found;
+  }
+
+  facts read() const override {
+    facts found;
+    add_reading(found, "sm_clock_mhz",
+                first_number(root_, {std::string(gpu_devfreq) + "/cur_freq",
+                                     "sys/kernel/debug/clock/gbus/rate"}) /
+                    1e6);
+    add_reading(found, "memory_clock_mhz",
+                first_number(root_, {"sys/kernel/debug/bpmp/debug/clk/emc/rate",
+                                     "sys/kernel/debug/clock/emc/rate"}) /
+                    1e6);
+    add_reading(found, "temperature_c", temperature());
+    add_reading(found, "power_w", power());
+    if (is_throttled()) found["throttle"] = "thermal";
+    // "pmode:0002 fmode:quiet"
+    const std::string status = read_text(root_ + "/var/lib/nvpmodel/status");
+    if (status.compare(0, 6, "pmode:") == 0) {
+      found["power_mode"] = std::to_string(std::strtol(status.c_str() + 6, nullptr, 10));
+    }
+    return found;
+  }
+
+  std::vector<spoiler> spoilers() const override {
+    std::vector<spoiler> found;
+    for (const std::string& gpu : matching(root_, gpu_devfreq)) {
+      const double least = read_number(gpu + "/min_freq") / 1e6;
+      const double most = read_number(gpu + "/max_freq") / 1e6;
+      if (least < most) {
+        found.push_back({"clocks",
+                         "the GPU's clock moves between " + number_text(least) + " and " +
+                             number_text(most) + " MHz",
+                         "sudo jetson_clocks"});
+      }
+    }
+    if (read_text(root_ + "/sys/kernel/debug/clock/override.gbus/state") == "0") {
+      found.push_back({"clocks", "the GPU's clock follows its load",
+                       "as root, write a rate to /sys/kernel/debug/clock/override.gbus/rate, and 1 "
+                       "to `state` beside it"});
+    }
+    const double load =
+        first_number(root_, {"sys/devices/gpu.0/load", "sys/devices/platform/gpu.0/load",
+                             "sys/devices/platform/host1x/gk20a.0/load"});
+    if (load > busy_per_mille) {
+      found.push_back({"process",
+                       "something else keeps the GPU " + number_text(load / 10) + "% busy",
+                       "stop it; a desktop ends with `sudo systemctl isolate multi-user.target`"});
+    }
+    if (temperature() >= hot_celsius || is_throttled()) {
+      found.push_back({"heat", "the board is hot (" + number_text(temperature()) + " C)",
+                       "check its fan, or let it cool"});
+    }
+    return found;
+  }
+
+ private:
+  // The GPU's zone, or the hottest while that one is off. The PMIC's always reads 100 C, and a
+  // zone that is off -256 C.
+  double temperature() const {
+    double hottest = std::nan("");
+    for (const std::string& zone : matching(root_, "sys/class/thermal/thermal_zone*")) {
+      const std::string type = upper(read_text(zone + "/type"));
+      const double celsius = read_number(zone + "/temp") / 1000;
+      if (contains(type, "PMIC") || std::isnan(celsius) || celsius <= -256) continue;
+      if (contains(type, "GPU")) return celsius;
+      hottest = std::fmax(hottest, celsius);
+    }
+    return hottest;
+  }
+
+  // Of the rail that feeds the GPU. On an Orin, that rail feeds other units too.
+  double power() const {
+    for (const std::string& name :
+         matching(root_, "sys/bus/i2c/drivers/ina3221x/*/iio*/rail_name_?")) {
+      if (!contains(upper(read_text(name)), "GPU")) continue;
+      const auto rail = directory_and_channel(name);
+      return read_number(rail.first + "in_power" + rail.second + "_input") / 1e3;
+    }
+    for (const std::string& label : matching(root_, "sys/class/hwmon/hwmon*/in?_label")) {
+      if (!contains(upper(read_text(label)), "GPU")) continue;
+      const auto rail = directory_and_channel(label);
+      return read_number(rail.first + "in" + rail.second + "_input") *
+             read_number(rail.first + "curr" + rail.second + "_input") / 1e6;
+    }
+    return std::nan("");
+  }
+
+  // Only the cooling devices that cap the GPU's clock. Others, like the fan, are on when all is
+  // well.
+  bool is_throttled() const {
+    const std::vector<std::string> all = matching(root_, "sys/class/thermal/cooling_device*");
+    return std::any_of(all.begin(), all.end(), [](const std::string& cooler) {
+      const std::string type = read_text(cooler + "/type");
+      return (type == "gpu-balanced" || contains(type, "devfreq-17000000")) &&
+             read_number(cooler + "/cur_state") > 0;
+    });
+  }
+
+  std::string root_;
+};
+
+}  // namespace
+
+std::unique_ptr<sensors> open_tegra_sensors(const std::string& root) {
+  // Inside a container the device tree may be hidden.
+  const bool is_tegra = contains(read_text(root + "/proc/device-tree/compatible"), "tegra") ||
+                        !read_text(root + "/etc/nv_tegra_release").empty();
+  return std::unique_ptr<sensors>(is_tegra ? new tegra_sensors(root) : nullptr);
+}
+
+}  // namespace agent
+}  // namespace gpusweep

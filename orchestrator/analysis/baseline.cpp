@@ -1,0 +1,66 @@
+#include "analysis/baseline.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace gpusweep {
+namespace {
+
+using points = std::vector<history_point>;
+
+// Two hosts with the same card differ by more than the margin, so each has a history of its own.
+// False if none is from this one, in which case all stay.
+bool keep_own_hardware(points& all) {
+  const std::string hardware = all.back().run->hardware;
+  const auto is_foreign = [&](const history_point& each) {
+    return !each.run->hardware.empty() && each.run->hardware != hardware;
+  };
+  if (std::all_of(all.begin(), all.end() - 1, is_foreign)) return false;
+  std::erase_if(all, is_foreign);
+  return true;
+}
+
+// Drops the points before the last one that starts a segment. The newest isn't asked.
+template <class Starts>
+void cut_at_last(points& all, Starts starts) {
+  auto start = all.end() - 2;
+  while (start != all.begin() && !starts(start)) --start;
+  all.erase(all.begin(), start);
+}
+
+std::vector<double> values_before_newest(const points& all) {
+  std::vector<double> values(all.size() - 1);
+  std::ranges::transform(std::span(all).first(values.size()), values.begin(),
+                         &history_point::value);
+  return values;
+}
+
+}  // namespace
+
+std::optional<baseline> baseline_of(series_history history) {
+  points& all = history.points;
+  if (all.size() < 2) return std::nullopt;
+  baseline found;
+  found.other_hardware = !keep_own_hardware(all);
+  found.cause = known_cause(all.end()[-2], all.back());
+  cut_at_last(all, [](auto at) { return !known_cause(at[-1], *at).empty(); });
+  found.earlier = values_before_newest(all);
+  cut_at_last(all,
+              [](auto at) { return at->verdict && at->verdict != change_verdict::unconfirmed; });
+
+  if (const auto now = changes_in(history); !now.empty()) {
+    series_history until_yesterday = history;
+    until_yesterday.points.pop_back();
+    const auto known = changes_in(until_yesterday);
+    const std::size_t start = known.empty() ? 0 : known.back().point.index;
+    if (found.cause.empty() && now.back().point.index >= start + shortest_segment)
+      found.late_change = now.back();
+    all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(start));
+  }
+  found.steady = values_before_newest(all);
+  cut_at_last(all, [](auto at) { return at->verdict != change_verdict::unconfirmed; });
+  found.previous = all.front();
+  return found;
+}
+
+}  // namespace gpusweep

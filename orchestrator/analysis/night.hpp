@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/diff.hpp"
+
+namespace gpusweep {
+
+// Something that kept `nightly` from its work.
+struct trouble {
+  std::string target;  // empty if it is no target's
+  std::string cause;
+};
+
+struct judged_run {
+  run_record run;                               // with its changes
+  std::vector<environment_change> environment;  // since the run before it
+};
+
+// All that one `nightly` has to report.
+struct night {
+  std::string started_at;
+  std::vector<trouble> troubles;
+  std::vector<judged_run> runs;
+
+  // A regression, a failed cell or a failed claim, whether new or not.
+  [[nodiscard]] bool has_findings() const;
+
+  // Something that the team must hear, and hasn't heard before; or trouble, every night.
+  [[nodiscard]] bool has_news() const;
+};
+
+// Those that fail a test, and those that are news.
+constexpr bool is_finding(change_verdict verdict) {
+  return verdict <= change_verdict::regressed;
+}
+constexpr bool is_news(change_verdict verdict) {
+  return verdict <= change_verdict::changed;
+}
+
+}  // namespace gpusweep

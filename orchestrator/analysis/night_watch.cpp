@@ -1,0 +1,211 @@
+#include "analysis/night_watch.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics.hpp"
+#include "analysis/summary.hpp"
+
+namespace gpusweep {
+namespace {
+
+constexpr double suspicious_p = 0.05;
+
+std::string run_and_commit(const run_info& run) {
+  return fmt::format("run {}{}", run.id,
+                     run.git_commit.empty() ? "" : " (commit " + short_commit(run) + ")");
+}
+
+std::string between(const run_info& before, const run_info& after) {
+  return fmt::format("between {} and {}", run_and_commit(before), run_and_commit(after));
+}
+
+change_record status_change(const cell_record& cell, change_verdict verdict, std::string note) {
+  return {cell.identity.experiment, cell.identity.key, "", "", {}, {}, verdict, std::move(note)};
+}
+
+std::string status_and_detail(const cell_record& cell) {
+  return name_of(cell.status) + (cell.detail.empty() ? "" : ": " + cell.detail);
+}
+
+change_verdict verdict_of(const metric& measured, bool rise) {
+  if (measured.better == direction::neither) return change_verdict::changed;
+  return rise == (measured.better == direction::lower) ? change_verdict::regressed
+                                                       : change_verdict::improved;
+}
+
+bool differ(double a, double b, double margin) {
+  return std::abs(b - a) > margin * std::min(std::abs(a), std::abs(b));
+}
+
+bool has_long_history(const baseline& against) {
+  return against.steady.size() >= fewest_runs_of_history;
+}
+
+std::string throttling_of(const cell_record& cell) {
+  const std::string cause = cell.throttle();
+  return cause.empty() ? "" : fmt::format("; the device was throttled ({})", cause);
+}
+
+double size_of(const change_record& change) {
+  const double ratio = change.before && change.after ? *change.after / *change.before : 0;
+  return ratio > 0 ? std::abs(std::log(ratio)) : HUGE_VAL;
+}
+
+}  // namespace
+
+night_watch::night_watch(const run_record& tonight, const past_source& past)
+    : tonight_(&tonight), past_(&past) {
+  for (const cell_record& cell : tonight.cells) {
+    watch_status(cell, past.previous(cell.identity.experiment));
+    for (const result& each : cell.results) {
+      if (each.total && each.measured.decides) watch_figure(cell, each);
+    }
+  }
+  for (const claim_record& claim : tonight.claims)
+    watch_claim(claim, past.previous(claim.experiment));
+}
+
+void night_watch::watch_status(const cell_record& cell, const run_record* previous) {
+  const cell_record* before = previous != nullptr ? previous->find_cell(cell.identity) : nullptr;
+  const bool was_failing = before != nullptr && previous->has_lasting_failure(*before);
+  const std::string when = before != nullptr ? between(previous->info, tonight_->info)
+                                             : "in " + run_and_commit(tonight_->info);
+  const std::string note = fmt::format("{}; {}", when, status_and_detail(cell));
+  if (is_failure(cell.status) && !was_failing) {
+    // A timeout may be a hiccup of the machine. A wrong result never is.
+    change_record broken = status_change(cell, change_verdict::broken, note);
+    if (cell.status == cell_status::wrong_result) {
+      certain_.push_back(std::move(broken));
+    } else {
+      suspects_.push_back({&cell, nullptr, {}, std::move(broken)});
+    }
+  } else if (cell.status == cell_status::ok && was_failing) {
+    certain_.push_back(status_change(cell, change_verdict::fixed, when));
+  } else if (cell.status == cell_status::unsupported && before != nullptr &&
+             before->status == cell_status::ok) {
+    certain_.push_back(status_change(cell, change_verdict::removed, note));
+  }
+}
+
+void night_watch::watch_figure(const cell_record& cell, const result& figure) {
+  const metric& measured = figure.measured;
+  series_history history = past_->history(cell.identity, measured);
+  const double margin = history.margin;
+  std::optional<baseline> against = baseline_of(std::move(history));
+  if (!against) return;
+
+  const double before =
+      has_long_history(*against) ? median(against->steady) : against->previous.value;
+  const double after = figure.total->value;
+  change_record change{cell.identity.experiment,
+                       cell.identity.key,
+                       measured.name,
+                       measured.unit,
+                       before,
+                       after,
+                       verdict_of(measured, after > before),
+                       between(*against->previous.run, tonight_->info) + throttling_of(cell)};
+  if (!against->cause.empty()) {
+    change.verdict = change_verdict::changed;
+    change.note = against->cause;
+    if (differ(before, after, margin)) certain_.push_back(std::move(change));
+  } else if (const auto& late = against->late_change) {
+    change.before = late->point.before;
+    change.after = late->point.after;
+    change.verdict = verdict_of(measured, change.after > change.before);
+    change.note = fmt::format("{} since {}", late->cause.empty() ? "a step" : late->cause,
+                              run_and_commit(*late->run));
+    certain_.push_back(std::move(change));
+  } else if (p_of(cell, figure, *against, after > before).value_or(1) < suspicious_p) {
+    if (against->other_hardware) change.note += "; on other hardware than before";
+    // A long history on many hosts has their differences in its variance. A short one doesn't.
+    if (against->other_hardware && !has_long_history(*against))
+      change.verdict = change_verdict::changed;
+    suspects_.push_back({&cell, &figure, std::move(*against), std::move(change)});
+  }
+}
+
+void night_watch::watch_claim(const claim_record& claim, const run_record* previous) {
+  const auto failed_too = [&](const claim_record& other) {
+    return other.verdict == claim_verdict::fails &&
+           std::tie(other.experiment, other.claim, other.cell) ==
+               std::tie(claim.experiment, claim.claim, claim.cell);
+  };
+  if (claim.verdict != claim_verdict::fails ||
+      (previous != nullptr && std::ranges::any_of(previous->claims, failed_too)))
+    return;
+  certain_.push_back({claim.experiment,
+                      claim.cell,
+                      "",
+                      claim.unit,
+                      {},
+                      claim.value,
+                      change_verdict::broken,
+                      fmt::format("in {}; the claim fails: {} ({})", run_and_commit(tonight_->info),
+                                  claim.claim, claim.bound)});
+}
+
+// Against "no further than the margin in that direction".
+std::optional<double> night_watch::p_of(const cell_record& cell, const result& figure,
+                                        const baseline& against, bool rise) const {
+  const std::string& name = figure.measured.name;
+  const double margin =
+      tonight_->find_experiment(cell.identity.experiment)->measure.margin_of(name);
+  // The previous run may have been a lucky one, so the figure must stand out from the others too.
+  const double usual = median(against.steady);
+  if (!differ(usual, figure.total->value, margin) || (figure.total->value > usual) != rise)
+    return 1;
+
+  const std::vector<double> rounds = round_values(figure.rounds);
+  comparison found;
+  if (has_long_history(against)) {
+    found = compare_with_history(against.steady, rounds, margin);
+  } else {
+    const result& previous =
+        *past_->run(against.previous.run->id).find_cell(cell.identity)->find(name);
+    if (previous.rounds.empty()) return std::nullopt;
+    found = compare_runs(round_values(previous.rounds), rounds, margin, against.earlier);
+  }
+  return found.increased == rise ? found.p : 1;
+}
+
+bool night_watch::suspects(const std::string& experiment, const std::string& key) const {
+  return std::ranges::any_of(suspects_, [&](const suspect& each) {
+    return each.change.cell == key && each.change.experiment == experiment;
+  });
+}
+
+std::vector<change_record> night_watch::conclude(const run_record* repeat) const {
+  std::vector<change_record> changes;
+  std::vector<std::optional<double>> p_values;
+  for (const suspect& each : suspects_) {
+    change_record& change = changes.emplace_back(each.change);
+    std::optional<double>& p = p_values.emplace_back();
+    const cell_record* again = repeat != nullptr ? repeat->find_cell(each.cell->identity) : nullptr;
+    const result* fresh = again != nullptr ? again->find(change.metric) : nullptr;
+    if (fresh != nullptr && fresh->total) {
+      p = p_of(*again, *fresh, each.against, change.after > change.before).value_or(1);
+    } else if (each.figure != nullptr || (again != nullptr && again->status == cell_status::ok)) {
+      change.verdict = change_verdict::unconfirmed;
+      change.note += again != nullptr ? "; when repeated: " + status_and_detail(*again)
+                                      : "; it couldn't be repeated";
+    }
+  }
+  const std::vector<bool> confirmed = discoveries(p_values);
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    if (!p_values[i]) continue;
+    if (!confirmed[i]) changes[i].verdict = change_verdict::unconfirmed;
+    changes[i].note += fmt::format("; run {} {}", repeat->info.id,
+                                   confirmed[i] ? "confirms it" : "doesn't confirm it");
+  }
+  changes.insert(changes.end(), certain_.begin(), certain_.end());
+  std::ranges::sort(changes, {}, [](const change_record& each) {
+    return std::tuple(each.verdict, -size_of(each),
+                      std::tie(each.experiment, each.cell, each.metric, each.note));
+  });
+  return changes;
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "analysis/baseline.hpp"
+#include "analysis/comparison.hpp"
+
+namespace gpusweep {
+
+// What came before a run on its target. Earlier runs have their rounds.
+struct past_source {
+  std::function<series_history(const cell_identity&, const metric&)> history;  // ends with the run
+  std::function<const run_record&(std::int64_t id)> run;
+  std::function<const run_record*(const std::string& experiment)> previous;  // null if none had it
+};
+
+// Judges a run against its target's history, in two steps. Suspects are picked by their uncorrected
+// p, which misses little. They are measured again, and the fresh data alone decide.
+class night_watch {
+ public:
+  // Both must outlive this. The run needs its rounds.
+  night_watch(const run_record& tonight, const past_source& past);
+
+  [[nodiscard]] bool suspects(const std::string& experiment, const std::string& key) const;
+
+  // Worst first. `repeat` is the suspects' run, or null if there is none.
+  [[nodiscard]] std::vector<change_record> conclude(const run_record* repeat) const;
+
+ private:
+  struct suspect {
+    const cell_record* cell;
+    const result* figure;  // null for a cell that failed
+    baseline against;
+    change_record change;  // if it is confirmed
+  };
+
+  void watch_status(const cell_record& cell, const run_record* previous);
+  void watch_figure(const cell_record& cell, const result& figure);
+  void watch_claim(const claim_record& claim, const run_record* previous);
+  [[nodiscard]] std::optional<double> p_of(const cell_record& cell, const result& figure,
+                                           const baseline& against, bool rise) const;
+
+  const run_record* tonight_;
+  const past_source* past_;
+  std::vector<suspect> suspects_;
+  std::vector<change_record> certain_;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,57 @@
+#include "analysis/sensor_facts.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/statistics.hpp"
+#include "model/quantity.hpp"
+
+namespace gpusweep {
+namespace {
+
+struct reading {
+  const char* name;
+  std::optional<double> telemetry::* value;
+  double quantile;
+  double usual_change;
+};
+
+constexpr std::array<reading, 4> readings{
+    {{"sm_clock_mhz", &telemetry::sm_clock_mhz, 0.5, 0.02},
+     {"memory_clock_mhz", &telemetry::memory_clock_mhz, 0.5, 0.02},
+     {"temperature_c", &telemetry::temperature_c, 1, 0.2},
+     {"power_w", &telemetry::power_w, 1, 0.3}}};
+
+}  // namespace
+
+fact_map sensor_facts(const run_record& run) {
+  std::vector<telemetry> all;
+  for (const cell_record& cell : run.cells)
+    all.insert(all.end(), cell.sensors.begin(), cell.sensors.end());
+  fact_map facts;
+  for (const reading& each : readings) {
+    std::vector<double> values;
+    for (const telemetry& read : all) {
+      if (const auto& value = read.*each.value) values.push_back(*value);
+    }
+    if (!values.empty())
+      facts[each.name] = fmt::format("{:.5g}", quantile(std::move(values), each.quantile));
+  }
+  const auto throttled =
+      std::ranges::count_if(all, [](const telemetry& read) { return !read.throttle.empty(); });
+  if (throttled > 0) facts["throttled_rounds"] = std::to_string(throttled);
+  return facts;
+}
+
+bool is_same_reading(const std::string& key, const std::string& a, const std::string& b) {
+  if (a == b || key == "slurm_job") return true;
+  const auto* const found = std::ranges::find(readings, key, &reading::name);
+  const auto before = split_quantity(a);
+  const auto after = split_quantity(b);
+  return found != readings.end() && before && after &&
+         std::abs(after->number - before->number) <= found->usual_change * std::abs(before->number);
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/context.hpp"
+#include "cli/measurement.hpp"
+
+namespace gpusweep {
+
+struct campaign_options {
+  std::optional<std::chrono::nanoseconds> wait;  // for a queue or a busy device; else for ever
+  bool deploy = false;                           // where the deployment is missing or stale
+  bool store_failures = false;                   // even of a target that answers, but can't measure
+};
+
+struct run_outcome {
+  std::string target;
+  std::int64_t id = 0;  // 0 if nothing was stored
+  bool complete = false;
+  std::string trouble;  // a complete run may have some too, if `after` failed
+};
+
+// Runs on several targets, side by side. A target that can't be used costs only its own run.
+class campaign {
+ public:
+  campaign(context& shared, shared_database& store, campaign_options options = {})
+      : shared_(&shared), store_(&store), options_(options) {}
+
+  // One run, or one for each of a Slurm target's jobs.
+  void add(const target& where, const run_info& run, const std::vector<experiment>& experiments);
+
+  void resume(const target& where, run_record stored);
+
+  // In the order of adding. After Ctrl-C every run is closed before this throws.
+  std::vector<run_outcome> run();
+
+ private:
+  void measure(measurement& one, const installation& programs);
+  run_outcome attempt(measurement& one, const installation& programs);
+
+  context* shared_;
+  shared_database* store_;
+  campaign_options options_;
+  progress_bar progress_;
+  std::deque<measurement> runs_;
+};
+
+// With a random seed, and the commit of the experiments' repository.
+run_info new_run(const std::vector<experiment>& experiments);
+
+}  // namespace gpusweep

@@ -1,0 +1,138 @@
+#include "cli/night_shift.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "analysis/night_watch.hpp"
+#include "store/past_reader.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+// One complete run on its way to a verdict. The reader is used only while no campaign runs.
+struct watched_run {
+  watched_run(connection& db, std::int64_t id)
+      : run(load_run(db, id, run_detail::rounds)),
+        reader(db, run.info),
+        past{std::bind_front(&past_reader::history, &reader),
+             std::bind_front(&past_reader::run, &reader),
+             std::bind_front(&past_reader::previous, &reader)},
+        watch(run, past) {}
+
+  run_record run;
+  past_reader reader;
+  past_source past;
+  night_watch watch;
+  std::optional<run_record> repeat;
+};
+
+std::vector<experiment> suspects_of(const watched_run& watched,
+                                    std::vector<experiment> experiments) {
+  for (experiment& each : experiments) {
+    each.claims.clear();
+    std::erase_if(each.cells, [&](const cell& one) {
+      return !watched.watch.suspects(each.info.name, one.key);
+    });
+  }
+  std::erase_if(experiments, [](const experiment& each) { return each.cells.empty(); });
+  return experiments;
+}
+
+class shift {
+ public:
+  shift(context& shared, const campaign_options& options, night& tonight)
+      : shared_(&shared), options_(options), tonight_(&tonight), store_(shared.database_path()) {}
+
+  void measure(const std::vector<target>& targets, const std::vector<experiment>& experiments,
+               const run_info& run) {
+    campaign runs(*shared_, store_, options_);
+    for (const target& where : targets) runs.add(where, run, experiments);
+    for (const run_outcome& each : runs.run()) {
+      note_trouble(each, "");
+      if (each.complete) store_.with([&](connection& db) { watched_.emplace_back(db, each.id); });
+    }
+    for (const target& where : targets) note_silence(where.name);
+  }
+
+  void repeat_suspects(const std::vector<target>& targets,
+                       const std::vector<experiment>& experiments, run_info run) {
+    run.kind = run_kind::confirmation;
+    run.label.clear();
+    run.seed = run.seed.value_or(0) + 1;  // another order of the cells
+    campaign repeats(*shared_, store_, options_);
+    std::vector<watched_run*> repeated;
+    for (watched_run& each : watched_) {
+      const std::vector<experiment> suspects = suspects_of(each, experiments);
+      if (suspects.empty()) continue;
+      target where = on_node_of(*std::ranges::find(targets, each.run.info.target, &target::name),
+                                each.run.environment);
+      if (where.slurm) where.slurm->jobs = 1;
+      repeats.add(where, run, suspects);
+      repeated.push_back(&each);
+    }
+    const std::vector<run_outcome> outcomes = repeats.run();
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      note_trouble(outcomes[i], "while its suspects were repeated: ");
+      if (!outcomes[i].complete) continue;
+      repeated[i]->repeat = store_.with(
+          [&](connection& db) { return load_run(db, outcomes[i].id, run_detail::rounds); });
+    }
+  }
+
+  void conclude() {
+    for (watched_run& each : watched_) {
+      judged_run judged{each.run, {}};
+      judged.run.changes = each.watch.conclude(each.repeat ? &*each.repeat : nullptr);
+      store_.with([&](connection& db) { add_changes(db, each.run.info.id, judged.run.changes); });
+      if (!judged.run.changes.empty()) {
+        const run_record* before = each.reader.previous(judged.run.changes.front().experiment);
+        if (before != nullptr) judged.environment = environment_changes(*before, each.run);
+      }
+      tonight_->runs.push_back(std::move(judged));
+    }
+  }
+
+ private:
+  void note_trouble(const run_outcome& outcome, const std::string& when) {
+    if (outcome.trouble.empty()) return;
+    const std::string advice =
+        fmt::format("; `gpusweep run --resume {}` finishes its run", outcome.id);
+    tonight_->troubles.push_back(
+        {outcome.target,
+         when + outcome.trouble + (outcome.complete || !when.empty() ? "" : advice)});
+  }
+
+  // A run in which every cell is unsupported is complete, and would otherwise pass for a quiet one.
+  void note_silence(const std::string& name) {
+    const cell_record* example = nullptr;
+    for (const watched_run& each : watched_) {
+      if (each.run.info.target != name) continue;
+      for (const cell_record& cell : each.run.cells) {
+        if (cell.status != cell_status::unsupported) return;
+        example = &cell;
+      }
+    }
+    if (example != nullptr)
+      tonight_->troubles.push_back({name, "every cell is unsupported there: " + example->detail});
+  }
+
+  context* shared_;
+  campaign_options options_;
+  night* tonight_;
+  shared_database store_;
+  std::deque<watched_run> watched_;
+};
+
+}  // namespace
+
+void work_night(context& shared, const campaign_options& options,
+                const std::vector<target>& targets, const std::vector<experiment>& experiments,
+                const run_info& run, night& tonight) {
+  shift work(shared, options, tonight);
+  work.measure(targets, experiments, run);
+  work.repeat_suspects(targets, experiments, run);
+  work.conclude();
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <iostream>
+
+#include "cli/command.hpp"
+#include "fleet/deployment.hpp"
+#include "fleet/probe.hpp"
+#include "fleet/side_by_side.hpp"
+#include "report/progress_bar.hpp"
+#include "report/target_report.hpp"
+#include "runner/interrupt.hpp"
+
+namespace gpusweep {
+namespace {
+
+// Targets on one machine take turns, or each would find the others' probes on its device.
+std::vector<std::vector<std::size_t>> by_machine(const std::vector<target>& targets) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> machines;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const target& where = targets[i];
+    machines[{where.ssh.substr(where.ssh.rfind('@') + 1), where.slurm ? where.name : ""}].push_back(
+        i);
+  }
+  std::vector<std::vector<std::size_t>> groups;
+  groups.reserve(machines.size());
+  for (auto& machine : machines) groups.push_back(std::move(machine.second));
+  return groups;
+}
+
+exit_status probe_targets(context& shared, const arguments& given) {
+  const project& settings = shared.settings();
+  std::vector<std::string> names =
+      given.has("TARGET") ? given.all("TARGET") : settings.target_names();
+  // A laptop that only drives the fleet has no GPU, and that is no fault.
+  const std::size_t required = settings.targets_named(names).size();
+  if (!given.has("TARGET")) names.insert(names.end(), {"local", "cpu"});
+  const std::vector<target> targets = settings.targets_named(names);
+
+  const plugin_catalog& plugins = shared.plugins();
+  const auto groups = by_machine(targets);
+  defer_interrupts();
+  progress_bar console;
+  std::vector<probe_result> found(targets.size());
+  side_by_side(groups.size(), [&](std::size_t group) {
+    for (const std::size_t i : groups[group]) {
+      const target& where = targets[i];
+      found[i] = probe(where, installation_for(where, library_directory(), plugins.all()),
+                       *plugins.named("throughput"), [&](const std::string& message) {
+                         console.say(where.name + ": " + message);
+                       });
+    }
+  });
+  print_targets(std::cout, found, shared.style());
+  const auto is_usable = [](const probe_result& each) { return each.state <= target_state::busy; };
+  return std::ranges::all_of(std::span(found).first(required), is_usable)
+             ? exit_status::ok
+             : exit_status::environment;
+}
+
+}  // namespace
+
+command targets_command() {
+  return {"targets",
+          "Probe each machine, and say what would spoil a measurement",
+          {"targets", "targets orin --format json"},
+          {{"TARGET", arity::many, "", "Which (default: gpusweep.yaml's, local and cpu)"}},
+          probe_targets};
+}
+
+}  // namespace gpusweep

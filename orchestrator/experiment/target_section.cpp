@@ -1,0 +1,112 @@
+#include "experiment/target_section.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+#include <algorithm>
+#include <cctype>
+
+#include "model/enum_names.hpp"
+#include "model/host.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An argument can't hold a NUL, and a remote csh can't quote a newline.
+const std::string& one_line(const yaml::node& value, std::string_view what) {
+  const std::string& text = value.scalar(what);
+  if (text.find_first_of(std::string_view("\n\0", 2)) != std::string::npos) {
+    value.fail(fmt::format("{} must be one line", what));
+  }
+  return text;
+}
+
+// ssh pastes a destination into the user's ProxyCommand unquoted, so only what a name needs passes.
+std::string read_destination(const yaml::node& value) {
+  const std::string& text = value.scalar("ssh");
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("@._-:/[]%+").find(static_cast<char>(c)) != std::string::npos;
+  };
+  if (text.empty() || text.starts_with('-') || text.find("@-") != std::string::npos ||
+      !std::ranges::all_of(text, is_plain)) {
+    value.fail(json_quote(text) +
+               " is no ssh destination; write user@host, ssh://user@host:port or a Host of "
+               "~/.ssh/config, which is where options belong");
+  }
+  return text;
+}
+
+slurm_settings read_slurm(const yaml::node& source) {
+  slurm_settings read;
+  if (source.type == yaml::kind::null) return read;
+  const std::vector<std::string> options{
+      "partition", "gres",    "gpus", "account",       "qos", "constraint", "reservation",
+      "nodelist",  "exclude", "time", "cpus_per_task", "mem", "comment"};
+  std::vector<std::string> keys{"jobs", "exclusive"};
+  keys.insert(keys.end(), options.begin(), options.end());
+  const yaml::fields fields(source, "slurm", keys);
+  for (const std::string& key : options) {
+    const yaml::node* value = fields.find(key);
+    if (value == nullptr) continue;
+    if (one_line(*value, key).empty()) value->fail(key + " is empty");
+    read.options[replace_all(key, "_", "-")] = value->text;
+  }
+  if (const auto* exclusive = fields.find("exclusive");
+      exclusive != nullptr && exclusive->boolean("exclusive")) {
+    read.options["exclusive"] = "";
+  }
+  if (const auto* jobs = fields.find("jobs")) read.jobs = jobs->integer("jobs", 1, 64);
+  return read;
+}
+
+// Over ssh it stays relative to the home directory, where a connection starts.
+std::string read_directory(const yaml::node& value, const target& of, const fs::path& home) {
+  std::string text = one_line(value, "directory");
+  const bool in_home = text.starts_with("~/");
+  if (in_home) text.erase(0, text.find_first_not_of('/', 1));
+  if (text.empty()) value.fail("directory is empty");
+  if (!of.ssh.empty()) return (fs::path(".") / text).string();
+  return ((in_home ? fs::path(environment_variable("HOME")) : home) / text)
+      .lexically_normal()
+      .string();
+}
+
+}  // namespace
+
+target read_target(const yaml::node& source, target read, const fs::path& home) {
+  const yaml::fields fields(
+      source, "a target",
+      {"gpu", "cpus", "env", "backend", "ssh", "slurm", "directory", "before", "after"});
+  if (const auto* gpu = fields.find("gpu")) read.gpu = gpu->integer("gpu", 0, 1023);
+  for (const yaml::node* core : fields.list("cpus")) {
+    read.cpus.push_back(core->integer("a core", 0, CPU_SETSIZE - 1));
+  }
+  for (const auto& [key, value] : fields.mapping("env")) {
+    if (one_line(*key, "a variable's name").empty() || key->text.find('=') != std::string::npos) {
+      key->fail("a variable's name can't be empty or contain =");
+    }
+    read.env[key->text] = one_line(*value, key->text);
+  }
+  if (const auto* runs_on = fields.find("backend")) {
+    read.runs_on = runs_on->read(
+        "backend", [](const auto& text) { return parse_named<backend>(text, "backend"); });
+  }
+  if (const auto* slurm = fields.find("slurm")) read.slurm = read_slurm(*slurm);
+  if (const auto* ssh = fields.find("ssh")) {
+    read.ssh = read_destination(*ssh);
+    // By host, since boards of different kinds may share one home directory.
+    read.directory =
+        "./.gpusweep/" + replace_all(read.ssh.substr(read.ssh.rfind('@') + 1), "/", "");
+  } else {
+    read.working_directory = fs::absolute(home / "").string();
+  }
+  if (const auto* directory = fields.find("directory"))
+    read.directory = read_directory(*directory, read, home);
+  read.before = fields.text_or("before", "");
+  read.after = fields.text_or("after", "");
+  return read;
+}
+
+}  // namespace gpusweep

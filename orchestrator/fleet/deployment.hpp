@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "fleet/bundle.hpp"
+#include "runner/transport.hpp"
+
+namespace gpusweep {
+
+// Where a target's programs are, and the stamps by which to know that they are current for these
+// plugins. `library` is this installation's lib/gpusweep.
+installation installation_for(const target& where, const std::filesystem::path& library,
+                              const std::vector<manifest_ptr>& plugins);
+
+// Sends the sources to the target and builds them there. If that fails it throws
+// environment_error, and the deployment before it stays whole.
+void deploy(const target& where, const bundle& sources, const notifier& notify);
+
+}  // namespace gpusweep

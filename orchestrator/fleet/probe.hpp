@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/probe_result.hpp"
+#include "runner/installation.hpp"
+#include "runner/transport.hpp"
+
+namespace gpusweep {
+
+// Looks at a target as it stands: `before` and `after` don't run. The device is opened with
+// `plugin`, unless a measurement has it.
+probe_result probe(const target& where, const installation& programs, const manifest& plugin,
+                   const notifier& notify);
+
+}  // namespace gpusweep

@@ -1,0 +1,102 @@
+#include "report/junit.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <boost/property_tree/ptree.hpp>
+#include <boost/property_tree/xml_parser.hpp>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "report/night_report.hpp"
+
+namespace gpusweep {
+namespace {
+
+using tree = boost::property_tree::ptree;
+
+// A plugin's last words may be any bytes, and XML 1.0 can't hold all of them, even escaped.
+std::string xml_text(const std::string& bytes) {
+  auto text = nlohmann::json::parse(json_quote(bytes)).get<std::string>();
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' '; }, ' ');
+  return replace_all(replace_all(text, "\uFFFE", "\uFFFD"), "\uFFFF", "\uFFFD");
+}
+
+void set(tree& element, const std::string& attribute, const std::string& value) {
+  element.put("<xmlattr>." + attribute, xml_text(value));
+}
+
+class suite {
+ public:
+  suite(tree& root, const std::string& name, const std::string& started_at)
+      : element_(&root.add_child("testsuites.testsuite", {})) {
+    set(*element_, "name", name);
+    set(*element_, "timestamp", started_at.substr(0, 19));
+    for (const char* counter : {"tests", "failures", "errors", "skipped"})
+      set(*element_, counter, "0");
+  }
+
+  // `outcome` is failure, error or skipped, or empty for a test that passed.
+  void add(const std::string& group, const std::string& name, const std::string& outcome,
+           const std::string& message) {
+    tree& test = element_->add_child("testcase", {});
+    set(test, "classname", group);
+    set(test, "name", name);
+    count("tests");
+    if (outcome.empty()) return;
+    set(test.add(outcome, xml_text(message)), "message", message);
+    count(outcome == "skipped" ? outcome : outcome + "s");
+  }
+
+ private:
+  void count(const std::string& counter) {
+    set(*element_, counter, std::to_string(element_->get<int>("<xmlattr>." + counter) + 1));
+  }
+
+  tree* element_;
+};
+
+void add_cell(suite& tests, const run_record& run, const cell_record& cell) {
+  std::vector<std::string> failures;
+  if (run.has_lasting_failure(cell))
+    failures.push_back(fmt::format("{}: {}", name_of(cell.status), cell.detail));
+  for (const change_record& each : run.changes) {
+    if (each.verdict == change_verdict::regressed && each.is_about(cell.identity)) {
+      failures.push_back("regressed: " + describe_change(each));
+    }
+  }
+  const std::string group = fmt::format("{}.{}", run.info.target, cell.identity.experiment);
+  if (cell.status == cell_status::unsupported) {
+    tests.add(group, cell.identity.key, "skipped", cell.detail);
+  } else {
+    tests.add(group, cell.identity.key, failures.empty() ? "" : "failure", join(failures, "; "));
+  }
+}
+
+void add_claim(suite& tests, const run_record& run, const claim_record& claim) {
+  std::string outcome = claim.verdict == claim_verdict::fails ? "failure" : "skipped";
+  if (claim.verdict == claim_verdict::holds) outcome.clear();
+  tests.add(fmt::format("{}.{}", run.info.target, claim.experiment),
+            fmt::format("{} ({})", claim.claim, claim.cell), outcome,
+            fmt::format("{}: {}", name_of(claim.verdict), claim.bound));
+}
+
+}  // namespace
+
+std::string junit_xml(const night& tonight) {
+  tree root;
+  set(root.add_child("testsuites", {}), "name", "gpusweep nightly");
+  for (const trouble& each : tonight.troubles) {
+    const std::string name = each.target.empty() ? "gpusweep" : each.target;
+    suite(root, name, tonight.started_at).add(name, "nightly", "error", each.cause);
+  }
+  for (const judged_run& each : tonight.runs) {
+    suite tests(root, each.run.info.target, each.run.info.started_at);
+    for (const cell_record& cell : each.run.cells) add_cell(tests, each.run, cell);
+    for (const claim_record& claim : each.run.claims) add_claim(tests, each.run, claim);
+  }
+  std::ostringstream xml;
+  write_xml(xml, root, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
+  return xml.str();
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,146 @@
+#include "report/night_report.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <map>
+
+#include "report/diff_report.hpp"
+#include "report/readable.hpp"
+
+namespace gpusweep {
+namespace {
+
+// A summary ends up in a chat message, and a new driver can move every cell at once.
+constexpr std::size_t most_rows = 40;
+
+std::optional<double> ratio_of(const change_record& change) {
+  if (!change.before || !change.after || *change.before == 0) return std::nullopt;
+  return *change.after / *change.before;
+}
+
+table exact_rows(const night& tonight) {
+  table rows{{"target", "verdict", "note", "run_id", "git_commit", "experiment", "cell", "metric",
+              "unit", "old_value", "new_value", "ratio"},
+             {}};
+  for (const trouble& each : tonight.troubles) {
+    rows.rows.emplace_back(std::vector<field>{maybe(each.target), "trouble", each.cause})
+        .resize(rows.columns.size());
+  }
+  for (const auto& [run, environment] : tonight.runs) {
+    for (const change_record& each : run.changes) {
+      rows.rows.push_back({run.info.target, name_of(each.verdict), maybe(each.note), run.info.id,
+                           maybe(run.info.git_commit), each.experiment, each.cell,
+                           maybe(each.metric), maybe(each.unit), maybe(each.before),
+                           maybe(each.after), maybe(ratio_of(each))});
+    }
+  }
+  return rows;
+}
+
+// The failures that an earlier night has reported.
+std::vector<std::string> standing_failures(const run_record& run) {
+  std::vector<std::string> all;
+  const auto add_unless_new = [&](const std::string& experiment, const std::string& cell,
+                                  const std::string& what) {
+    const bool is_new = std::ranges::any_of(run.changes, [&](const change_record& each) {
+      return each.verdict == change_verdict::broken && each.experiment == experiment &&
+             each.cell == cell;
+    });
+    if (!is_new) all.push_back(fmt::format("{}, {}: {}", experiment, cell, what));
+  };
+  for (const cell_record& cell : run.cells) {
+    if (run.has_lasting_failure(cell))
+      add_unless_new(cell.identity.experiment, cell.identity.key, name_of(cell.status));
+  }
+  for (const claim_record& each : run.claims) {
+    if (each.verdict == claim_verdict::fails)
+      add_unless_new(each.experiment, each.cell, "the claim " + json_quote(each.claim));
+  }
+  return all;
+}
+
+std::string headline(const night& tonight) {
+  std::map<change_verdict, std::size_t> counts;
+  std::size_t standing = 0;
+  for (const judged_run& each : tonight.runs) {
+    for (const change_record& change : each.run.changes) ++counts[change.verdict];
+    standing += standing_failures(each.run).size();
+  }
+  counts.erase(change_verdict::unconfirmed);
+  std::vector<std::string> parts;
+  if (!tonight.troubles.empty()) parts.push_back(counted(tonight.troubles.size(), "problem"));
+  for (const auto& [verdict, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
+  if (parts.empty()) parts.emplace_back("nothing changed");
+  if (standing > 0) parts.push_back(fmt::format("{} still failing", standing));
+  return fmt::format("gpusweep nightly, {} UTC: {}", readable_time(tonight.started_at),
+                     join(parts, ", "));
+}
+
+void print_changes(std::ostream& out, const run_record& run, format style) {
+  if (run.changes.empty()) return;
+  table rows{{"verdict", "experiment", "cell", "metric", "before", "now", "change", "note"}, {}};
+  for (const change_record& each :
+       std::span(run.changes).first(std::min(most_rows, run.changes.size()))) {
+    const auto figure = [&](const std::optional<double>& value) {
+      return value ? readable(*value, each.unit) : field();
+    };
+    const auto ratio = ratio_of(each);
+    rows.rows.push_back({name_of(each.verdict), each.experiment, each.cell, maybe(each.metric),
+                         figure(each.before), figure(each.after),
+                         ratio ? readable_change(*ratio) : field(), maybe(each.note)});
+  }
+  drop_empty_columns(rows);
+  print_table(out, rows, style);
+  if (run.changes.size() <= most_rows) return;
+  print_note(
+      out, fmt::format("and {} more, in the view nightly_changes", run.changes.size() - most_rows),
+      style);
+}
+
+void print_run(std::ostream& out, const judged_run& judged, format style) {
+  const run_record& run = judged.run;
+  const auto count = [&](cell_status status) {
+    return static_cast<std::size_t>(std::ranges::count(run.cells, status, &cell_record::status));
+  };
+  const std::size_t ok = count(cell_status::ok);
+  const std::size_t unsupported = count(cell_status::unsupported);
+  print_heading(out, describe_run(run.info), style);
+  print_note(out,
+             fmt::format("{} ok, {} unsupported, {} failed", ok, unsupported,
+                         run.cells.size() - ok - unsupported),
+             style);
+  print_changes(out, run, style);
+  std::vector<std::string> standing = standing_failures(run);
+  standing.resize(std::min(most_rows, standing.size()));
+  for (const std::string& each : standing) print_note(out, "still failing: " + each, style);
+  print_environment(out, judged.environment, "before", "now", style);
+}
+
+}  // namespace
+
+void print_night(std::ostream& out, const night& tonight, format style) {
+  if (!is_for_people(style)) {
+    print_table(out, exact_rows(tonight), style);
+    return;
+  }
+  if (style == format::markdown) out << "## ";
+  print_note(out, headline(tonight), style);
+  for (const trouble& each : tonight.troubles) {
+    print_note(
+        out,
+        fmt::format("Problem{}{}: {}", each.target.empty() ? "" : " on ", each.target, each.cause),
+        style);
+  }
+  for (const judged_run& each : tonight.runs) print_run(out, each, style);
+}
+
+std::string describe_change(const change_record& change) {
+  if (!change.before || !change.after) return change.note;
+  const auto ratio = ratio_of(change);
+  return fmt::format("{} {} to {}{}, {}", change.metric, readable(*change.before, change.unit),
+                     readable(*change.after, change.unit),
+                     ratio ? " (" + readable_change(*ratio) + ")" : "", change.note);
+}
+
+}  // namespace gpusweep

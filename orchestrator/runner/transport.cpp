@@ -1,0 +1,110 @@
+#include "runner/transport.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cctype>
+
+#include "model/text.hpp"
+#include "model/uuid.hpp"
+
+namespace gpusweep {
+namespace {
+
+using namespace std::chrono_literals;
+using words = std::vector<std::string>;
+
+// ssh hands its command to the remote shell as one string. Host key checking stays as the user has
+// it; in batch mode an unknown key is refused rather than asked about.
+words over_ssh(const target& where, words command) {
+  if (where.ssh.empty()) return command;
+  std::ranges::transform(command, command.begin(), shell_quote);
+  return {"ssh",
+          "-T",
+          "-x",
+          "-oBatchMode=yes",
+          "-oConnectTimeout=20",
+          "-oServerAliveInterval=15",
+          "-oServerAliveCountMax=4",
+          "-oClearAllForwardings=yes",
+          "-oRemoteCommand=none",
+          "--",
+          where.ssh,
+          "exec " + join(command, " ")};
+}
+
+// A jump host's ssh doesn't inherit batch mode. It has no terminal, and this denies it a window.
+std::map<std::string, std::string> no_prompts() {
+  return {{"SSH_ASKPASS_REQUIRE", "never"}};
+}
+
+std::string advice_on(const std::string& errors, const target& where) {
+  const auto says = [&](std::string_view part) { return errors.find(part) != std::string::npos; };
+  if (says("IDENTIFICATION HAS CHANGED")) {
+    return fmt::format(". Its host key has changed; `ssh {}` says what to do", where.ssh);
+  }
+  if (says("Host key verification failed")) {
+    return fmt::format(". Run `ssh {}` once, to check and accept its key", where.ssh);
+  }
+  if (says("Permission denied (")) {
+    return fmt::format(". gpusweep never asks for a password; run `ssh-copy-id {}`", where.ssh);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
+}
+
+words command_for(const target& where, const std::string& script, const words& arguments,
+                  const std::string& job_name) {
+  words command;
+  if (where.slurm) {
+    command = {"srun", "--nodes=1", "--ntasks=1", "--job-name=" + job_name};
+    for (const auto& [name, value] : where.slurm->options) {
+      command.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+    }
+  }
+  // By their full paths, since the target's variables may change PATH.
+  if (!where.env.empty()) command.insert(command.end(), {"/usr/bin/env", "--"});
+  for (const auto& [name, value] : where.env) command.push_back(fmt::format("{}={}", name, value));
+  command.insert(command.end(), {"/bin/sh", "-c", script, "gpusweep"});
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return over_ssh(where, std::move(command));
+}
+
+target_process::target_process(const target& where, const std::string& script,
+                               const words& arguments)
+    : target_(&where),
+      job_name_("gpusweep-" + random_uuid().substr(0, 13)),
+      process_(command_for(where, script, arguments, job_name_), no_prompts()) {}
+
+target_process::~target_process() {
+  if (!target_->slurm) return;
+  try {
+    if (process_.wait(after(0s))) return;
+    // srun withdraws its job when it is asked to end. Behind ssh it can't be asked.
+    process_.terminate();
+    process_.wait(after(5s));
+    child_process(over_ssh(*target_, {"scancel", "--name=" + job_name_}), no_prompts())
+        .wait(after(20s));
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a job that starts unattended ends at once
+  }
+}
+
+std::string target_process::describe_end() {
+  const auto ending = process_.wait(after(10s));
+  const std::string errors = process_.take_errors();
+  const std::string_view carrier = target_->slurm ? "srun" : "the agent";
+  return with_last_words(fmt::format("{} {}", target_->ssh.empty() ? carrier : "ssh",
+                                     ending ? ending->text() : "closed its output"),
+                         errors, target_->slurm ? 3 : 1) +
+         advice_on(errors, *target_);
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/target.hpp"
+#include "runner/child_process.hpp"
+#include "runner/program.hpp"
+
+namespace gpusweep {
+
+// Tells the user something that is no error.
+using notifier = std::function<void(const std::string&)>;
+
+// One word for a POSIX shell, whatever it holds.
+std::string shell_quote(std::string_view word);
+
+// What runs `script` in a shell on the target, with the target's variables and `arguments` as $1
+// and on. Only the script is ever read as shell code.
+std::vector<std::string> command_for(const target& where, const std::string& script,
+                                     const std::vector<std::string>& arguments,
+                                     const std::string& job_name);
+
+// That command, running. On Slurm it is one job, which is cancelled if this is destroyed early.
+class target_process {
+ public:
+  target_process(const target& where, const std::string& script,
+                 const std::vector<std::string>& arguments);
+  ~target_process();
+  target_process(const target_process&) = delete;
+  target_process& operator=(const target_process&) = delete;
+
+  child_process* operator->() { return &process_; }
+
+  // Once its output has closed: what ssh or srun had to say, and what to do about it.
+  std::string describe_end();
+
+ private:
+  const target* target_;
+  std::string job_name_;
+  child_process process_;
+};
+
+}  // namespace gpusweep

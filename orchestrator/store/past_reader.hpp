@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <tuple>
+
+#include "store/history_reader.hpp"
+
+namespace gpusweep {
+
+// Reads what came before one complete, full run on its target, and keeps the runs that it loads.
+class past_reader {
+ public:
+  past_reader(connection& db, run_info run);
+
+  // Up to and with the run, and with what `nightly` made of each point.
+  series_history history(const cell_identity& cell, const metric& measured);
+
+  // With its rounds.
+  const run_record& run(std::int64_t id);
+
+  // The newest earlier run that had the experiment, or null.
+  const run_record* previous(const std::string& experiment);
+
+ private:
+  using series_key = std::tuple<std::string, std::string, std::string>;  // experiment, cell, metric
+
+  connection* db_;
+  run_info run_;
+  history_reader histories_;
+  std::map<std::pair<std::string, series_key>, series_info> series_;  // by plugin too
+  std::map<series_key, std::map<std::int64_t, change_verdict>> verdicts_;
+  std::map<std::int64_t, run_record> runs_;
+  std::map<std::string, std::optional<std::int64_t>> previous_;
+};
+
+}  // namespace gpusweep

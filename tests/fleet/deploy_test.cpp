@@ -1,0 +1,114 @@
+#include "support/catch.hpp"
+#include "support/server.hpp"
+#include "support/tegra_trees.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+void write_plugin(const sandbox& box, const std::string& reading) {
+  box.write("my plugins/mine/plugin.yaml", "name: mine\nmetrics: {reading: {decides: true}}\n");
+  box.write("my plugins/mine/inner/reading.hpp", "const double reading = " + reading + ";\n");
+  box.write("my plugins/mine/cpu.cpp", R"(#include "inner/reading.hpp"
+#include "sdk/plugin.hpp"
+void gpusweep::sdk::measure(const cell&, recorder& out) { out.record("reading", reading); }
+)");
+}
+
+TEST_CASE("deploy builds the shipped plugins and the user's own over ssh, and keeps them current") {
+  sandbox box;
+  const server sshd(box, "sshd");
+  const std::string odd = "-it's a \"dir\" $(touch pwned) 100%";
+  box.write("gpusweep.yaml",
+            "plugin_paths: [my plugins]\nexperiments: [sweep.yaml]\ntargets:\n" +
+                cpu_target(box, "board", "ssh: board1, directory: " + json_quote("~/" + odd)));
+  box.write("sweep.yaml",
+            "name: a\nplugin: mine\nmatrix: {}\nmeasure: {rounds: 1}\n---\n"
+            "name: b\nmatrix: {kernel: copy, elements: 1000}\nmeasure: {rounds: 1}\n");
+  write_plugin(box, "7");
+  const auto newest = [&] {
+    return box.query("SELECT value FROM latest WHERE metric = 'reading'");
+  };
+  const words run{"run", "--target", "board"};
+
+  CHECK_THAT(box.run(run).err, has_text("nothing is deployed there; run `gpusweep deploy board`"));
+  const finished deployed = box.run({"deploy", "board"});
+  INFO(deployed.err);
+  REQUIRE(deployed.status == 0);
+  CHECK(box.run(run).status == 0);
+  CHECK(newest() == words{"7.0"});
+  CHECK(box.query("SELECT DISTINCT status FROM cells") == words{"ok"});
+  CHECK(box.shell("find . -name pwned").out.empty());
+
+  write_plugin(box, "oops");
+  const finished stale = box.run(run);
+  CHECK(stale.status == 3);
+  CHECK_THAT(stale.err, has_text("its deployment is stale; run `gpusweep deploy board`"));
+  const finished failed = box.run({"deploy", "board"});
+  CHECK(failed.status == 3);
+  CHECK_THAT(failed.err, has_text("reading.hpp:1:") && has_text("oops") && has_text("build.log"));
+
+  // The failed build left the deployment before it whole.
+  write_plugin(box, "7");
+  CHECK(box.run(run).status == 0);
+
+  write_plugin(box, "8");
+  const std::string worker = "ls -i sshd/home/*/cpu/obj/core-*/gpusweep-worker";
+  const std::string built = box.shell(worker).out;
+  CHECK(box.run({"nightly", "--deploy"}).status == 0);
+  CHECK(newest() == words{"8.0"});
+  CHECK_FALSE(built.empty());
+  CHECK(box.shell(worker).out == built);
+}
+
+TEST_CASE("deploy leaves a directory that isn't its own untouched") {
+  sandbox box;
+  box.write("usr/cpu/lib/precious", "mine");
+  box.configure("targets:\n" + cpu_target(box, "here", "directory: usr"));
+  const finished refused = box.run({"deploy", "here"});
+  CHECK(refused.status == 3);
+  CHECK_THAT(refused.err, has_text("holds files that aren't gpusweep's"));
+  CHECK(box.shell("find usr -type f").out == "usr/cpu/lib/precious\n");
+  CHECK(box.run({"deploy", "cpu"}).status == 2);
+}
+
+TEST_CASE("a source that make can't name, or that isn't there, is refused") {
+  sandbox box;
+  box.write("gpusweep.yaml", "plugin_paths: [mine]");
+  box.write("mine/plugin.yaml", "name: mine\nmetrics: {reading: {}}\n");
+  box.write("mine/$(shell touch pwned).cu", "");
+  CHECK_THAT(box.run({"deploy", "--sources", "out"}).err, has_text("make can't take the name"));
+  box.write("mine/plugin.yaml",
+            "name: mine\nmetrics: {reading: {}}\nbuild: {cuda: [../other.cu]}\n");
+  const finished refused = box.run({"deploy", "--sources", "out"});
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.err, has_text("mine/plugin.yaml: `build` names \"../other.cu\""));
+}
+
+TEST_CASE("a board's nvcc is found off PATH, and its architecture in the device tree") {
+  sandbox box;
+  REQUIRE(box.run({"deploy", "--sources", "out"}).status == 0);
+  write_tk1(box, "tk1");
+  write_tx2(box, "tx2");
+  write_orin(box, "orin");
+  for (const char* toolkit : {"tk1/usr/local/cuda-6.5", "tx2/usr/local/cuda-9.0",
+                              "tx2/usr/local/cuda-10.2", "orin/usr/local/cuda"}) {
+    box.write_script(std::string(toolkit) + "/bin/nvcc",
+                     fmt::format("echo release {}; exit 1", toolkit));
+  }
+  const auto described = [&](const std::string& board) {
+    box.env["GPUSWEEP_SYSROOT"] = box.path(board);
+    return box
+        .shell(
+            "env -u CUDACXX -u CUDAARCHS -u CUDA_HOME -u CUDA_PATH PATH=/usr/bin:/bin make -s -C "
+            "out describe")
+        .out;
+  };
+  SKIP_UNLESS(!fs::exists("/usr/bin/nvcc"), "this machine's nvcc is on every PATH");
+  CHECK_THAT(described("tk1"), has_text("cuda-6.5, for sm_32\n"));
+  CHECK_THAT(described("tx2"), has_text("cuda-10.2, for sm_62\n"));
+  CHECK_THAT(described("orin"), has_text("local/cuda, for sm_87\n"));
+}
+
+}  // namespace
+
+}  // namespace gpusweep::test

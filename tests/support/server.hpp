@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "runner/child_process.hpp"
+#include "support/sandbox.hpp"
+
+namespace gpusweep::test {
+
+// A script of tests/servers, running until this is destroyed. Its clients come first on the
+// sandbox's PATH, and its files are in the sandbox's directory of the same name.
+class server {
+ public:
+  server(sandbox& box, const std::string& name);
+  ~server();
+  server(const server&) = delete;
+  server& operator=(const server&) = delete;
+
+ private:
+  child_process process_;
+};
+
+// Makes `directory` look as `deploy` leaves it for the CPU, but from the programs in the build,
+// which spares a test a minute of compiling.
+void copy_deployment(const fs::path& directory);
+
+// YAML for a CPU target that has its own machine's lock, and logs to NAME.log.
+std::string cpu_target(const sandbox& box, const std::string& name, const std::string& settings,
+                       const std::string& variables = "");
+
+}  // namespace gpusweep::test

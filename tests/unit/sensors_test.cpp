@@ -1,0 +1,69 @@
+#include "agent/sensors.hpp"
+#include "support/catch.hpp"
+#include "support/tegra_trees.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+using agent::facts;
+
+std::vector<std::string> kinds_of(const std::vector<agent::spoiler>& all) {
+  std::vector<std::string> kinds(all.size());
+  std::ranges::transform(all, kinds.begin(), &agent::spoiler::kind);
+  return kinds;
+}
+
+TEST_CASE("a TK1's clocks are read from debugfs") {
+  const temporary_directory tree;
+  write_tk1(tree, "[tk1]");
+  const auto board = agent::open_tegra_sensors(tree.path("[tk1]"));
+  CHECK(board->identity() == facts{{"board", "NVIDIA Tegra124 PM375"}, {"l4t", "21.8.0"}});
+  CHECK(board->read() ==
+        facts{{"sm_clock_mhz", "852"}, {"memory_clock_mhz", "924"}, {"temperature_c", "44.5"}});
+  CHECK_THAT(board->spoilers().at(0).fix, has_text("override.gbus"));
+}
+
+TEST_CASE("a TX2's power is its GPU's rail, and its PMIC is no temperature") {
+  const temporary_directory tree;
+  write_tx2(tree, "tx2");
+  const auto board = agent::open_tegra_sensors(tree.path("tx2"));
+  CHECK(board->read() == facts{{"sm_clock_mhz", "1122"},
+                               {"memory_clock_mhz", "1600"},
+                               {"temperature_c", "39.5"},
+                               {"power_w", "2.45"},
+                               {"power_mode", "2"}});
+  REQUIRE(board->spoilers().size() == 1);
+  CHECK(board->spoilers().front().fix == "sudo jetson_clocks");
+}
+
+TEST_CASE("an Orin's power is volts times amperes, and only a cap on its clock is throttling") {
+  const temporary_directory tree;
+  write_orin(tree, "orin");
+  const auto board = agent::open_tegra_sensors(tree.path("orin"));
+  CHECK(board->read() == facts{{"sm_clock_mhz", "1300.5"},
+                               {"temperature_c", "51"},
+                               {"power_w", "4.8"},
+                               {"power_mode", "0"}});
+  CHECK(board->spoilers().empty());
+
+  tree.write("orin/sys/class/thermal/cooling_device1/cur_state", "1\n");
+  tree.write("orin/sys/devices/gpu.0/load", "730\n");
+  CHECK(board->read().at("throttle") == "thermal");
+  CHECK(kinds_of(board->spoilers()) == std::vector<std::string>{"process", "heat"});
+}
+
+TEST_CASE("another machine is no Jetson, and its CPU's governor is checked") {
+  const temporary_directory tree;
+  CHECK(agent::open_tegra_sensors(tree.path()) == nullptr);
+  const std::string core = "sys/devices/system/cpu/cpu0/cpufreq/";
+  tree.write(core + "scaling_min_freq", "800000\n");
+  tree.write(core + "scaling_max_freq", "3000000\n");
+  tree.write(core + "scaling_governor", "schedutil\n");
+  CHECK_THAT(agent::cpu_spoilers(tree.path()).at(0).problem, has_text("schedutil"));
+  tree.write(core + "scaling_governor", "performance\n");
+  CHECK(agent::cpu_spoilers(tree.path()).empty());
+}
+
+}  // namespace
+
+}  // namespace gpusweep::test
