@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "analysis/statistics.hpp"
+
 namespace gpusweep {
 namespace {
 
@@ -35,6 +37,20 @@ std::vector<double> values_before_newest(const points& all) {
   return values;
 }
 
+// A change may have begun in runs that nobody judged, such as those made by hand. Left in, they
+// would pass it off as the usual level, or as noise.
+void drop_onset(points& all, double margin) {
+  std::vector<double> values = values_before_newest(all);
+  const double newest = all.back().value;
+  for (std::size_t dropped = 1; dropped < shortest_segment && values.size() > 1; ++dropped) {
+    const double last = values.back();
+    values.pop_back();
+    const double usual = median(values);
+    if (!differ_by(usual, last, margin) || (last > usual) != (newest > usual)) return;
+    all.erase(all.end() - 2);
+  }
+}
+
 }  // namespace
 
 std::optional<baseline> baseline_of(series_history history) {
@@ -57,6 +73,7 @@ std::optional<baseline> baseline_of(series_history history) {
       found.late_change = now.back();
     all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(start));
   }
+  if (found.cause.empty()) drop_onset(all, history.margin);
   found.steady = values_before_newest(all);
   cut_at_last(all, [](auto at) { return at->verdict != change_verdict::unconfirmed; });
   found.previous = all.front();

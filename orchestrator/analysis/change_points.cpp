@@ -154,7 +154,7 @@ std::vector<change_point> find_changes(values_view values, double margin,
       const double before = median_of(slice(values, level_start, begin));
       const double after =
           median_of(slice(values, begin, inside.empty() ? end : begin + inside.front().index));
-      if (std::abs(after - before) > margin * std::min(std::abs(before), std::abs(after))) {
+      if (differ_by(before, after, margin)) {
         changes.push_back({begin, before, after, change_kind::boundary});
       }
     }

@@ -35,12 +35,21 @@ change_verdict verdict_of(const metric& measured, bool rise) {
                                                        : change_verdict::improved;
 }
 
-bool differ(double a, double b, double margin) {
-  return std::abs(b - a) > margin * std::min(std::abs(a), std::abs(b));
-}
-
 bool has_long_history(const baseline& against) {
   return against.steady.size() >= fewest_runs_of_history;
+}
+
+// It rests on five runs or more, and so needs no repeat.
+std::optional<change_record> late_change(const baseline& against, const metric& measured,
+                                         change_record change) {
+  const auto& late = against.late_change;
+  if (!late) return std::nullopt;
+  change.before = late->point.before;
+  change.after = late->point.after;
+  change.verdict = verdict_of(measured, change.after > change.before);
+  change.note = fmt::format("{} since {}", late->cause.empty() ? "a step" : late->cause,
+                            run_and_commit(*late->run));
+  return change;
 }
 
 std::string throttling_of(const cell_record& cell) {
@@ -79,7 +88,7 @@ void night_watch::watch_status(const cell_record& cell, const run_record* previo
     if (cell.status == cell_status::wrong_result) {
       certain_.push_back(std::move(broken));
     } else {
-      suspects_.push_back({&cell, nullptr, {}, std::move(broken)});
+      suspects_.push_back({&cell, nullptr, {}, std::move(broken), {}});
     }
   } else if (cell.status == cell_status::ok && was_failing) {
     certain_.push_back(status_change(cell, change_verdict::fixed, when));
@@ -110,21 +119,19 @@ void night_watch::watch_figure(const cell_record& cell, const result& figure) {
   if (!against->cause.empty()) {
     change.verdict = change_verdict::changed;
     change.note = against->cause;
-    if (differ(before, after, margin)) certain_.push_back(std::move(change));
-  } else if (const auto& late = against->late_change) {
-    change.before = late->point.before;
-    change.after = late->point.after;
-    change.verdict = verdict_of(measured, change.after > change.before);
-    change.note = fmt::format("{} since {}", late->cause.empty() ? "a step" : late->cause,
-                              run_and_commit(*late->run));
-    certain_.push_back(std::move(change));
-  } else if (p_of(cell, figure, *against, after > before).value_or(1) < suspicious_p) {
-    if (against->other_hardware) change.note += "; on other hardware than before";
-    // A long history on many hosts has their differences in its variance. A short one doesn't.
-    if (against->other_hardware && !has_long_history(*against))
-      change.verdict = change_verdict::changed;
-    suspects_.push_back({&cell, &figure, std::move(*against), std::move(change)});
+    if (differ_by(before, after, margin)) certain_.push_back(std::move(change));
+    return;
   }
+  const std::optional<change_record> late = late_change(*against, measured, change);
+  if (p_of(cell, figure, *against, after > before).value_or(1) >= suspicious_p) {
+    if (late) certain_.push_back(*late);
+    return;
+  }
+  if (against->other_hardware) change.note += "; on other hardware than before";
+  // A long history on many hosts has their differences in its variance. A short one doesn't.
+  if (against->other_hardware && !has_long_history(*against))
+    change.verdict = change_verdict::changed;
+  suspects_.push_back({&cell, &figure, std::move(*against), std::move(change), late});
 }
 
 void night_watch::watch_claim(const claim_record& claim, const run_record* previous) {
@@ -155,7 +162,7 @@ std::optional<double> night_watch::p_of(const cell_record& cell, const result& f
       tonight_->find_experiment(cell.identity.experiment)->measure.margin_of(name);
   // The previous run may have been a lucky one, so the figure must stand out from the others too.
   const double usual = median(against.steady);
-  if (!differ(usual, figure.total->value, margin) || (figure.total->value > usual) != rise)
+  if (!differ_by(usual, figure.total->value, margin) || (figure.total->value > usual) != rise)
     return 1;
 
   const std::vector<double> rounds = round_values(figure.rounds);
@@ -195,10 +202,14 @@ std::vector<change_record> night_watch::conclude(const run_record* repeat) const
   }
   const std::vector<bool> confirmed = discoveries(p_values);
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    if (!p_values[i]) continue;
-    if (!confirmed[i]) changes[i].verdict = change_verdict::unconfirmed;
-    changes[i].note += fmt::format("; run {} {}", repeat->info.id,
-                                   confirmed[i] ? "confirms it" : "doesn't confirm it");
+    change_record& change = changes[i];
+    if (p_values[i]) {
+      if (!confirmed[i]) change.verdict = change_verdict::unconfirmed;
+      change.note += fmt::format("; run {} {}", repeat->info.id,
+                                 confirmed[i] ? "confirms it" : "doesn't confirm it");
+    }
+    if (change.verdict == change_verdict::unconfirmed && suspects_[i].late)
+      change = *suspects_[i].late;
   }
   changes.insert(changes.end(), certain_.begin(), certain_.end());
   std::ranges::sort(changes, {}, [](const change_record& each) {

@@ -33,7 +33,8 @@ class night_watch {
     const cell_record* cell;
     const result* figure;  // null for a cell that failed
     baseline against;
-    change_record change;  // if it is confirmed
+    change_record change;               // if it is confirmed
+    std::optional<change_record> late;  // if it isn't
   };
 
   void watch_status(const cell_record& cell, const run_record* previous);

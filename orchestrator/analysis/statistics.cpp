@@ -71,6 +71,10 @@ double remove_spikes(std::vector<double>& x) {
   return deviation;
 }
 
+bool differ_by(double a, double b, double margin) {
+  return std::abs(b - a) > margin * std::min(std::abs(a), std::abs(b));
+}
+
 bool all_positive(std::span<const double> values) {
   return std::ranges::all_of(values, [](double value) { return value > 0; });
 }

@@ -25,6 +25,9 @@ double robust_deviation(std::vector<double> values);
 // modes. Gives the noise's standard deviation.
 double remove_spikes(std::vector<double>& x);
 
+// By more than this share of the smaller.
+bool differ_by(double a, double b, double margin);
+
 bool all_positive(std::span<const double> values);
 std::vector<double> logarithms(std::span<const double> values);
 

@@ -26,7 +26,9 @@ class nightly_job {
   }
 
   exit_status run() {
-    if (given_->has("--pull") || settings().pull) attempt([&] { pull(home_); });
+    // With a broken gpusweep.yaml no later night could pull the fix, or tell anybody.
+    if (given_->has("--pull") || settings().pull)
+      attempt([&] { pull(home_, [&] { shared_->reload(); }); });
     attempt([&] { measure(); });
     attempt([&] { write_whole(reports() / "nightly.xml", junit_xml(tonight_)); });
     attempt([&] { write_whole(reports() / "nightly.md", summary()); });
@@ -69,7 +71,6 @@ class nightly_job {
   }
 
   void measure() {
-    shared_->reload();  // a pull may have changed it
     std::vector<std::string> names =
         given_->has("--target") ? given_->all("--target") : settings().targets;
     if (names.empty()) names = shared_->settings().target_names();

@@ -1,5 +1,7 @@
 #include "runner/git.hpp"
 
+#include <fmt/format.h>
+
 #include "model/error.hpp"
 #include "model/text.hpp"
 #include "runner/program.hpp"
@@ -22,12 +24,25 @@ std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>
   return git_state{std::string(trim(*commit)), !unchanged || !git(list_files)};
 }
 
-void pull(const std::filesystem::path& directory) {
-  const program_result pulled =
-      run_program({"git", "-C", directory.string(), "pull", "--ff-only", "--no-rebase", "--quiet"},
-                  std::chrono::minutes(10), "",
-                  {{"GIT_TERMINAL_PROMPT", "0"}, {"SSH_ASKPASS_REQUIRE", "never"}});
-  if (!pulled.failure.empty()) throw environment_error("git pull " + pulled.failure);
+void pull(const std::filesystem::path& directory, const std::function<void()>& check) {
+  const auto git = [&](std::vector<std::string> command) {
+    const std::string verb = command.front();
+    command.insert(command.begin(), {"git", "-C", directory.string()});
+    const program_result done =
+        run_program(command, std::chrono::minutes(10), "",
+                    {{"GIT_TERMINAL_PROMPT", "0"}, {"SSH_ASKPASS_REQUIRE", "never"}});
+    if (!done.failure.empty())
+      throw environment_error(fmt::format("can't pull: git {} {}", verb, done.failure));
+    return std::string(trim(done.output));
+  };
+  const std::string before = git({"rev-parse", "--verify", "HEAD"});
+  git({"pull", "--ff-only", "--no-rebase", "--quiet"});
+  try {
+    check();
+  } catch (const input_error& error) {
+    git({"reset", "--keep", "--quiet", before});
+    throw input_error(fmt::format("{}. The pull was undone", error.what()));
+  }
 }
 
 }  // namespace gpusweep

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -16,6 +17,7 @@ struct git_state {
 std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>& files);
 
 // Fast-forwards the repository that holds `directory`, and never prompts. Throws environment_error.
-void pull(const std::filesystem::path& directory);
+// If `check` then throws input_error, the repository goes back to where it was.
+void pull(const std::filesystem::path& directory, const std::function<void()>& check);
 
 }  // namespace gpusweep

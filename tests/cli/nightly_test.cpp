@@ -8,6 +8,10 @@
 namespace gpusweep::test {
 namespace {
 
+const char* const commit_all =
+    "git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qam "
+    "change --allow-empty";
+
 // A clone of an experiments repository. Its target reads SCRIPTED_FACTORS from `factors`.
 struct team : sandbox {
   explicit team(const std::string& more_targets = "") {
@@ -28,6 +32,19 @@ struct team : sandbox {
     return run(arguments);
   }
 
+  void track_upstream() {
+    REQUIRE(shell(fmt::format("git init -q && git add *.yaml && {} && git clone -q . .upstream && "
+                              "git remote add origin .upstream && "
+                              "git fetch -q && git branch -qu origin/$(git branch --show-current)",
+                              commit_all))
+                .status == 0);
+  }
+
+  std::string commit_upstream() {
+    return shell(fmt::format("cd .upstream && {} && git rev-parse HEAD", commit_all))
+        .out.substr(0, 7);
+  }
+
   void quiet_nights(int count) {
     for (int i = 0; i < count; ++i) REQUIRE(night().status == 0);
   }
@@ -38,23 +55,14 @@ struct team : sandbox {
   }
 };
 
-const std::string git =
-    "git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false ";
-
 TEST_CASE("of 15 nights, only the one on which a slowdown begins is loud") {
   team box;
-  REQUIRE(box.shell("git init -q && git add *.yaml && " + git +
-                    "commit -qm start && git clone -q . .upstream && "
-                    "git remote add origin .upstream && git fetch -q && git branch -qu "
-                    "origin/$(git branch --show-current)")
-              .status == 0);
+  box.track_upstream();
   std::mt19937 random(5);
   std::lognormal_distribution noise(0.0, 0.01);
   for (int night = 1; night <= 15; ++night) {
     INFO("night " << night);
-    const std::string commit = box.shell("cd .upstream && " + git +
-                                         "commit -q --allow-empty -m change && git rev-parse HEAD")
-                                   .out.substr(0, 7);
+    const std::string commit = box.commit_upstream();
     box.write("factors", fmt::format("1 {}\n2 {}\n3 {}\n", noise(random),
                                      noise(random) * (night >= 12 ? 1.15 : 1), noise(random)));
     const finished done = box.night({"--pull"});
@@ -142,7 +150,7 @@ TEST_CASE("a target that produces nothing is reported, every night") {
 TEST_CASE("a broken experiment, a failed pull and a failed hook are all reported") {
   team box;
   CHECK(box.night({"--pull"}).status == 3);
-  CHECK_THAT(box.told(), has_text("git pull") && has_text("3 ok"));
+  CHECK_THAT(box.told(), has_text("can't pull") && has_text("3 ok"));
 
   box.write("sweep.yaml", "plugin: scripted\nmatrix: {idd: 1}");
   CHECK(box.night().status == 2);
@@ -151,6 +159,33 @@ TEST_CASE("a broken experiment, a failed pull and a failed hook are all reported
   box.configure("nightly: {on_regression: 'echo no mail >&2; exit 9'}");
   CHECK_THAT(box.night().err,
              has_text("`on_regression` exited with status 9") && has_text("no mail"));
+}
+
+TEST_CASE("a pull that breaks gpusweep.yaml is undone, so that the fix can be pulled") {
+  team box;
+  box.track_upstream();
+  const std::string good = read(box.path("gpusweep.yaml"));
+  box.write(".upstream/gpusweep.yaml", good + "nigthly: {}\n");
+  box.commit_upstream();
+  CHECK(box.night({"--pull"}).status == 2);
+  CHECK_THAT(box.told(),
+             has_text("nigthly") && has_text("The pull was undone") && has_text("3 ok"));
+
+  box.write(".upstream/gpusweep.yaml", good + "  second: {backend: cpu}\n");
+  box.commit_upstream();
+  CHECK(box.night({"--pull"}).status == 0);
+  CHECK(box.query("SELECT DISTINCT target FROM runs ORDER BY 1") == words{"bench", "second"});
+}
+
+TEST_CASE("a slowdown that runs by hand have seen first is still reported") {
+  team box;
+  box.quiet_nights(GENERATE(3, 10));
+  const std::string last_good = box.query("SELECT max(id) FROM runs").at(0);
+  box.write("factors", "1 1.15\n");
+  for (int i = 0; i < 2; ++i) REQUIRE(box.run({"run", "--target", "bench"}).status == 0);
+  CHECK(box.night().status == 1);
+  CHECK_THAT(box.told(), has_text("between run " + last_good + " and"));
+  box.quiet_nights(5);
 }
 
 TEST_CASE("only one nightly runs on a database") {

@@ -112,21 +112,24 @@ TEST_CASE("Ctrl-C cancels a running job, and a queued one") {
   CHECK(box.jobs("%j") == "hog\n");
 }
 
-TEST_CASE("Slurm is reached through a login node, and its refusal is passed on") {
+TEST_CASE("Slurm is deployed to and reached through a login node, and its refusal is passed on") {
   SKIP_WITHOUT_ROOT();
   cluster box;
   const server sshd(box, "sshd");
   box.write_script("sshd/home/profile",
                    "PATH=" + shell_quote(box.path("slurm/bin").string()) + ":$PATH");
-  copy_deployment(box.path("sshd/home/.gpusweep/board1"));
   box.configure("targets:\n" + cpu_target(box, "far", "ssh: board1, slurm: {partition: gpu}") +
                 cpu_target(box, "wrong", "slurm: {partition: nonesuch}"));
-  box.write("sweep.yaml", "plugin: scripted\nmatrix: {}");
+  box.write(
+      "sweep.yaml",
+      "matrix: {kernel: copy, elements: 100}\nmeasure: {min_samples: 5000, max_samples: 5000}");
+  REQUIRE(box.run({"deploy", "far"}).status == 0);
   const finished done = box.run({"run", "sweep.yaml", "--target", "far", "--target", "wrong"});
   CHECK(done.status == 3);
   CHECK_THAT(done.err, has_text("target wrong: ") && has_text("invalid partition"));
   CHECK(box.query("SELECT target, value FROM runs JOIN environment ON run_id = id WHERE status = "
                   "'complete' AND key = 'slurm_node'") == words{"far|node1"});
+  CHECK(box.query("SELECT DISTINCT samples FROM results WHERE decides") == words{"50000"});
 }
 
 }  // namespace
