@@ -60,7 +60,7 @@ $(foreach each,agent worker,$(eval $(call program,$(each))))
 # The SDK's entry point is linked unless the plugin has its own. `$(2)` is its objects' directory.
 define plugin
 live += $(2)
-$(2)/%.o: ; $$(call whole,$$(compile) -Iplugins/$(1) -c plugins/$(1)/$$*)
+$(2)/%.o: ; $$(call whole,$$(compile) -Iplugins -Iplugins/$(1) -c plugins/$(1)/$$*)
 $(2)/$(BACKEND).so: | $(call objects,$(2),$($(1).sources)) $(core)/libsdk.a
 	$$(call whole,$$(compile) -shared $(call objects,$(2),$($(1).sources)) $(core)/libsdk.a \
 	  -Xlinker --undefined=gpusweep_plugin_entry -Xlinker --no-undefined \

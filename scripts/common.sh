@@ -3,9 +3,10 @@
 
 build_packages=(g++ cmake ninja-build git libboost-dev libcli11-dev libfmt-dev libsqlite3-dev
   libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev)
-test_packages=(catch2 libvalijson-dev sqlite3 time)
+test_packages=(catch2 libvalijson-dev libxml2-utils make sqlite3 systemd time)
+server_packages=(iproute2 munge openssh-client openssh-server slurm-client slurmctld slurmd)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
-cross_packages=(g++-arm-linux-gnueabihf qemu-user)
+cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
 
 # install_packages GROUP...: of build, test, lint and cross
 install_packages() {
@@ -13,7 +14,7 @@ install_packages() {
   for group in "$@"; do
     case $group in
       build) wanted+=("${build_packages[@]}") ;;
-      test) wanted+=("${test_packages[@]}") ;;
+      test) wanted+=("${test_packages[@]}" "${server_packages[@]}") ;;
       lint) wanted+=("${lint_packages[@]}") ;;
       cross) wanted+=("${cross_packages[@]}") ;;
     esac
@@ -39,6 +40,24 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+
+  # The tests start servers of their own. Those that were installed for them mustn't keep listening.
+  [[ -d /run/systemd/system ]] || return 0
+  for package in "${missing[@]}"; do
+    case $package in
+      openssh-server) "${as_root[@]}" systemctl disable --now ssh.socket ssh.service || true ;;
+      munge | slurmctld | slurmd) "${as_root[@]}" systemctl disable --now "$package" || true ;;
+    esac
+  done
+}
+
+# conda_environment DIR PACKAGE...: from conda-forge
+conda_environment() {
+  if ! command -v micromamba >/dev/null; then
+    echo "Install micromamba, with which to get: ${*:2}" >&2
+    return 3
+  fi
+  micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
 }
 
 # configure [CMAKE OPTION...]: into build/, keeping the generator of a tree that is already there

@@ -8,6 +8,9 @@ namespace sdk {
 // The host's monotonic clock, started on construction.
 class stopwatch {
  public:
+  // User-provided, or an old nvcc takes a const stopwatch for uninitialised.
+  stopwatch() : start_(clock::now()) {}
+
   double elapsed_us() const { return microseconds(clock::now() - start_).count(); }
 
   // The time so far; the watch starts again from the same instant.
@@ -21,7 +24,7 @@ class stopwatch {
   using clock = std::chrono::steady_clock;
   using microseconds = std::chrono::duration<double, std::micro>;
 
-  clock::time_point start_ = clock::now();
+  clock::time_point start_;
 };
 
 template <class Action>
