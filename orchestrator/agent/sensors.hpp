@@ -28,10 +28,10 @@ class sensors {
   virtual ~sensors() = default;
 
   // What holds for a whole run. `gpu_uuid` and `gpu_index` name the physical GPU.
-  virtual facts identity() const { return facts(); }
+  virtual facts identity() const { return {}; }
 
   // Of sm_clock_mhz, memory_clock_mhz, temperature_c, power_w, throttle and power_mode.
-  virtual facts read() const { return facts(); }
+  virtual facts read() const { return {}; }
 
   // To be asked while no worker has the device open.
   virtual std::vector<spoiler> spoilers() const { return {}; }

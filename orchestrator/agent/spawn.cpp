@@ -2,9 +2,7 @@
 
 #include <sys/wait.h>
 #include <unistd.h>
-#include <cerrno>
 #include <cstdio>
-#include <system_error>
 
 namespace gpusweep {
 namespace agent {
@@ -35,10 +33,6 @@ bool has_ended(pid_t child, bool& by_signal, int& number) {
   by_signal = info.si_code != CLD_EXITED;
   number = info.si_status;
   return true;
-}
-
-void require(bool succeeded, const char* action) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), action);
 }
 
 }  // namespace agent

@@ -2,7 +2,9 @@
 
 #include <sys/types.h>
 #include <array>
+#include <cerrno>
 #include <string>
+#include <system_error>
 #include <vector>
 
 namespace gpusweep {
@@ -14,8 +16,9 @@ pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& s
 // Whether a child has ended. It is left unreaped, so that its group can still be killed safely.
 bool has_ended(pid_t child, bool& by_signal, int& number);
 
-// Throws std::system_error, from errno, unless the call succeeded.
-void require(bool succeeded, const char* action);
+inline void require(bool succeeded, const char* action) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), action);
+}
 
 }  // namespace agent
 }  // namespace gpusweep

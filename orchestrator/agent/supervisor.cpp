@@ -15,7 +15,7 @@ namespace agent {
 namespace {
 
 // The driver may take seconds to tear down a context with a kernel running.
-const std::chrono::seconds teardown_limit(30);
+constexpr std::chrono::seconds teardown_limit(30);
 
 void close_once(int& descriptor) {
   if (descriptor >= 0) close(descriptor);

@@ -184,26 +184,33 @@ bool night_watch::suspects(const std::string& experiment, const std::string& key
   });
 }
 
+// Gives the fresh figure's p. Without one, it settles the change itself.
+std::optional<double> night_watch::weigh_repeat(const suspect& each, const run_record* repeat,
+                                                change_record& change) const {
+  const cell_record* again = repeat != nullptr ? repeat->find_cell(each.cell->identity) : nullptr;
+  const result* fresh = again != nullptr ? again->find(change.metric) : nullptr;
+  if (fresh != nullptr && fresh->total) {
+    return p_of(*again, *fresh, each.against, change.after > change.before).value_or(1);
+  }
+  if (each.figure != nullptr || (again != nullptr && again->status == cell_status::ok)) {
+    change.verdict = change_verdict::unconfirmed;
+    change.note += again != nullptr ? "; when repeated: " + status_and_detail(*again)
+                                    : "; it couldn't be repeated";
+  }
+  return std::nullopt;
+}
+
 std::vector<change_record> night_watch::conclude(const run_record* repeat) const {
-  std::vector<change_record> changes;
-  std::vector<std::optional<double>> p_values;
-  for (const suspect& each : suspects_) {
-    change_record& change = changes.emplace_back(each.change);
-    std::optional<double>& p = p_values.emplace_back();
-    const cell_record* again = repeat != nullptr ? repeat->find_cell(each.cell->identity) : nullptr;
-    const result* fresh = again != nullptr ? again->find(change.metric) : nullptr;
-    if (fresh != nullptr && fresh->total) {
-      p = p_of(*again, *fresh, each.against, change.after > change.before).value_or(1);
-    } else if (each.figure != nullptr || (again != nullptr && again->status == cell_status::ok)) {
-      change.verdict = change_verdict::unconfirmed;
-      change.note += again != nullptr ? "; when repeated: " + status_and_detail(*again)
-                                      : "; it couldn't be repeated";
-    }
+  std::vector<change_record> changes(suspects_.size());
+  std::vector<std::optional<double>> p_values(suspects_.size());
+  for (std::size_t i = 0; i < changes.size(); ++i) {
+    changes[i] = suspects_[i].change;
+    p_values[i] = weigh_repeat(suspects_[i], repeat, changes[i]);
   }
   const std::vector<bool> confirmed = discoveries(p_values);
   for (std::size_t i = 0; i < changes.size(); ++i) {
     change_record& change = changes[i];
-    if (p_values[i]) {
+    if (repeat != nullptr && p_values[i]) {
       if (!confirmed[i]) change.verdict = change_verdict::unconfirmed;
       change.note += fmt::format("; run {} {}", repeat->info.id,
                                  confirmed[i] ? "confirms it" : "doesn't confirm it");

@@ -42,6 +42,8 @@ class night_watch {
   void watch_claim(const claim_record& claim, const run_record* previous);
   [[nodiscard]] std::optional<double> p_of(const cell_record& cell, const result& figure,
                                            const baseline& against, bool rise) const;
+  std::optional<double> weigh_repeat(const suspect& each, const run_record* repeat,
+                                     change_record& change) const;
 
   const run_record* tonight_;
   const past_source* past_;

@@ -110,7 +110,7 @@ void bundle::add_plugin(const manifest& plugin, backend runs_on) {
   file_map files = read_tree(plugin.directory, is_source);
   std::vector<std::string> sources = sources_of(plugin, files, runs_on);
   if (sources.empty()) {
-    if (fs::exists(installation().library_of(plugin, runs_on))) left_out_.push_back(plugin.name);
+    if (is_built_here(plugin, runs_on)) left_out_.push_back(plugin.name);
     return;
   }
   sources.emplace_back(generated_source);

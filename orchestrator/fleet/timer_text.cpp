@@ -8,7 +8,7 @@
 namespace gpusweep {
 namespace {
 
-const std::string& one_line(const std::string& word) {
+std::string one_line(const std::string& word) {
   if (word.find_first_of("\n\r") == std::string::npos) return word;
   throw input_error(
       fmt::format("{} has a line break, which a schedule can't hold", json_quote(word)));

@@ -26,4 +26,8 @@ struct installation {
   }
 };
 
+inline bool is_built_here(const manifest& plugin, backend runs_on) {
+  return std::filesystem::exists(installation().library_of(plugin, runs_on));
+}
+
 }  // namespace gpusweep

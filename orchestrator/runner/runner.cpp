@@ -26,12 +26,15 @@ void runner::check_plugins(const std::vector<job>& jobs) {
     if (agent_->exists(library)) {
       const worker_client loads(*agent_, *plugin);
       built_.insert(plugin);
-    } else if (where.runs_on == backend::cuda) {
+    } else if (agent_->programs().deployed &&
+               (where.runs_on == backend::cuda || is_built_here(*plugin, where.runs_on))) {
       throw environment_error(
-          fmt::format("no GPU can be used: the plugin {} {} ({} is missing){}", plugin->name,
-                      agent_->programs().deployed ? "has no CUDA sources beside its plugin.yaml"
-                                                  : "was built without the CUDA toolkit",
-                      library, cpu_hint(where)));
+          fmt::format("the plugin {} can't be deployed: {} has no sources for {}.so", plugin->name,
+                      plugin->directory.string(), name_of(where.runs_on)));
+    } else if (where.runs_on == backend::cuda) {
+      throw environment_error(fmt::format(
+          "no GPU can be used: the plugin {} was built without the CUDA toolkit ({} is missing){}",
+          plugin->name, library, cpu_hint(where)));
     }
   }
 }

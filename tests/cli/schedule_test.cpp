@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "runner/transport.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
@@ -5,7 +7,7 @@
 namespace gpusweep::test {
 namespace {
 
-const char* const odd = "-it's \"my\" $(touch pwned) ${HOME} 100%h \\%\\\\";
+const char* const odd = R"(-it's "my" $(touch pwned) ${HOME} 100%h \%\\)";
 
 // A project in a directory with an awkward name. systemctl and crontab are stand-ins, so that no
 // test touches the user's own.

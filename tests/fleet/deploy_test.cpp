@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/catch.hpp"
 #include "support/server.hpp"
 #include "support/tegra_trees.hpp"

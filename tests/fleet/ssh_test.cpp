@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <csignal>
 
 #include "support/catch.hpp"
@@ -107,7 +108,7 @@ TEST_CASE("targets says what is wrong with each machine, and never prompts") {
 
 TEST_CASE("names, paths and values reach a remote shell as data") {
   fleet box;
-  const std::string odd = "-o a 'b' \"c\" $(touch pwned) `touch pwned` 100% \\ ;";
+  const std::string odd = R"(-o a 'b' "c" $(touch pwned) `touch pwned` 100% \ ;)";
   copy_deployment(box.path("sshd/home") / odd);
   box.configure("targets:\n" + cpu_target(box, odd, "ssh: board1, directory: " + json_quote(odd),
                                           "CUDA_ODD: " + json_quote(odd)));

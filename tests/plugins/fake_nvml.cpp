@@ -31,7 +31,7 @@ int nvmlDeviceGetCount_v2(unsigned* count) {
   return give(count, 1U);
 }
 int nvmlDeviceGetHandleByIndex_v2(unsigned, void** device) {
-  return give<void*>(device, device);
+  return give(device, static_cast<void*>(device));
 }
 int nvmlDeviceGetIndex(void*, unsigned* index) {
   return give(index, 0U);
