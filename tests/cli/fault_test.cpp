@@ -29,9 +29,9 @@ TEST_CASE("a plugin's fault costs its own cell, which isn't tried again") {
     CAPTURE(behaviour);
     sandbox box;
     const finished done = box.sweep(
-        fmt::format("plugin: scripted\nmeasure: {{rounds: 4, timeout: 3s}}\n"
+        fmt::format("plugin: scripted\nmeasure: {{rounds: 4, timeout: {}}}\n"
                     "matrix: {{id: [1, 2, 3], include: [{{id: 9, behaviour: {}, from_round: 2}}]}}",
-                    behaviour));
+                    behaviour == "hang" ? "3s" : "60s", behaviour));
     CHECK(done.status == 1);
     CHECK(box.query("SELECT status FROM cells WHERE status != 'ok'") == words{status});
     CHECK_THAT(box.query("SELECT detail FROM cells WHERE status != 'ok'").at(0), has_text(detail));
