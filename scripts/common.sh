@@ -4,7 +4,7 @@
 build_packages=(g++ cmake ninja-build git libboost-dev libcli11-dev libfmt-dev libsqlite3-dev
   libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev)
 test_packages=(catch2 libvalijson-dev libxml2-utils make sqlite3 systemd time)
-server_packages=(iproute2 munge openssh-client openssh-server slurm-client slurmctld slurmd)
+server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
 
