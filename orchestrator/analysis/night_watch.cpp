@@ -72,15 +72,15 @@ night_watch::night_watch(const run_record& tonight, const past_source& past)
       if (each.total && each.measured.decides) watch_figure(cell, each);
     }
   }
-  for (const claim_record& claim : tonight.claims)
-    watch_claim(claim, past.previous(claim.experiment));
+  for (const claim_record& claim : tonight.claims) watch_claim(claim);
 }
 
 void night_watch::watch_status(const cell_record& cell, const run_record* previous) {
   const cell_record* before = previous != nullptr ? previous->find_cell(cell.identity) : nullptr;
-  const bool was_failing = before != nullptr && previous->has_lasting_failure(*before);
-  const std::string when = before != nullptr ? between(previous->info, tonight_->info)
-                                             : "in " + run_and_commit(tonight_->info);
+  const bool was_failing = past_->is_broken(cell.identity.experiment, cell.identity.key, "");
+  const std::string when = before != nullptr && before->status != cell.status
+                               ? between(previous->info, tonight_->info)
+                               : "in " + run_and_commit(tonight_->info);
   const std::string note = fmt::format("{}; {}", when, status_and_detail(cell));
   if (is_failure(cell.status) && !was_failing) {
     // A timeout may be a hiccup of the machine. A wrong result never is.
@@ -134,24 +134,18 @@ void night_watch::watch_figure(const cell_record& cell, const result& figure) {
   suspects_.push_back({&cell, &figure, std::move(*against), std::move(change), late});
 }
 
-void night_watch::watch_claim(const claim_record& claim, const run_record* previous) {
-  const auto failed_too = [&](const claim_record& other) {
-    return other.verdict == claim_verdict::fails &&
-           std::tie(other.experiment, other.claim, other.cell) ==
-               std::tie(claim.experiment, claim.claim, claim.cell);
-  };
-  if (claim.verdict != claim_verdict::fails ||
-      (previous != nullptr && std::ranges::any_of(previous->claims, failed_too)))
-    return;
-  certain_.push_back({claim.experiment,
-                      claim.cell,
-                      "",
-                      claim.unit,
-                      {},
-                      claim.value,
-                      change_verdict::broken,
-                      fmt::format("in {}; the claim fails: {} ({})", run_and_commit(tonight_->info),
-                                  claim.claim, claim.bound)});
+void night_watch::watch_claim(const claim_record& claim) {
+  const bool was_failing = past_->is_broken(claim.experiment, claim.cell, claim.as_metric());
+  if (claim.verdict != (was_failing ? claim_verdict::holds : claim_verdict::fails)) return;
+  certain_.push_back(
+      {claim.experiment,
+       claim.cell,
+       claim.as_metric(),
+       claim.unit,
+       {},
+       claim.value,
+       was_failing ? change_verdict::fixed : change_verdict::broken,
+       fmt::format("in {}; it must be {}", run_and_commit(tonight_->info), claim.bound)});
 }
 
 // Against "no further than the margin in that direction".

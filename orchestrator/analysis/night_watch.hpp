@@ -14,6 +14,12 @@ struct past_source {
   std::function<series_history(const cell_identity&, const metric&)> history;  // ends with the run
   std::function<const run_record&(std::int64_t id)> run;
   std::function<const run_record*(const std::string& experiment)> previous;  // null if none had it
+
+  // Whether it has been reported as broken, and not as fixed since. What a run by hand saw doesn't
+  // count.
+  std::function<bool(const std::string& experiment, const std::string& cell,
+                     const std::string& metric)>
+      is_broken;
 };
 
 // Judges a run against its target's history, in two steps. Suspects are picked by their uncorrected
@@ -39,7 +45,7 @@ class night_watch {
 
   void watch_status(const cell_record& cell, const run_record* previous);
   void watch_figure(const cell_record& cell, const result& figure);
-  void watch_claim(const claim_record& claim, const run_record* previous);
+  void watch_claim(const claim_record& claim);
   [[nodiscard]] std::optional<double> p_of(const cell_record& cell, const result& figure,
                                            const baseline& against, bool rise) const;
   std::optional<double> weigh_repeat(const suspect& each, const run_record* repeat,

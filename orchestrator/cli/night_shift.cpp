@@ -17,7 +17,8 @@ struct watched_run {
         reader(db, run.info),
         past{std::bind_front(&past_reader::history, &reader),
              std::bind_front(&past_reader::run, &reader),
-             std::bind_front(&past_reader::previous, &reader)},
+             std::bind_front(&past_reader::previous, &reader),
+             std::bind_front(&past_reader::is_broken, &reader)},
         watch(run, past) {}
 
   run_record run;
@@ -75,8 +76,11 @@ class shift {
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
       note_trouble(outcomes[i], "while its suspects were repeated: ");
       if (!outcomes[i].complete) continue;
-      repeated[i]->repeat = store_.with(
+      run_record again = store_.with(
           [&](connection& db) { return load_run(db, outcomes[i].id, run_detail::rounds); });
+      const run_info& first = repeated[i]->run.info;
+      if (again.info.hardware == first.hardware && again.info.power_mode == first.power_mode)
+        repeated[i]->repeat = std::move(again);
     }
   }
 

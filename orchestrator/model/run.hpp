@@ -112,9 +112,12 @@ struct claim_record {
   std::optional<double> ci_high;
   std::string bound;  // "above 1.5"
   claim_verdict verdict = claim_verdict::not_applicable;
+
+  // Its name in a change_record.
+  [[nodiscard]] std::string as_metric() const { return "claim: " + claim; }
 };
 
-// What `nightly` found in a cell of this run. Without a metric it is about its status or a claim.
+// What `nightly` found in a cell of this run. Without a metric it is about its status.
 struct change_record {
   std::string experiment;
   std::string cell;

@@ -41,20 +41,19 @@ table exact_rows(const night& tonight) {
 std::vector<std::string> standing_failures(const run_record& run) {
   std::vector<std::string> all;
   const auto add_unless_new = [&](const std::string& experiment, const std::string& cell,
-                                  const std::string& what) {
+                                  const std::string& metric, const std::string& what) {
     const bool is_new = std::ranges::any_of(run.changes, [&](const change_record& each) {
-      return each.verdict == change_verdict::broken && each.experiment == experiment &&
-             each.cell == cell;
+      return each.experiment == experiment && each.cell == cell && each.metric == metric;
     });
     if (!is_new) all.push_back(fmt::format("{}, {}: {}", experiment, cell, what));
   };
   for (const cell_record& cell : run.cells) {
-    if (run.has_lasting_failure(cell))
-      add_unless_new(cell.identity.experiment, cell.identity.key, name_of(cell.status));
+    if (is_failure(cell.status))
+      add_unless_new(cell.identity.experiment, cell.identity.key, "", name_of(cell.status));
   }
   for (const claim_record& each : run.claims) {
     if (each.verdict == claim_verdict::fails)
-      add_unless_new(each.experiment, each.cell, "the claim " + json_quote(each.claim));
+      add_unless_new(each.experiment, each.cell, each.as_metric(), each.as_metric());
   }
   return all;
 }

@@ -32,6 +32,15 @@ series_history past_reader::history(const cell_identity& cell, const metric& mea
   return read;
 }
 
+bool past_reader::is_broken(const std::string& experiment, const std::string& cell,
+                            const std::string& metric) {
+  bool broken = false;
+  for (const auto& [id, verdict] : verdicts_[{experiment, cell, metric}]) {
+    if (verdict != change_verdict::unconfirmed) broken = verdict == change_verdict::broken;
+  }
+  return broken;
+}
+
 const run_record& past_reader::run(std::int64_t id) {
   if (!runs_.contains(id)) runs_[id] = load_run(*db_, id, run_detail::rounds);
   return runs_[id];

@@ -22,6 +22,9 @@ class past_reader {
   // The newest earlier run that had the experiment, or null.
   const run_record* previous(const std::string& experiment);
 
+  // Whether `nightly` last said `broken` of it, rather than `fixed`.
+  bool is_broken(const std::string& experiment, const std::string& cell, const std::string& metric);
+
  private:
   using series_key = std::tuple<std::string, std::string, std::string>;  // experiment, cell, metric
 

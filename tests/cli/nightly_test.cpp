@@ -108,6 +108,7 @@ TEST_CASE("a cell that breaks is news once, and fails the job until it is fixed"
   box.write("sweep.yaml", "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 3}");
   box.quiet_nights(1);
   box.env["SCRIPTED_BEHAVIOUR"] = "garbage";
+  CHECK(box.run({"run", "--target", "bench"}).status == 1);  // tells the team nothing
   CHECK(box.night().status == 1);
   CHECK_THAT(box.told(), has_text("1 broken"));
   CHECK(box.shell("xmllint --xpath 'string(//testsuite/@failures)' reports/nightly.xml").out ==
@@ -119,6 +120,32 @@ TEST_CASE("a cell that breaks is news once, and fails the job until it is fixed"
   box.env.erase("SCRIPTED_BEHAVIOUR");
   box.quiet_nights(1);
   CHECK(box.changes() == words{"default|broken", "default|fixed"});
+}
+
+TEST_CASE("a crash that doesn't repeat is noted, and a claim that fails is news once") {
+  team box;
+  box.write("sweep.yaml",
+            "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 3}\n"
+            "expect: [{claim: It is quick, metric: reading, of: {id: 0}, below: 15us}]");
+  box.env["SCRIPTED_FACTOR"] = "2";
+  CHECK(box.night().status == 1);
+  CHECK_THAT(box.told(), has_text("1 broken") && has_text("claim: It is quick"));
+  CHECK(box.night().status == 1);
+  CHECK(box.told().empty());
+  box.env.erase("SCRIPTED_FACTOR");
+  box.quiet_nights(1);
+  CHECK(box.changes() == words{"default|broken", "default|improved", "default|fixed"});
+
+  box.write("sweep.yaml", "plugin: scripted\nmatrix: {sleep: 2s}\nmeasure: {rounds: 1}");
+  fs::remove(box.path("calls.log"));
+  const pid_t process = box.start({"nightly"});
+  REQUIRE(eventually([&] { return !box.calls().empty(); }));
+  kill(box.calls().back().worker, SIGABRT);
+  const finished done = box.finish(process);
+  CHECK(done.status == 0);
+  CHECK_THAT(done.out,
+             has_text("unconfirmed") && has_text("SIGABRT") && has_text("when repeated: ok"));
+  CHECK(box.told().empty());
 }
 
 TEST_CASE("a new power mode is named as the cause, and is no regression") {

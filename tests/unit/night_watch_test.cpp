@@ -27,7 +27,8 @@ class nights {
           return series_history{{}, 0.05, histories_[std::stoul(cell.key)]};
         },
         [&](std::int64_t id) -> const run_record& { return runs_[id - 1]; },
-        [&](const std::string&) { return runs_.size() > 1 ? &runs_.end()[-2] : nullptr; }};
+        [&](const std::string&) { return runs_.size() > 1 ? &runs_.end()[-2] : nullptr; },
+        [](const auto&...) { return false; }};
     const run_record repeat = measure(level, hardware);
     std::vector<change_record> changes = night_watch(run, past).conclude(&repeat);
     for (const change_record& each : changes)
