@@ -38,6 +38,7 @@ done
 mkdir -p "$1"
 cd "$1"
 marker=.gpusweep-deployment
+# It is looked for twice, since another deployment may make it while the directory is listed.
 if [ ! -e $marker ] && [ -n "$(ls -A)" ] && [ ! -e $marker ]; then
   fail "$PWD holds files that aren't gpusweep's, and was left untouched; choose another \`directory\`"
 fi

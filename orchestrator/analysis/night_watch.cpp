@@ -58,7 +58,7 @@ std::string throttling_of(const cell_record& cell) {
 }
 
 double size_of(const change_record& change) {
-  const double ratio = change.before && change.after ? *change.after / *change.before : 0;
+  const double ratio = change.ratio().value_or(0);
   return ratio > 0 ? std::abs(std::log(ratio)) : HUGE_VAL;
 }
 

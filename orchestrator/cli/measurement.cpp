@@ -111,9 +111,8 @@ void measurement::complete() {
   const auto needs_samples = [](const experiment& each) {
     return std::ranges::any_of(each.claims, &claim::on_p99);
   };
-  const run_detail detail = std::ranges::any_of(with_claims_, needs_samples)
-                                ? run_detail::everything
-                                : run_detail::rounds;
+  run_detail detail = with_claims_.empty() ? run_detail::summaries : run_detail::rounds;
+  if (std::ranges::any_of(with_claims_, needs_samples)) detail = run_detail::everything;
   const run_record stored =
       store_->with([&](connection& db) { return load_run(db, id(), detail); });
   std::vector<claim_record> claims;

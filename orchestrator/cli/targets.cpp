@@ -17,8 +17,7 @@ std::vector<std::vector<std::size_t>> by_machine(const std::vector<target>& targ
   std::map<std::pair<std::string, std::string>, std::vector<std::size_t>> machines;
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const target& where = targets[i];
-    machines[{where.ssh.substr(where.ssh.rfind('@') + 1), where.slurm ? where.name : ""}].push_back(
-        i);
+    machines[{where.ssh_host(), where.slurm ? where.name : ""}].push_back(i);
   }
   std::vector<std::vector<std::size_t>> groups;
   groups.reserve(machines.size());

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 #include <sched.h>
-#include <algorithm>
-#include <cctype>
 
 #include "model/enum_names.hpp"
 #include "model/host.hpp"
@@ -25,12 +23,8 @@ const std::string& one_line(const yaml::node& value, std::string_view what) {
 // ssh pastes a destination into the user's ProxyCommand unquoted, so only what a name needs passes.
 std::string read_destination(const yaml::node& value) {
   const std::string& text = value.scalar("ssh");
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("@._-:/[]%+").find(static_cast<char>(c)) != std::string::npos;
-  };
-  if (text.empty() || text.starts_with('-') || text.find("@-") != std::string::npos ||
-      !std::ranges::all_of(text, is_plain)) {
+  if (text.starts_with('-') || text.find("@-") != std::string::npos ||
+      !is_plain(text, "@._-:/[]%+")) {
     value.fail(json_quote(text) +
                " is no ssh destination; write user@host, ssh://user@host:port or a Host of "
                "~/.ssh/config, which is where options belong");
@@ -97,8 +91,7 @@ target read_target(const yaml::node& source, target read, const fs::path& home) 
   if (const auto* ssh = fields.find("ssh")) {
     read.ssh = read_destination(*ssh);
     // By host, since boards of different kinds may share one home directory.
-    read.directory =
-        "./.gpusweep/" + replace_all(read.ssh.substr(read.ssh.rfind('@') + 1), "/", "");
+    read.directory = "./.gpusweep/" + replace_all(read.ssh_host(), "/", "");
   } else {
     read.working_directory = fs::absolute(home / "").string();
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 #include "model/files.hpp"
@@ -49,12 +48,8 @@ std::string stamp_of(const file_map& files, std::string all) {
 
 // make has no quoting, so a name that it would read as code is refused.
 std::string for_make(const manifest& plugin, const std::vector<std::string>& names) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("._+-/").find(static_cast<char>(c)) != std::string_view::npos;
-  };
   for (const std::string& name : names) {
-    if (!name.empty() && std::ranges::all_of(name, is_plain)) continue;
+    if (is_plain(name, "._+-/")) continue;
     throw input_error(fmt::format("{}: make can't take the name {}; use letters, digits and ._+-",
                                   plugin.directory.string(), json_quote(name)));
   }

@@ -11,6 +11,11 @@ namespace gpusweep {
 
 using fact_map = std::map<std::string, std::string>;
 
+inline std::string fact_or_empty(const fact_map& facts, const std::string& key) {
+  const auto found = facts.find(key);
+  return found == facts.end() ? "" : found->second;
+}
+
 // What a worker reports for one cell in one round.
 struct round_outcome {
   cell_status status = cell_status::ok;

@@ -128,6 +128,9 @@ struct change_record {
   change_verdict verdict = change_verdict::unconfirmed;
   std::string note;
 
+  [[nodiscard]] std::optional<double> ratio() const {
+    return before && after && *before != 0 ? std::optional(*after / *before) : std::nullopt;
+  }
   [[nodiscard]] bool is_about(const cell_identity& which) const {
     return cell == which.key && experiment == which.experiment;
   }

@@ -34,6 +34,7 @@ struct target {
   std::string after;
   std::string working_directory;  // of those commands; empty for where the connection starts
 
+  [[nodiscard]] std::string ssh_host() const { return ssh.substr(ssh.rfind('@') + 1); }
   [[nodiscard]] bool is_remote() const { return !ssh.empty() || slurm.has_value(); }
 };
 

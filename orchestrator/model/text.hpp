@@ -14,6 +14,9 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 bool is_digits(std::string_view text);
 
+// Whether it is not empty, and holds only ASCII letters, digits and `punctuation`.
+bool is_plain(std::string_view text, std::string_view punctuation);
+
 // The form in which names are compared: "Zero-Copy" and "zero copy" both fold to "zero_copy".
 std::string fold(std::string_view name);
 

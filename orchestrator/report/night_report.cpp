@@ -13,11 +13,6 @@ namespace {
 // A summary ends up in a chat message, and a new driver can move every cell at once.
 constexpr std::size_t most_rows = 40;
 
-std::optional<double> ratio_of(const change_record& change) {
-  if (!change.before || !change.after || *change.before == 0) return std::nullopt;
-  return *change.after / *change.before;
-}
-
 table exact_rows(const night& tonight) {
   table rows{{"target", "verdict", "note", "run_id", "git_commit", "experiment", "cell", "metric",
               "unit", "old_value", "new_value", "ratio"},
@@ -31,7 +26,7 @@ table exact_rows(const night& tonight) {
       rows.rows.push_back({run.info.target, name_of(each.verdict), maybe(each.note), run.info.id,
                            maybe(run.info.git_commit), each.experiment, each.cell,
                            maybe(each.metric), maybe(each.unit), maybe(each.before),
-                           maybe(each.after), maybe(ratio_of(each))});
+                           maybe(each.after), maybe(each.ratio())});
     }
   }
   return rows;
@@ -84,7 +79,7 @@ void print_changes(std::ostream& out, const run_record& run, format style) {
     const auto figure = [&](const std::optional<double>& value) {
       return value ? readable(*value, each.unit) : field();
     };
-    const auto ratio = ratio_of(each);
+    const auto ratio = each.ratio();
     rows.rows.push_back({name_of(each.verdict), each.experiment, each.cell, maybe(each.metric),
                          figure(each.before), figure(each.after),
                          ratio ? readable_change(*ratio) : field(), maybe(each.note)});
@@ -136,7 +131,7 @@ void print_night(std::ostream& out, const night& tonight, format style) {
 
 std::string describe_change(const change_record& change) {
   if (!change.before || !change.after) return change.note;
-  const auto ratio = ratio_of(change);
+  const auto ratio = change.ratio();
   return fmt::format("{} {} to {}{}, {}", change.metric, readable(*change.before, change.unit),
                      readable(*change.after, change.unit),
                      ratio ? " (" + readable_change(*ratio) + ")" : "", change.note);

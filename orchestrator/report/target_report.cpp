@@ -7,11 +7,6 @@
 namespace gpusweep {
 namespace {
 
-std::string fact(const probe_result& of, const std::string& key) {
-  const auto found = of.facts.find(key);
-  return found == of.facts.end() ? "" : found->second;
-}
-
 std::string route_to(const target& where) {
   if (where.slurm) return where.ssh.empty() ? "slurm" : "slurm on " + where.ssh;
   return where.ssh.empty() ? "local" : "ssh " + where.ssh;
@@ -42,12 +37,13 @@ table exact_rows(std::span<const probe_result> targets) {
     row = {each.where.name, route_to(each.where), name_of(each.state), flag(reachable),
            reachable ? field(flag(each.state < target_state::stale)) : field()};
     for (const char* key : {"device", "board", "compute_capability", "driver", "toolkit"}) {
-      row.push_back(maybe(fact(each, key)));
+      row.push_back(maybe(fact_or_empty(each.facts, key)));
     }
     row.insert(row.end(),
                {maybe(each.sensors.power_mode), maybe(each.sensors.sm_clock_mhz),
-                maybe(each.sensors.temperature_c), maybe(fact(each, "supports")),
-                maybe(fact(each, "lacks")), spoilers_json(each.spoilers), maybe(each.detail)});
+                maybe(each.sensors.temperature_c), maybe(fact_or_empty(each.facts, "supports")),
+                maybe(fact_or_empty(each.facts, "lacks")), spoilers_json(each.spoilers),
+                maybe(each.detail)});
   }
   return rows;
 }
@@ -56,7 +52,8 @@ void print_findings(std::ostream& out, const probe_result& of, format style) {
   std::vector<std::string> lines;
   if (!of.detail.empty()) lines.push_back(of.detail);
   for (const char* key : {"supports", "lacks"}) {
-    if (!fact(of, key).empty()) lines.push_back(fmt::format("{}: {}", key, fact(of, key)));
+    if (!fact_or_empty(of.facts, key).empty())
+      lines.push_back(fmt::format("{}: {}", key, fact_or_empty(of.facts, key)));
   }
   for (const spoiler& each : of.spoilers)
     lines.push_back(fmt::format("{}. Fix: {}", each.problem, each.fix));
@@ -78,7 +75,8 @@ void print_targets(std::ostream& out, std::span<const probe_result> targets, for
              {}};
   for (const probe_result& each : targets) {
     rows.rows.push_back({each.where.name, route_to(each.where), name_of(each.state),
-                         maybe(fact(each, "device")), maybe(fact(each, "toolkit")),
+                         maybe(fact_or_empty(each.facts, "device")),
+                         maybe(fact_or_empty(each.facts, "toolkit")),
                          maybe(each.sensors.power_mode), maybe(each.sensors.sm_clock_mhz),
                          maybe(each.sensors.temperature_c)});
   }

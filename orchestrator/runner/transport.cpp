@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <cctype>
 
 #include "model/text.hpp"
 #include "model/uuid.hpp"
@@ -32,6 +31,23 @@ words over_ssh(const target& where, words command) {
           "exec " + join(command, " ")};
 }
 
+words command_for(const target& where, const std::string& script, const words& arguments,
+                  const std::string& job_name) {
+  words command;
+  if (where.slurm) {
+    command = {"srun", "--nodes=1", "--ntasks=1", "--job-name=" + job_name};
+    for (const auto& [name, value] : where.slurm->options) {
+      command.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+    }
+  }
+  // By their full paths, since the target's variables may change PATH.
+  if (!where.env.empty()) command.insert(command.end(), {"/usr/bin/env", "--"});
+  for (const auto& [name, value] : where.env) command.push_back(fmt::format("{}={}", name, value));
+  command.insert(command.end(), {"/bin/sh", "-c", script, "gpusweep"});
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return over_ssh(where, std::move(command));
+}
+
 // A jump host's ssh doesn't inherit batch mode. It has no terminal, and this denies it a window.
 std::map<std::string, std::string> no_prompts() {
   return {{"SSH_ASKPASS_REQUIRE", "never"}};
@@ -54,28 +70,8 @@ std::string advice_on(const std::string& errors, const target& where) {
 }  // namespace
 
 std::string shell_quote(std::string_view word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  if (is_plain(word, "/._-")) return std::string(word);
   return "'" + replace_all(std::string(word), "'", R"('\'')") + "'";
-}
-
-words command_for(const target& where, const std::string& script, const words& arguments,
-                  const std::string& job_name) {
-  words command;
-  if (where.slurm) {
-    command = {"srun", "--nodes=1", "--ntasks=1", "--job-name=" + job_name};
-    for (const auto& [name, value] : where.slurm->options) {
-      command.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
-    }
-  }
-  // By their full paths, since the target's variables may change PATH.
-  if (!where.env.empty()) command.insert(command.end(), {"/usr/bin/env", "--"});
-  for (const auto& [name, value] : where.env) command.push_back(fmt::format("{}={}", name, value));
-  command.insert(command.end(), {"/bin/sh", "-c", script, "gpusweep"});
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  return over_ssh(where, std::move(command));
 }
 
 target_process::target_process(const target& where, const std::string& script,

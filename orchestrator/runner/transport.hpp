@@ -17,13 +17,9 @@ using notifier = std::function<void(const std::string&)>;
 // One word for a POSIX shell, whatever it holds.
 std::string shell_quote(std::string_view word);
 
-// What runs `script` in a shell on the target, with the target's variables and `arguments` as $1
-// and on. Only the script is ever read as shell code.
-std::vector<std::string> command_for(const target& where, const std::string& script,
-                                     const std::vector<std::string>& arguments,
-                                     const std::string& job_name);
-
-// That command, running. On Slurm it is one job, which is cancelled if this is destroyed early.
+// Runs `script` in a shell on the target, with the target's variables and `arguments` as $1 and on.
+// Only the script is ever read as shell code.
+// On Slurm it is one job, which is cancelled if this is destroyed early.
 class target_process {
  public:
   target_process(const target& where, const std::string& script,

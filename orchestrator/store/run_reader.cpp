@@ -45,6 +45,18 @@ run_info read_run(sql_row& row) {
   return run;
 }
 
+std::vector<change_record> load_changes(connection& db, std::int64_t run) {
+  std::vector<change_record> all;
+  db.each(
+      "SELECT experiment, cell, metric, unit, old_value, new_value, verdict, note FROM _change "
+      "WHERE run = ? ORDER BY position",
+      {run}, [&](sql_row& row) {
+        all.push_back({row.text(), row.text(), row.text(), row.text(), row.maybe_real(),
+                       row.maybe_real(), read_named<change_verdict>(row), row.text()});
+      });
+  return all;
+}
+
 class run_loader {
  public:
   run_loader(connection& db, run_record& into) : db_(&db), run_(&into), id_(into.info.id) {}
@@ -190,18 +202,6 @@ run_record load_run(connection& db, std::int64_t id, run_detail detail) {
     if (detail == run_detail::everything) loader.load_raw_data();
   });
   return run;
-}
-
-std::vector<change_record> load_changes(connection& db, std::int64_t run) {
-  std::vector<change_record> all;
-  db.each(
-      "SELECT experiment, cell, metric, unit, old_value, new_value, verdict, note FROM _change "
-      "WHERE run = ? ORDER BY position",
-      {run}, [&](sql_row& row) {
-        all.push_back({row.text(), row.text(), row.text(), row.text(), row.maybe_real(),
-                       row.maybe_real(), read_named<change_verdict>(row), row.text()});
-      });
-  return all;
 }
 
 run_info load_run_info(connection& db, std::int64_t id) {

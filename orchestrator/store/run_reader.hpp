@@ -13,8 +13,6 @@ enum class run_detail : std::uint8_t { summaries, rounds, everything };
 
 run_record load_run(connection& db, std::int64_t id, run_detail detail);
 
-std::vector<change_record> load_changes(connection& db, std::int64_t run);
-
 // A run whose process has died is reported as interrupted.
 run_info load_run_info(connection& db, std::int64_t id);
 

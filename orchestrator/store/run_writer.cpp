@@ -11,14 +11,6 @@
 #include "store/sample_codec.hpp"
 
 namespace gpusweep {
-namespace {
-
-std::string fact_or_empty(const fact_map& facts, const std::string& key) {
-  const auto found = facts.find(key);
-  return found == facts.end() ? "" : found->second;
-}
-
-}  // namespace
 
 run_writer run_writer::create(connection& db, const run_record& run) {
   run_writer writer(db, run.info);
