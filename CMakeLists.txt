@@ -6,13 +6,13 @@ option(GPUSWEEP_STATIC "Link the libraries statically, so that the build runs on
 option(GPUSWEEP_TESTS "Build the tests and benchmarks, if Catch2 is found" ON)
 option(GPUSWEEP_WERROR "Treat warnings as errors" OFF)
 
-
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/compilers.cmake)
+include(cmake/cuda.cmake)
 include(cmake/embed.cmake)
 include(cmake/plugin.cmake)
 include(cmake/ship.cmake)
@@ -42,3 +42,5 @@ if(GPUSWEEP_TESTS)
     message(STATUS "Catch2 or valijson not found: building without tests")
   endif()
 endif()
+
+include(cmake/install.cmake)

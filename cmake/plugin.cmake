@@ -5,9 +5,7 @@
 # the libraries need a toolkit.
 function(gpusweep_add_plugin name)
   cmake_parse_arguments(PLUGIN "" "MANIFEST;OUTPUT" "CUDA;CPU" ${ARGN})
-  set(shipped OFF)
   if(NOT PLUGIN_OUTPUT)
-    set(shipped ON)
     set(PLUGIN_OUTPUT ${GPUSWEEP_LIBRARY_DIR}/plugins)
   endif()
   get_filename_component(manifest ${PLUGIN_MANIFEST} ABSOLUTE)
@@ -34,7 +32,7 @@ const char* const gpusweep::sdk::kernel_source_digest = "@digest@";
     target_link_libraries(${library} PRIVATE gpusweep_sdk_entry gpusweep_sdk_${backend})
     target_link_options(${library} PRIVATE -Wl,--exclude-libs,ALL)
     gpusweep_portable(${library})
-    if(shipped)
+    if(TARGET product AND NOT "OUTPUT" IN_LIST ARGN)
       add_dependencies(product ${library})
     endif()
     set_target_properties(${library} PROPERTIES

@@ -7,6 +7,10 @@ function(gpusweep_ship target from to)
   list(TRANSFORM patterns PREPEND ${from}/ OUTPUT_VARIABLE in_source)
   list(TRANSFORM patterns PREPEND ${to}/ OUTPUT_VARIABLE in_copy)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${from} ${in_source})
+  # A plugin outside the tree may have its build directory among its sources.
+  list(FILTER names EXCLUDE REGEX "(^|/)CMakeFiles/")
+  file(RELATIVE_PATH built ${from} ${CMAKE_BINARY_DIR})
+  list(FILTER names EXCLUDE REGEX "^${built}/")
   set(copies "")
   foreach(name IN LISTS names ARGN)
     add_custom_command(OUTPUT ${to}/${name} DEPENDS ${from}/${name} VERBATIM
@@ -14,7 +18,9 @@ function(gpusweep_ship target from to)
     list(APPEND copies ${to}/${name})
   endforeach()
   add_custom_target(${target} ALL DEPENDS ${copies})
-  add_dependencies(product ${target})
+  if(TARGET product)
+    add_dependencies(product ${target})
+  endif()
 
   # The copy of a deleted source would still be compiled on a target.
   file(GLOB_RECURSE present ${in_copy})

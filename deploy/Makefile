@@ -45,17 +45,19 @@ $(core)/core/agent/%.o: ; $(call whole,$(host) -c core/agent/$*)
 $(core)/core/worker/%.o: ; $(call whole,$(host) -c core/worker/$*)
 $(core)/core/sdk/%.o: ; $(call whole,$(compile) -c core/sdk/$*)
 
-sdk_objects := $(call objects,$(core),$(wildcard core/sdk/*.cpp core/sdk/$(BACKEND)/*.cpp core/sdk/$(BACKEND)/*.cu))
+sdk_objects := $(call objects,$(core),$(wildcard \
+  $(foreach part,. compile trace user $(BACKEND),core/sdk/$(part)/*.cpp core/sdk/$(part)/*.cu)))
 $(core)/libsdk.a: | $(sdk_objects)
 	rm -f $@.part && $(AR) qcs $@.part $(sdk_objects) && mv $@.part $@
 
 define program
-$(1)_objects := $(call objects,$(core),$(wildcard core/$(1)/*.cpp))
+$(1)_objects := $(call objects,$(core),$(wildcard core/$(1)/*.cpp) $(2))
 $(core)/gpusweep-$(1): | $$($(1)_objects)
 	$$(call whole,$$(host) $$($(1)_objects) -ldl)
 programs += $(core)/gpusweep-$(1)
 endef
-$(foreach each,agent worker,$(eval $(call program,$(each))))
+$(eval $(call program,agent))
+$(eval $(call program,worker,core/sdk/./system.cpp))
 
 # The SDK's entry point is linked unless the plugin has its own. `$(2)` is its objects' directory.
 define plugin

@@ -4,3 +4,12 @@ if(GPUSWEEP_HAS_CUDA)
   target_link_libraries(solver PRIVATE CUDA::cudart_static)
   gpusweep_portable(solver)
 endif()
+
+# It builds against the installed SDK. Here it is compiled only so that the linter sees it.
+add_library(gemm_plugin OBJECT gemm_plugin/cpu.cpp)
+target_link_libraries(gemm_plugin PRIVATE gpusweep_sdk)
+gpusweep_portable(gemm_plugin)
+if(TARGET CUDA::cublas)
+  target_sources(gemm_plugin PRIVATE gemm_plugin/cuda.cpp)
+  target_link_libraries(gemm_plugin PRIVATE CUDA::cublas)
+endif()

@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   report/*.cpp)
 add_library(gpusweep_core STATIC ${sources})
 target_include_directories(gpusweep_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gpusweep_core PUBLIC gpusweep_libraries)
+target_link_libraries(gpusweep_core PUBLIC gpusweep_libraries gpusweep_sdk)
 gpusweep_embed(gpusweep_core axes ${PROJECT_SOURCE_DIR}/plugins/sdk/axes.yaml)
 gpusweep_embed(gpusweep_core migrations ${PROJECT_SOURCE_DIR}/db/migrations/*.sql)
 gpusweep_embed(gpusweep_core queries ${PROJECT_SOURCE_DIR}/db/queries/*.sql)

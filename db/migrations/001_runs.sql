@@ -52,6 +52,16 @@ CREATE TABLE _experiment (
   PRIMARY KEY (run, name)
 ) WITHOUT ROWID;
 
+-- The files of an experiment's own kernels. A data file has only its digest.
+CREATE TABLE _source (
+  run        INTEGER NOT NULL REFERENCES _run,
+  experiment TEXT NOT NULL,
+  path       TEXT NOT NULL,
+  digest     TEXT NOT NULL,
+  text       INTEGER REFERENCES _text,
+  PRIMARY KEY (run, experiment, path)
+) WITHOUT ROWID;
+
 -- NUMERIC keeps 16 a number, and `auto` or `16,16` text.
 CREATE TABLE _cell (
   id         INTEGER PRIMARY KEY,
@@ -203,6 +213,11 @@ CREATE VIEW experiments AS
 SELECT e.run AS run_id, e.name AS experiment, NULLIF(e.plugin, '') AS plugin, e.method AS method,
        e.description AS description, e.path AS path, t.text AS text, e.measure AS measure
 FROM _experiment e LEFT JOIN _text t ON t.id = e.text;
+
+CREATE VIEW sources AS
+SELECT s.run AS run_id, s.experiment AS experiment, s.path AS path, s.digest AS digest,
+       t.text AS text
+FROM _source s LEFT JOIN _text t ON t.id = s.text;
 
 CREATE VIEW cells AS
 SELECT a.run AS run_id, c.experiment AS experiment, c.key AS cell, c.params AS params,

@@ -126,6 +126,8 @@ fact_map comparable_facts(const run_record& run, const run_record& other) {
     if (other.find_experiment(each.name) == nullptr) continue;
     facts["method of " + each.name] = std::to_string(each.method);
     if (each.text) facts["file of " + each.name] = uuid_of(*each.text).substr(0, 8);
+    for (const kernel_file& file : each.files)
+      facts[fmt::format("{} of {}", file.path, each.name)] = file.digest.substr(0, 8);
   }
   return facts;
 }

@@ -79,6 +79,7 @@ command show_command();
 command diff_command();
 command compare_command();
 command history_command();
+command timeline_command();
 command sql_command();
 command import_command();
 command export_command();

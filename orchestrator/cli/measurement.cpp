@@ -35,16 +35,18 @@ measurement::measurement(shared_database& store, progress_bar& progress, target 
       progress_(&progress),
       target_(on_node_of(std::move(where), stored.environment)),
       run_(std::move(stored)) {
+  std::map<std::string, manifest_ptr> manifests;
   for (const experiment_info& info : run_.experiments) {
-    if (!info.text || run_.info.kind == run_kind::confirmation) continue;
-    for (experiment& each : parse_experiments(*info.text, info.path, plugins)) {
-      if (each.info.name == info.name && !each.claims.empty())
-        with_claims_.push_back(std::move(each));
-    }
+    manifests[info.name] = plugins.named(info.plugin);
+    if (!info.text) continue;
+    experiment restored = restore_experiment(info, plugins);
+    manifests[info.name] = restored.plugin;
+    if (!restored.claims.empty() && run_.info.kind != run_kind::confirmation)
+      with_claims_.push_back(std::move(restored));
   }
   for (const cell_record& each : run_.cells) {
     const experiment_info& info = *run_.find_experiment(each.identity.experiment);
-    const manifest_ptr plugin = plugins.named(info.plugin);
+    const manifest_ptr& plugin = manifests.at(info.name);
     if (plugin->method != info.method) {
       throw input_error(
           fmt::format("run {} began with method {} of the plugin {}, which now has "
@@ -59,9 +61,12 @@ measurement::measurement(shared_database& store, progress_bar& progress, target 
 }
 
 std::vector<manifest_ptr> measurement::plugins() const {
-  std::set<manifest_ptr> used;
-  for (const job& each : jobs_) used.insert(each.plugin);
-  return {used.begin(), used.end()};
+  std::set<std::string> names;
+  std::vector<manifest_ptr> used;
+  for (const job& each : jobs_) {
+    if (names.insert(each.plugin->name).second) used.push_back(each.plugin);
+  }
+  return used;
 }
 
 std::size_t measurement::rounds_left() const {
@@ -179,6 +184,22 @@ void measurement::on_round(std::size_t index, int round, const round_outcome& ou
   const int dropped = outcome.status == cell_status::ok ? 0 : done.settings->rounds - round;
   progress_->advance(1, static_cast<std::size_t>(dropped),
                      fmt::format("{}, round {}", target_.name, round));
+}
+
+void measurement::on_extra_pass(std::size_t index, int round, pass which,
+                                const round_outcome& outcome) {
+  if (outcome.status == cell_status::ok) {
+    store_->with([&](connection& /*turn*/) {
+      writer_->add_to_round(index, *jobs_[index].plugin, round, outcome, jobs_[index].status);
+    });
+    return;
+  }
+  // Many targets lack CUPTI, and only a timeline was asked for by name.
+  if (outcome.status == cell_status::unsupported && which == pass::trace) return;
+  const std::string warning = fmt::format(
+      "warning: no {}: {}", which == pass::trace ? "traced metrics from here on" : "timeline",
+      outcome.detail);
+  if (warnings_.insert(warning).second) say(warning);
 }
 
 }  // namespace gpusweep

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "experiment/experiment_file.hpp"
@@ -43,6 +44,8 @@ class measurement : private run_observer {
  private:
   void on_device(const fact_map& facts) override;
   void on_round(std::size_t index, int round, const round_outcome& outcome) override;
+  void on_extra_pass(std::size_t index, int round, pass which,
+                     const round_outcome& outcome) override;
 
   void note_spoilers(const std::vector<spoiler>& all);
   void require_power_mode(const std::string& now) const;
@@ -57,6 +60,7 @@ class measurement : private run_observer {
   std::vector<experiment> with_claims_;
   std::optional<run_writer> writer_;  // used only inside store_->with()
   std::string spoilers_;
+  std::set<std::string> warnings_;
   bool complete_ = false;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -23,7 +24,7 @@ class stored_cell_filter {
   const plugin_catalog* plugins_;
   std::string option_;
   std::vector<assignment> conditions_;
-  std::map<std::string, cell_filter> by_plugin_;
+  std::map<std::array<std::string, 3>, cell_filter> filters_;  // by plugin, experiment and kernel
 };
 
 // --experiment, --metric and --only, which `compare` and `history` share.

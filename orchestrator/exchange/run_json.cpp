@@ -27,6 +27,7 @@ class writer {
   void bytes(const char* key, const std::string& data) {
     object_[key] = boost::algorithm::hex(data);
   }
+  void bytes(const char* key, const std::shared_ptr<const std::string>& data) { bytes(key, *data); }
 
   template <class Value>
   static json write(const Value& value);
@@ -51,8 +52,13 @@ class reader {
     try {
       data = boost::algorithm::unhex(object_->at(key).get<std::string>());
     } catch (const boost::algorithm::hex_decode_error&) {
-      throw input_error("an attachment's data is not hexadecimal");
+      throw input_error("an attachment or a source is not hexadecimal");
     }
+  }
+  void bytes(const char* key, std::shared_ptr<const std::string>& data) {
+    std::string read;
+    bytes(key, read);
+    data = std::make_shared<const std::string>(std::move(read));
   }
 
   template <class Value>
@@ -139,6 +145,14 @@ void members(auto& visit, is<cell_record> auto& each) {
   visit.unless_empty("telemetry", each.sensors);
 }
 
+// A source may be in any encoding, and a data file's contents aren't kept.
+void members(auto& visit, is<kernel_file> auto& file) {
+  visit("path", file.path);
+  visit("digest", file.digest);
+  visit("is_source", file.is_source);
+  if (file.is_source) visit.bytes("hex", file.bytes);
+}
+
 void members(auto& visit, is<experiment_info> auto& each) {
   visit("name", each.name);
   visit("plugin", each.plugin);
@@ -147,6 +161,7 @@ void members(auto& visit, is<experiment_info> auto& each) {
   visit("path", each.path);
   visit("text", each.text);
   visit("measure", each.measure);
+  visit.unless_empty("files", each.files);
 }
 
 void members(auto& visit, is<claim_record> auto& each) {
@@ -235,8 +250,12 @@ void check_consistent(const run_record& run) {
   require(parse_date(run.info.started_at).starts_with(run.info.started_at.substr(0, 19)),
           "has no ISO date");
   std::set<std::vector<std::string>> seen;
-  for (const experiment_info& each : run.experiments)
+  for (const experiment_info& each : run.experiments) {
     require(seen.insert({each.name}).second, "repeats " + each.name);
+    require(std::ranges::adjacent_find(each.files, std::greater_equal(), &kernel_file::path) ==
+                each.files.end(),
+            "repeats a file of " + each.name);
+  }
   for (const cell_record& each : run.cells) {
     const cell_identity& id = each.identity;
     require(run.find_experiment(id.experiment) != nullptr, "lacks the experiment " + id.experiment);

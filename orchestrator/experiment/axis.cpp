@@ -36,7 +36,10 @@ void require_parameter(const manifest& plugin, const yaml::node& key) {
 }  // namespace
 
 axis axis_reader::read_axis(const yaml::entry& source) {
-  axis read{source.key->text, source.key, {}};
+  axis read{
+      plugin_->accepts(source.key->text) ? plugin_->canonical(source.key->text) : source.key->text,
+      source.key,
+      {}};
   for (const yaml::node* item : source.value->as_list()) add_item(read, *item);
   if (read.choices.empty()) source.value->fail(read.name + " has no values");
   return read;
@@ -49,7 +52,7 @@ std::vector<axis> axis_reader::read_mapping(const yaml::node& source, std::strin
     const auto& items = each.value->items;
     if (takes_dimensions(*plugin_, each.key->text) && !items.empty() &&
         items.front()->type == yaml::kind::scalar) {
-      axes.push_back({each.key->text, each.key, {}});
+      axes.push_back({plugin_->canonical(each.key->text), each.key, {}});
       add_item(axes.back(), *each.value);
     } else {
       axes.push_back(read_axis(each));
@@ -114,7 +117,8 @@ void axis_reader::add_range(axis& to, const yaml::node& range) {
   }
   for (int i = 0; i <= static_cast<int>(steps); ++i) {
     double value = geometric ? first * std::pow(stride, i) : first + stride * i;
-    if (spec->type == parameter_type::real) value = parse_real(fmt::format("{:.14g}", value));
+    if (spec->takes_fractions() && value != std::floor(value))
+      value = parse_real(fmt::format("{:.14g}", value));
     add(to, {range.locate([&] { return spec->parse(spec->number_text(value)); })});
   }
 }

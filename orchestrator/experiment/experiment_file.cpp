@@ -6,6 +6,7 @@
 #include <set>
 
 #include "experiment/expect_section.hpp"
+#include "experiment/kernel_cells.hpp"
 #include "experiment/measure_section.hpp"
 #include "experiment/yaml_parser.hpp"
 #include "model/encoding.hpp"
@@ -19,10 +20,21 @@ namespace fs = std::filesystem;
 yaml::fields fields_of(const yaml::node& document) {
   return {document,
           "an experiment",
-          {"version", "name", "description", "plugin", "matrix", "measure", "expect"}};
+          {"version", "name", "description", "plugin", "kernels", "matrix", "measure", "expect"}};
 }
 
-experiment read_document(const yaml::node& document, const plugin_catalog& plugins) {
+std::string name_in(const yaml::node& document) {
+  return fields_of(document).text_or("name", fs::path(*document.file).stem().string());
+}
+
+// An experiment whose matrix is read, but not yet expanded.
+struct outline {
+  experiment made;
+  kernels_section own;
+};
+
+outline read_document(const yaml::node& document, const plugin_catalog& plugins,
+                      const std::vector<kernel_file>* stored_files) {
   const yaml::fields fields = fields_of(document);
   if (const auto* version = fields.find("version");
       version != nullptr && version->scalar("version") != "1") {
@@ -30,21 +42,58 @@ experiment read_document(const yaml::node& document, const plugin_catalog& plugi
   }
   const std::string plugin_name = fields.text_or("plugin", "throughput");
   const yaml::node* plugin_node = fields.find("plugin");
-  const manifest_ptr plugin = (plugin_node != nullptr ? *plugin_node : document).locate([&] {
+  manifest_ptr plugin = (plugin_node != nullptr ? *plugin_node : document).locate([&] {
     return plugins.named(plugin_name);
   });
 
   experiment_info info;
   info.path = *document.file;
-  info.name = fields.text_or("name", fs::path(info.path).stem().string());
+  info.name = name_in(document);
   if (info.name.empty()) document.fail("the experiment's name is empty");
   info.description = fields.text_or("description", "");
   info.plugin = plugin->name;
   info.method = plugin->method;
   if (const auto* measure = fields.find("measure")) info.measure = read_measure(*measure, *plugin);
 
+  kernels_section own;
+  if (!fields.mapping("kernels").empty()) {
+    own = read_kernels(fields.at("kernels"), *plugin, {info.path, stored_files});
+    plugin = own.plugin;
+    info.files = own.files();
+  }
   matrix axes(plugin, std::make_shared<const yaml::node>(fields.at("matrix")));
-  return {std::move(info), plugin, document.where(), std::move(axes), {}, 0, {}};
+  return {{std::move(info), plugin, document.where(), std::move(axes), {}, 0, {}}, std::move(own)};
+}
+
+// Or a forgotten `kernel:` would measure the default kernel under the file's name.
+void require_chosen_kernel(const outline& read, const yaml::node& matrix) {
+  const setting& fallback = *read.made.plugin->parameter_named("kernel").default_value;
+  const auto is_fallback = [&](const cell& each) {
+    return each.find("kernel")->text == fallback.text;
+  };
+  if (read.own.kernels.contains(fallback.text) ||
+      !std::ranges::all_of(read.made.cells, is_fallback))
+    return;
+  matrix.fail(fmt::format("no cell uses the file's kernels; add `kernel: {}`",
+                          read.own.kernels.begin()->first));
+}
+
+experiment expand(outline read, const yaml::node& document,
+                  std::shared_ptr<const std::string> text) {
+  experiment& made = read.made;
+  const yaml::fields fields = fields_of(document);
+  made.info.text = std::move(text);
+  expansion expanded = made.axes.expand();
+  made.cells = std::move(expanded.cells);
+  made.collapsed = expanded.collapsed;
+  if (read.own.plugin) {
+    require_chosen_kernel(read, fields.at("matrix"));
+    check_kernel_cells(read.own, made.cells);
+  }
+  for (const yaml::node* stated : fields.list("expect")) {
+    made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));
+  }
+  return std::move(made);
 }
 
 std::vector<fs::path> files_under(const fs::path& path) {
@@ -68,30 +117,34 @@ std::vector<fs::path> files_under(const fs::path& path) {
 
 std::vector<experiment> parse_experiments(const std::string& bytes, const std::string& file,
                                           const plugin_catalog& plugins) {
-  std::vector<experiment> experiments;
+  std::vector<outline> outlines;
   double size = 0;
   const std::vector<yaml::node_ptr> documents = yaml::parse(bytes, file);
   for (const yaml::node_ptr& document : documents) {
-    experiments.push_back(read_document(*document, plugins));
-    size += experiments.back().axes.size();
+    outlines.push_back(read_document(*document, plugins, nullptr));
+    size += outlines.back().made.axes.size();
     if (size > most_cells) {
       document->fail(
           fmt::format("the file asks for {:.0f} cells or more; the limit is {}", size, most_cells));
     }
   }
-  if (experiments.empty()) throw input_error(file + ":1:1: the file holds no experiment");
+  if (outlines.empty()) throw input_error(file + ":1:1: the file holds no experiment");
   const auto text = std::make_shared<const std::string>(decode_text(bytes, file));
-  for (std::size_t i = 0; i < experiments.size(); ++i) {
-    experiment& each = experiments[i];
-    each.info.text = text;
-    expansion expanded = each.axes.expand();
-    each.cells = std::move(expanded.cells);
-    each.collapsed = expanded.collapsed;
-    for (const yaml::node* stated : fields_of(*documents[i]).list("expect")) {
-      each.claims.push_back(read_claim(*stated, *each.plugin, each.cells));
-    }
+  std::vector<experiment> experiments;
+  experiments.reserve(outlines.size());
+  for (std::size_t i = 0; i < outlines.size(); ++i) {
+    experiments.push_back(expand(std::move(outlines[i]), *documents[i], text));
   }
   return experiments;
+}
+
+experiment restore_experiment(const experiment_info& stored, const plugin_catalog& plugins) {
+  for (const yaml::node_ptr& document : yaml::parse(*stored.text, stored.path)) {
+    if (name_in(*document) != stored.name) continue;
+    return expand(read_document(*document, plugins, &stored.files), *document, stored.text);
+  }
+  throw input_error(fmt::format("the run's copy of {} has no experiment {}", stored.path,
+                                json_quote(stored.name)));
 }
 
 std::vector<experiment> load_experiments(const std::vector<fs::path>& paths,

@@ -25,6 +25,9 @@ struct experiment {
 std::vector<experiment> parse_experiments(const std::string& bytes, const std::string& file,
                                           const plugin_catalog& plugins);
 
+// A stored run's experiment, with the sources that the run began with.
+experiment restore_experiment(const experiment_info& stored, const plugin_catalog& plugins);
+
 // A directory means its *.yaml and *.yml files, less gpusweep.yaml. Names must be unique.
 std::vector<experiment> load_experiments(const std::vector<std::filesystem::path>& paths,
                                          const plugin_catalog& plugins);

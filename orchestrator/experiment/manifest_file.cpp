@@ -39,15 +39,9 @@ condition read_condition(const manifest& plugin, const yaml::entry& source) {
   return read;
 }
 
-void add_parameter(manifest& plugin, const yaml::entry& source) {
+parameter parameter_from(const yaml::node& key, const yaml::fields& fields) {
   parameter spec;
-  spec.name = checked_name(*source.key);
-  if (plugin.accepts(spec.name) || spec.name == "include" || spec.name == "exclude") {
-    source.key->fail(fmt::format("the name {} is already taken", json_quote(spec.name)));
-  }
-  const yaml::fields fields(*source.value, "a parameter",
-                            {"description", "noun", "type", "scope", "values", "per_sm", "min",
-                             "max", "default", "applies_when", "own_worker"});
+  spec.name = checked_name(key);
   spec.description = fields.text_or("description", "");
   spec.noun = fields.text_or("noun", "");
   spec.type = read_named<parameter_type>(fields.at("type"), "type");
@@ -56,7 +50,7 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
   }
   for (const yaml::node* word : fields.list("values")) spec.words.push_back(word->scalar("values"));
   if (spec.type == parameter_type::choice && spec.words.empty()) {
-    source.key->fail("a choice needs a list of `values`");
+    key.fail("a choice needs a list of `values`");
   }
   if (const auto* per_sm = fields.find("per_sm")) spec.per_sm = per_sm->boolean("per_sm");
   const auto number = [&](const std::string& text) { return spec.to_number(text); };
@@ -68,6 +62,18 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
     spec.own_worker.push_back(
         value->read("own_worker", [&](const auto& text) { return spec.parse(text)->text; }));
   }
+  return spec;
+}
+
+void add_parameter(manifest& plugin, const yaml::entry& source) {
+  const std::string& name = source.key->text;
+  if (plugin.accepts(name) || name == "include" || name == "exclude") {
+    source.key->fail(fmt::format("the name {} is already taken", json_quote(name)));
+  }
+  const yaml::fields fields(*source.value, "a parameter",
+                            {"description", "noun", "type", "scope", "values", "per_sm", "min",
+                             "max", "default", "applies_when", "own_worker"});
+  parameter spec = parameter_from(*source.key, fields);
   for (const yaml::entry& each : fields.mapping("applies_when")) {
     spec.applies_when.push_back(read_condition(plugin, each));
   }
@@ -78,7 +84,7 @@ metric read_metric(const yaml::entry& source) {
   metric read;
   read.name = checked_name(*source.key);
   const yaml::fields fields(*source.value, "a metric",
-                            {"description", "unit", "better", "decides"});
+                            {"description", "unit", "better", "decides", "traced"});
   read.description = fields.text_or("description", "");
   read.unit = fields.text_or("unit", read.unit);
   if (read.unit != "us" && microseconds_per(read.unit)) {
@@ -88,6 +94,7 @@ metric read_metric(const yaml::entry& source) {
     read.better = read_named<direction>(*better, "direction");
   }
   if (const auto* decides = fields.find("decides")) read.decides = decides->boolean("decides");
+  if (const auto* traced = fields.find("traced")) read.traced = traced->boolean("traced");
   return read;
 }
 
@@ -110,6 +117,11 @@ void add_axes(manifest& plugin) {
 }
 
 }  // namespace
+
+parameter read_parameter(const yaml::node& key, const yaml::node& value) {
+  return parameter_from(
+      key, {value, "a parameter", {"description", "type", "values", "min", "max", "default"}});
+}
 
 manifest parse_manifest(const std::string& text, const std::string& file) {
   const auto documents = yaml::parse(text, file);

@@ -36,12 +36,12 @@ std::vector<axis> overlay(const std::vector<axis>& axes, const std::vector<axis>
   std::set<std::string> names;
   std::set<std::string> taken;
   for (const axis& each : winners) {
-    names.insert(fold(each.name));
+    names.insert(each.name);
     taken.merge(parameters_of(each));
   }
   std::vector<axis> result;
   for (const axis& each : axes) {
-    if (!names.contains(fold(each.name))) result.push_back(without(each, taken));
+    if (!names.contains(each.name)) result.push_back(without(each, taken));
   }
   result.insert(result.end(), winners.begin(), winners.end());
   return result;

@@ -30,7 +30,8 @@ measure_settings read_measure(const yaml::node& section, const manifest& plugin)
   measure_settings read;
   if (section.type == yaml::kind::null) return read;
   const yaml::fields fields(
-      section, "measure", {"rounds", "timeout", "min_samples", "max_samples", "budget", "margin"});
+      section, "measure",
+      {"rounds", "timeout", "min_samples", "max_samples", "budget", "margin", "trace", "timeline"});
   if (const auto* rounds = fields.find("rounds")) {
     read.rounds = rounds->integer("rounds", 1, measure_settings::most_rounds);
   }
@@ -52,6 +53,8 @@ measure_settings read_measure(const yaml::node& section, const manifest& plugin)
     read.min_samples = std::min(read.min_samples, read.max_samples);
   }
   if (const auto* margin = fields.find("margin")) read_margins(*margin, plugin, read);
+  if (const auto* trace = fields.find("trace")) read.trace = trace->boolean("trace");
+  if (const auto* timeline = fields.find("timeline")) read.timeline = timeline->boolean("timeline");
   return read;
 }
 

@@ -13,8 +13,9 @@ std::vector<axis> axes_for(const manifest& plugin, const std::vector<assignment>
   std::vector<axis> axes;
   for (const assignment& given : assignments) {
     if (!plugin.accepts(given.key)) continue;
-    auto found = std::ranges::find(axes, fold(given.key), &axis::name);
-    if (found == axes.end()) found = axes.insert(axes.end(), {fold(given.key), nullptr, {}});
+    auto found = std::ranges::find(axes, plugin.canonical(given.key), &axis::name);
+    if (found == axes.end())
+      found = axes.insert(axes.end(), {plugin.canonical(given.key), nullptr, {}});
     for (choice& value : parse_alternatives(plugin, given)) {
       found->choices.push_back(std::move(value));
     }

@@ -100,7 +100,7 @@ cell make_cell(const manifest& plugin, std::span<const setting_ptr> given) {
       if (each->name == spec.name) chosen = &each;
     }
     result.settings.push_back(*chosen);
-    if ((*chosen)->text != spec.default_value->text) changed.push_back(chosen->get());
+    if (spec.is_in_key(**chosen)) changed.push_back(chosen->get());
   }
   for (const setting_ptr& each : given) {
     if (plugin.find_parameter(each->name) != nullptr) continue;

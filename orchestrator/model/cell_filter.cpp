@@ -20,7 +20,7 @@ std::vector<std::vector<setting_ptr>> parse_alternatives(const manifest& plugin,
                                                          const assignment& given) {
   const parameter* spec = plugin.find_parameter(given.key);
   if (spec == nullptr || spec->type == parameter_type::dimensions ||
-      spec->type == parameter_type::text) {
+      (spec->type == parameter_type::text && !spec->is_declared)) {
     return {plugin.parse(given.key, given.value)};
   }
   std::vector<std::vector<setting_ptr>> alternatives;
@@ -31,7 +31,7 @@ std::vector<std::vector<setting_ptr>> parse_alternatives(const manifest& plugin,
 }
 
 void cell_filter::allow(const std::string& key, std::vector<setting_ptr> alternative) {
-  alternatives_[fold(key)].push_back(std::move(alternative));
+  alternatives_[key].push_back(std::move(alternative));
 }
 
 template <class HasSetting>

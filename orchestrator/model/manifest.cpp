@@ -29,7 +29,7 @@ std::vector<std::string> names_in(const std::vector<Named>& all) {
 }  // namespace
 
 const parameter* manifest::find_parameter(std::string_view wanted) const {
-  return find_in(parameters, wanted);
+  return takes_axes && wanted == "grid" ? nullptr : find_in(parameters, wanted);
 }
 
 const metric* manifest::find_metric(std::string_view wanted) const {
@@ -51,11 +51,16 @@ const metric& manifest::metric_named(std::string_view wanted) const {
 }
 
 bool manifest::is_grid(std::string_view key) const {
-  return takes_axes && fold(key) == "grid";
+  return takes_axes && fold(key) == "grid" && find_parameter(key) == nullptr;
 }
 
 bool manifest::accepts(std::string_view key) const {
   return is_grid(key) || find_parameter(key) != nullptr;
+}
+
+std::string manifest::canonical(std::string_view key) const {
+  const parameter* spec = is_grid(key) ? nullptr : find_parameter(key);
+  return spec != nullptr ? spec->name : fold(key);
 }
 
 std::vector<setting_ptr> manifest::parse(std::string_view key, std::string_view value) const {

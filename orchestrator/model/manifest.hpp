@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/metric.hpp"
+#include "model/own_kernels.hpp"
 #include "model/parameter.hpp"
 
 namespace gpusweep {
@@ -32,6 +33,9 @@ struct manifest {
   std::filesystem::path directory;  // holds plugin.yaml and the libraries
   std::string text;                 // the file, byte for byte
 
+  // Only in an experiment's own copy, which also has the parameters that they declare.
+  std::shared_ptr<const own_kernels> kernels;
+
   // Lookups take any spelling of a name, and return null if there is none.
   [[nodiscard]] const parameter* find_parameter(std::string_view wanted) const;
   [[nodiscard]] const metric* find_metric(std::string_view wanted) const;
@@ -43,6 +47,9 @@ struct manifest {
   // `grid` is no parameter, but stands for `blocks` and `threads`.
   [[nodiscard]] bool is_grid(std::string_view key) const;
   [[nodiscard]] bool accepts(std::string_view key) const;
+
+  // One spelling for each key. Letter case tells a file's THREADS from the built-in threads.
+  [[nodiscard]] std::string canonical(std::string_view key) const;
 
   // The settings that `key: text` stands for: two for a grid, else one.
   [[nodiscard]] std::vector<setting_ptr> parse(std::string_view key, std::string_view value) const;

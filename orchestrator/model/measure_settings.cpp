@@ -16,7 +16,9 @@ std::string measure_settings::to_json() const {
                         {"max_samples", max_samples},
                         {"budget_ns", budget.count()},
                         {"margin", margin},
-                        {"metric_margins", metric_margins}}
+                        {"metric_margins", metric_margins},
+                        {"trace", trace},
+                        {"timeline", timeline}}
       .dump();
 }
 
@@ -30,6 +32,8 @@ measure_settings measure_settings::from_json(const std::string& text) {
   read.budget = std::chrono::nanoseconds(json.value("budget_ns", read.budget.count()));
   read.margin = json.value("margin", read.margin);
   read.metric_margins = json.value("metric_margins", read.metric_margins);
+  read.trace = json.value("trace", read.trace);
+  read.timeline = json.value("timeline", read.timeline);
   return read;
 }
 

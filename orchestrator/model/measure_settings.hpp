@@ -18,6 +18,8 @@ struct measure_settings {
   std::chrono::nanoseconds budget = std::chrono::milliseconds(20);  // for one metric in one round
   double margin = 0.05;  // a smaller change between two runs is no finding
   std::map<std::string, double> metric_margins;
+  bool trace = true;
+  bool timeline = false;
 
   [[nodiscard]] double margin_of(const std::string& metric) const;
 

@@ -18,6 +18,7 @@ struct metric {
   direction better = direction::lower;
   bool decides = false;  // a regression in it sets the exit status
   std::string description;
+  bool traced = false;  // measured in a pass of its own, after all that the host times
 };
 
 }  // namespace gpusweep

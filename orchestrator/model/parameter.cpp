@@ -6,6 +6,7 @@
 #include "model/error.hpp"
 #include "model/quantity.hpp"
 #include "model/text.hpp"
+#include "sdk/user/definition.hpp"
 
 namespace gpusweep {
 namespace {
@@ -55,6 +56,26 @@ setting_ptr parse_boolean(const parameter& spec, std::string_view text) {
   throw input_error(fmt::format("{} is true or false, not {}", spec.name, json_quote(text)));
 }
 
+// It may become C++, where 1.0 and 1 differ in type. So a real number keeps its point.
+setting_ptr parse_number_or_word(const parameter& spec, std::string_view text) {
+  if (text.empty() || text.find_first_of("\n\r\\") != std::string_view::npos) {
+    throw input_error(
+        fmt::format("{} takes a number or a word, not {}", spec.name, json_quote(text)));
+  }
+  const auto parts = split_quantity(text);
+  if (parts && parts->unit.empty() &&
+      (text.find('.') != std::string_view::npos || parts->number != std::floor(parts->number))) {
+    const std::string real = real_text(parts->number);
+    return literal_setting(spec.name,
+                           real.find_first_of(".e") == std::string::npos ? real + ".0" : real);
+  }
+  try {
+    return literal_setting(spec.name, std::to_string(parse_count(text)));
+  } catch (const input_error&) {
+    return untyped_setting(spec.name, text);
+  }
+}
+
 }  // namespace
 
 setting_ptr parameter::parse(std::string_view text) const {
@@ -67,6 +88,7 @@ setting_ptr parameter::parse(std::string_view text) const {
     throw input_error(fmt::format("unknown {} {}{}", noun.empty() ? name + " value" : noun,
                                   json_quote(text), suggest(text, words)));
   }
+  if (type == parameter_type::text && is_declared) return parse_number_or_word(*this, trim(text));
   if (type == parameter_type::text) return word_setting(name, text);
   if (type == parameter_type::boolean) return parse_boolean(*this, text);
   if (type == parameter_type::dimensions) return parse_dimensions(*this, text);
@@ -85,13 +107,15 @@ double parameter::to_number(std::string_view text) const {
       return static_cast<double>(parse_duration(text).count());
     case parameter_type::real:
       return parse_real(text);
+    case parameter_type::text:
+      return parse_real(parse(text)->text);
     default:
       return static_cast<double>(parse_count(text));
   }
 }
 
 std::string parameter::number_text(double number) const {
-  if (type == parameter_type::real) return real_text(number);
+  if (takes_fractions()) return real_text(number);
   const auto whole = static_cast<std::int64_t>(std::llround(number));
   if (type == parameter_type::duration) return duration_text(std::chrono::nanoseconds(whole));
   return std::to_string(whole);
@@ -99,13 +123,24 @@ std::string parameter::number_text(double number) const {
 
 bool parameter::is_numeric() const {
   return type != parameter_type::choice && type != parameter_type::boolean &&
-         type != parameter_type::text;
+         (type != parameter_type::text || is_declared);
+}
+
+bool parameter::takes_fractions() const {
+  return type == parameter_type::real || type == parameter_type::text;
+}
+
+bool parameter::is_in_key(const setting& value) const {
+  return is_declared ? value.text != sdk::unset_define : value.text != default_value->text;
 }
 
 std::string parameter::applies_when_text() const {
   std::vector<std::string> parts;
   parts.reserve(applies_when.size());
   for (const condition& each : applies_when) {
+    if (each.values.empty() && !each.negated)
+      return "the file's kernels don't take the name that it depends on";
+    if (each.values.empty()) continue;
     parts.push_back(fmt::format("{} is {}{}", each.parameter, each.negated ? "not " : "",
                                 join(each.values, " or ")));
   }

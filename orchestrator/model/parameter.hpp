@@ -56,8 +56,9 @@ struct parameter {
   parameter_scope scope = parameter_scope::cell;
   std::vector<std::string> words;  // a choice's values, or words that may stand for a number
   bool is_axis = false;            // belongs to the four axes
-  bool per_sm = false;             // takes N/sm
-  std::optional<double> minimum;   // in bytes and nanoseconds for sizes and durations
+  bool is_declared = false;  // by an experiment's kernel. As `text`, it takes numbers and words
+  bool per_sm = false;       // takes N/sm
+  std::optional<double> minimum;  // in bytes and nanoseconds for sizes and durations
   std::optional<double> maximum;
   std::vector<std::string> own_worker;  // values that leave their mark on a process
   setting_ptr default_value;
@@ -70,6 +71,10 @@ struct parameter {
   [[nodiscard]] double to_number(std::string_view text) const;
   [[nodiscard]] std::string number_text(double number) const;
   [[nodiscard]] bool is_numeric() const;
+  [[nodiscard]] bool takes_fractions() const;
+
+  // A file may change a default of its own, so a key names each declared value.
+  [[nodiscard]] bool is_in_key(const setting& value) const;
 
   // "kernel is spin", "streams is not default". Empty if it always applies.
   [[nodiscard]] std::string applies_when_text() const;

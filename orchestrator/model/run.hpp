@@ -41,6 +41,7 @@ struct experiment_info {
   std::string path;
   std::shared_ptr<const std::string> text;  // the whole file, which may hold others too; or null
   measure_settings measure;
+  std::vector<kernel_file> files{};  // of its own kernels
 };
 
 struct cell_identity {
@@ -100,6 +101,11 @@ struct cell_record {
 
   // Why the device was throttled in some round. Empty if it never was.
   [[nodiscard]] std::string throttle() const;
+
+  // Its kernel is the experiment's own, and has no `check`.
+  [[nodiscard]] bool is_unverified() const {
+    return status == cell_status::ok && detail.starts_with("unverified");
+  }
 };
 
 struct claim_record {

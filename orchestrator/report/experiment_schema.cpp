@@ -68,6 +68,8 @@ std::string experiment_schema(std::span<const manifest_ptr> plugins) {
     json rule;
     rule["if"]["properties"]["plugin"]["const"] = plugin->name;
     if (plugin->name != "throughput") rule["if"]["required"] = json::array({"plugin"});
+    // A file's own kernels bring names that no schema can know.
+    rule["if"]["not"]["required"] = json::array({"kernels"});
     rule["then"]["properties"]["matrix"] = reference(plugin->name + ".matrix");
     json& of_claim = rule["then"]["properties"]["expect"]["items"]["properties"];
     for (const metric& each : plugin->metrics) of_claim["metric"]["enum"].push_back(each.name);

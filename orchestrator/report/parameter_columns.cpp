@@ -44,8 +44,7 @@ void parameter_columns::add(const cell& planned, const manifest& plugin) {
   for (const setting_ptr& each : planned.settings) {
     column& found = column_named(each->name);
     found.values.back() = each->text;
-    found.in_a_key =
-        found.in_a_key || each->text != plugin.parameter_named(each->name).default_value->text;
+    found.in_a_key = found.in_a_key || plugin.parameter_named(each->name).is_in_key(*each);
   }
 }
 

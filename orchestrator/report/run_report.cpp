@@ -45,6 +45,7 @@ std::optional<summary> figure_of(const cell_record& cell, const result& measured
 }
 
 std::string status_text(const cell_record& cell) {
+  if (cell.is_unverified()) return "unverified";
   if (cell.status != cell_status::pending) return name_of(cell.status);
   return "pending after " + counted(static_cast<std::size_t>(cell.rounds_done), "round");
 }
@@ -57,8 +58,9 @@ class experiment_table {
     rows_ = parameters.varying();
     shared_ = parameters.shared();
     for (const metric& each : metrics()) add_metric(each);
-    if (std::ranges::any_of(cells_,
-                            [](const auto* cell) { return cell->status != cell_status::ok; })) {
+    if (std::ranges::any_of(cells_, [](const auto* cell) {
+          return cell->status != cell_status::ok || cell->is_unverified();
+        })) {
       add_column("status", status_text);
     }
   }

@@ -19,13 +19,13 @@ std::string_view cpu_hint(const target& where) {
 // Loading without opening the device takes milliseconds, and finds a stale plugin before the run.
 void runner::check_plugins(const std::vector<job>& jobs) {
   const target& where = agent_->where();
-  std::set<const manifest*> plugins;
-  for (const job& each : jobs) plugins.insert(each.plugin.get());
-  for (const manifest* plugin : plugins) {
+  std::map<std::string, const manifest*> plugins;
+  for (const job& each : jobs) plugins.emplace(each.plugin->name, each.plugin.get());
+  for (const auto& [name, plugin] : plugins) {
     const std::string library = agent_->programs().library_of(*plugin, where.runs_on);
     if (agent_->exists(library)) {
       const worker_client loads(*agent_, *plugin);
-      built_.insert(plugin);
+      built_.insert(name);
     } else if (agent_->programs().deployed &&
                (where.runs_on == backend::cuda || is_built_here(*plugin, where.runs_on))) {
       throw environment_error(
@@ -59,23 +59,53 @@ void runner::run(std::vector<job>& jobs, run_observer& observer) {
         }
         observer.on_round(index, round, outcome);
       }
+      take_extra_passes(jobs, indices, round, observer);
     }
   }
 }
 
 round_outcome runner::measure(const job& next, int round, run_observer& observer) {
   round_outcome outcome;
-  if (!built_.contains(next.plugin.get())) {
+  if (!built_.contains(next.plugin->name)) {
     outcome.status = cell_status::unsupported;
     outcome.detail = fmt::format("the plugin {} measures only GPUs", next.plugin->name);
     return outcome;
   }
+  outcome = take_pass(next, round, pass::timed, observer);
+  if (outcome.status != cell_status::unsupported) outcome.sensors = agent_->sense();
+  return outcome;
+}
+
+// Tracing slows a process for good, so it comes after all that the host times in it.
+void runner::take_extra_passes(const std::vector<job>& jobs, const batch& indices, int round,
+                               run_observer& observer) {
+  for (const pass which : {pass::trace, pass::timeline}) {
+    for (const std::size_t index : indices) {
+      if (!wants(jobs[index], round, which)) continue;
+      throw_if_interrupted();
+      const round_outcome outcome = take_pass(jobs[index], round, which, observer);
+      // Or a broken tracer would cost a worker, or a timeout, for every cell.
+      if (which == pass::trace && is_failure(outcome.status)) can_trace_ = false;
+      observer.on_extra_pass(index, round, which, outcome);
+    }
+  }
+}
+
+bool runner::wants(const job& next, int round, pass which) const {
+  if (next.rounds_done != round) return false;
+  if (which == pass::timeline) return next.settings->timeline && round == 1;
+  return can_trace_ && next.settings->trace &&
+         std::ranges::any_of(next.plugin->metrics, &metric::traced);
+}
+
+round_outcome runner::take_pass(const job& next, int round, pass which, run_observer& observer) {
+  round_outcome outcome;
   if (!worker_is_usable_) outcome = replace_worker(next, observer);
   if (outcome.status == cell_status::ok) {
-    outcome = worker_->measure(next.which, *next.settings, round, seed_);
+    worker_->send_files(next, files_sent_);
+    outcome = worker_->measure(next, round, seed_, which);
   }
   worker_is_usable_ = !is_failure(outcome.status);
-  if (outcome.status != cell_status::unsupported) outcome.sensors = agent_->sense();
   return outcome;
 }
 

@@ -21,6 +21,10 @@ class run_observer {
 
   // One round of one cell has ended. The job is already up to date.
   virtual void on_round(std::size_t index, int round, const round_outcome& outcome) = 0;
+
+  // A later pass has ended, over a cell whose round was ok. Its status isn't the cell's.
+  virtual void on_extra_pass(std::size_t index, int round, pass which,
+                             const round_outcome& outcome) = 0;
 };
 
 // Takes jobs through their rounds on one target. Each round has fresh workers, and a worker is
@@ -35,11 +39,17 @@ class runner {
  private:
   void check_plugins(const std::vector<job>& jobs);
   round_outcome measure(const job& next, int round, run_observer& observer);
+  void take_extra_passes(const std::vector<job>& jobs, const batch& indices, int round,
+                         run_observer& observer);
+  [[nodiscard]] bool wants(const job& next, int round, pass which) const;
+  round_outcome take_pass(const job& next, int round, pass which, run_observer& observer);
   round_outcome replace_worker(const job& next, run_observer& observer);
 
   agent_client* agent_;
   std::int64_t seed_;
-  std::set<const manifest*> built_;
+  std::set<std::string> built_;
+  std::set<std::string> files_sent_;
+  bool can_trace_ = true;
   fact_map target_facts_;
   std::optional<worker_client> worker_;
   bool worker_is_usable_ = false;

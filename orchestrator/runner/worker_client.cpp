@@ -5,6 +5,8 @@
 
 #include "model/error.hpp"
 #include "model/quantity.hpp"
+#include "model/timeline.hpp"
+#include "sdk/user/definition.hpp"
 #include "worker/protocol.hpp"
 
 namespace gpusweep {
@@ -15,6 +17,27 @@ using read_status = child_process::read_status;
 
 // A context takes under a second, but compiling kernels for an unforeseen GPU takes far longer.
 constexpr auto start_timeout = 120s;
+
+// Escaped twice on its way through the agent, it still fits in a line.
+constexpr std::size_t part_bytes = std::size_t{1} << 20U;
+
+const own_kernel* own_kernel_of(const job& next) {
+  if (!next.plugin->kernels) return nullptr;
+  const auto& all = next.plugin->kernels->by_name;
+  const auto found = all.find(next.which.find("kernel")->text);
+  return found == all.end() ? nullptr : &found->second;
+}
+
+// A plugin that doesn't know the passes measures again, and those readings were taken too late.
+void keep_only_own(pass which, const manifest& plugin, round_outcome& outcome) {
+  std::erase_if(outcome.samples, [&](const auto& each) {
+    return which != pass::trace || !plugin.metric_named(each.first).traced;
+  });
+  std::erase_if(outcome.attachments, [&](const auto& each) {
+    return which != pass::timeline || each.first != timeline_attachment;
+  });
+  outcome.series.clear();
+}
 
 }  // namespace
 
@@ -62,6 +85,7 @@ round_outcome worker_client::open(const cell& example) {
       add({"parameter", each->name, each->wire});
     }
   }
+  add_shadowed(*plugin_);
   const target& where = agent_->where();
   add({"option", "gpu", std::to_string(where.gpu)});
   add({"option", "cores", fmt::format("{}", fmt::join(where.cpus, ","))});
@@ -72,16 +96,59 @@ round_outcome worker_client::open(const cell& example) {
   return std::move(await_reply(start_timeout).outcome());
 }
 
-round_outcome worker_client::measure(const cell& which, const measure_settings& settings, int round,
-                                     std::int64_t seed) {
-  for (const setting_ptr& each : which.settings) add({"parameter", each->name, each->wire});
+void worker_client::add_shadowed(const manifest& plugin) {
+  if (!plugin.kernels) return;
+  for (const setting_ptr& each : plugin.kernels->shadowed)
+    add({"parameter", each->name, each->wire});
+}
+
+void worker_client::send_files(const job& next, std::set<std::string>& sent) {
+  const own_kernel* kernel = own_kernel_of(next);
+  if (kernel == nullptr) return;
+  for (const kernel_file& each : kernel->files) {
+    if (sent.insert(each.digest).second) send_file(each);
+  }
+}
+
+void worker_client::send_file(const kernel_file& file) {
+  const auto ask = [&](const protocol::message& fields) {
+    add(fields);
+    const round_outcome answer = std::move(await_reply(start_timeout).outcome());
+    if (!is_failure(answer.status)) return answer.status;
+    throw environment_error(
+        fmt::format("can't give {} to the target: {}", file.path, answer.detail));
+  };
+  const std::string& bytes = *file.bytes;
+  if (ask({"has", file.digest, std::to_string(bytes.size())}) == cell_status::ok) return;
+  for (std::size_t at = 0; at == 0 || at < bytes.size(); at += part_bytes) {
+    ask({"store", at + part_bytes < bytes.size() ? "" : file.digest, bytes.substr(at, part_bytes)});
+  }
+}
+
+round_outcome worker_client::measure(const job& next, int round, std::int64_t seed, pass which) {
+  add_shadowed(*next.plugin);
+  for (const setting_ptr& each : next.which.settings) {
+    const bool is_declared = next.plugin->parameter_named(each->name).is_declared;
+    add({"parameter", is_declared ? sdk::declared_prefix + each->name : each->name, each->wire});
+  }
+  if (const own_kernel* kernel = own_kernel_of(next)) {
+    for (const auto& [name, value] : kernel->options) add({"option", name, value});
+  }
+  const measure_settings& settings = *next.settings;
   add({"option", "round", std::to_string(round)});
   add({"option", "seed", std::to_string(seed)});
   add({"option", "min_samples", std::to_string(settings.min_samples)});
   add({"option", "max_samples", std::to_string(settings.max_samples)});
   add({"option", "budget_ns", std::to_string(settings.budget.count())});
+  if (which != pass::timed) add({"option", "pass", which == pass::trace ? "trace" : "timeline"});
   add({"measure"});
   round_outcome outcome = std::move(await_reply(settings.timeout).outcome());
+  if (which != pass::timed) {
+    keep_only_own(which, *next.plugin, outcome);
+    return outcome;
+  }
+  std::erase_if(outcome.samples,
+                [&](const auto& each) { return next.plugin->metric_named(each.first).traced; });
   if (outcome.status == cell_status::ok && outcome.samples.empty()) {
     outcome.status = cell_status::error;
     outcome.detail = "the plugin recorded no samples";

@@ -18,7 +18,7 @@ std::int64_t progress_of(const run_record& run) {
 
 void remove_run(connection& db, std::int64_t id) {
   for (const char* table :
-       {"_fact", "_experiment", "_attempt", "_newest", "_result", "_round", "_samples",
+       {"_fact", "_experiment", "_source", "_attempt", "_newest", "_result", "_round", "_samples",
         "_series_value", "_attachment", "_claim", "_telemetry", "_change"}) {
     db.script(fmt::format("DELETE FROM {} WHERE run = {}", table, id));
   }

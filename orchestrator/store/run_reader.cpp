@@ -80,6 +80,16 @@ class run_loader {
           }
           run_->experiments.push_back(std::move(experiment));
         });
+    for (experiment_info& each : run_->experiments) {
+      db_->each(
+          "SELECT path, digest, t.id, t.text FROM _source s LEFT JOIN _text t ON t.id = s.text "
+          "WHERE run = ? AND experiment = ? ORDER BY path",
+          {id_, each.name}, [&](sql_row& row) {
+            kernel_file& file = each.files.emplace_back(
+                kernel_file{row.text(), row.text(), nullptr, row.maybe_integer().has_value()});
+            if (file.is_source) file.bytes = std::make_shared<const std::string>(row.text());
+          });
+    }
   }
 
   void load_cells() {

@@ -98,6 +98,22 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
   });
 }
 
+void run_writer::add_to_round(std::size_t position, const manifest& plugin, int round,
+                              const round_outcome& outcome, cell_status status) {
+  if (outcome.samples.empty() && outcome.attachments.empty()) return;
+  const std::int64_t cell = cells_.at(position);
+  db_->write([&] {
+    for (const metric& each : plugin.metrics) {
+      const auto samples = outcome.samples.find(each.name);
+      if (samples != outcome.samples.end())
+        insert_round(series_id(*db_, cell, run_.target, each), make_round(round, samples->second));
+    }
+    for (const auto& [name, data] : outcome.attachments)
+      insert_attachment(cell, {name, round, data});
+    if (status == cell_status::ok) summarise_cell(cell);
+  });
+}
+
 void run_writer::complete(std::span<const claim_record> claims, const fact_map& facts) {
   db_->write([&] {
     insert_claims(claims);
@@ -129,6 +145,12 @@ void run_writer::insert_experiment(const experiment_info& experiment, std::size_
                {id(), experiment.name, position, experiment.plugin, experiment.method,
                 or_null(experiment.description), or_null(experiment.path), text,
                 experiment.measure.to_json()});
+  for (const kernel_file& each : experiment.files) {
+    const sql_value source =
+        each.is_source && each.bytes ? sql_value(text_id(*db_, *each.bytes)) : sql_value();
+    db_->execute("INSERT INTO _source VALUES (?, ?, ?, ?, ?)",
+                 {id(), experiment.name, each.path, each.digest, source});
+  }
 }
 
 void run_writer::insert_cell(const cell_record& record) {
@@ -166,7 +188,7 @@ void run_writer::insert_round(std::int64_t series, const round_record& round) {
 }
 
 void run_writer::insert_summary(std::int64_t series, const summary& total) {
-  db_->execute("INSERT INTO _result VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+  db_->execute("INSERT OR REPLACE INTO _result VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                {id(), series, total.value, total.ci_low, total.ci_high, total.p99, total.rounds,
                 total.samples});
 }
@@ -179,7 +201,7 @@ void run_writer::insert_series(std::int64_t cell, const series_record& series) {
 }
 
 void run_writer::insert_attachment(std::int64_t cell, const attachment& attached) {
-  db_->execute("INSERT INTO _attachment VALUES (?, ?, ?, ?, ?)",
+  db_->execute("INSERT OR REPLACE INTO _attachment VALUES (?, ?, ?, ?, ?)",
                {id(), cell, attached.name, attached.round, sql_value::blob{attached.data}});
 }
 

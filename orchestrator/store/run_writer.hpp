@@ -28,6 +28,10 @@ class run_writer {
   void add_round(std::size_t position, const manifest& plugin, int round,
                  const round_outcome& outcome, cell_status status);
 
+  // Further metrics and attachments of a round that is stored.
+  void add_to_round(std::size_t position, const manifest& plugin, int round,
+                    const round_outcome& outcome, cell_status status);
+
   void complete(std::span<const claim_record> claims, const fact_map& facts);
   void interrupt(const std::string& cause);
 

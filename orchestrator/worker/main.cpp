@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "worker/cores.hpp"
+#include "worker/file_store.hpp"
 #include "worker/host_facts.hpp"
 #include "worker/loaded_plugin.hpp"
 
@@ -41,6 +42,14 @@ class server {
       connection_.send({"manifest", plugin_->manifest()});
       return {"ok", ""};
     }
+    if (command.size() == 3 && command[0] == "has") {
+      return {file_store::has(command[1], command[2]) ? "ok" : "unsupported", ""};
+    }
+    if (command.size() == 3 && command[0] == "store") {
+      files_.append(command[2]);
+      if (!command[1].empty()) files_.keep_as(command[1]);
+      return {"ok", ""};
+    }
     if (plugin_ && command[0] == "open") return open();
     if (plugin_ && command[0] == "measure") {
       pending_.options["cores"] = cores_;
@@ -66,6 +75,7 @@ class server {
   }
 
   channel connection_;
+  file_store files_;
   std::unique_ptr<loaded_plugin> plugin_;
   request pending_;
   std::string cores_;

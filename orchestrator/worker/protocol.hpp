@@ -6,6 +6,8 @@
 //   to the worker             from the worker
 //                             gpusweep-worker VERSION
 //   load PATH                 manifest TEXT, then done
+//   has DIGEST SIZE           done, with `unsupported` if the target lacks that file
+//   store DIGEST BYTES        done. A file comes in parts, and only the last has the digest
 //   parameter NAME VALUE      (kept for the next open or measure)
 //   option NAME VALUE         (likewise)
 //   open                      fact NAME VALUE ..., then done

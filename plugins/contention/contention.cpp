@@ -7,6 +7,7 @@
 #include "sdk/cuda/workload.hpp"
 #include "sdk/plugin.hpp"
 #include "sdk/thread_team.hpp"
+#include "sdk/trace/tracer.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -81,8 +82,9 @@ void record_timestamps(const cell& cell, launchers& threads, std::size_t count, 
   workload& first = threads.work().front();
   count =
       std::min({count, burst, block_stamps::most_launches(first.plan()) / threads.work().size()});
-  if (count == 0) return;
-  first.plan().require(wrapper::stamped);
+  for (const workload& each : threads.work()) {
+    if (!block_stamps::can_stamp(each.plan(), count)) return;
+  }
   const block_stamps together(first.plan(), count * threads.work().size());
   const block_stamps alone(first.plan(), 1);
 
@@ -90,7 +92,7 @@ void record_timestamps(const cell& cell, launchers& threads, std::size_t count, 
   threads.run(count, [&](const instance& on, std::size_t number) { together.launch(on, number); });
   alone.launch(first.instances().front(), 0);
   first.wait();
-  out.record("predicted_blocks_per_sm", first.plan().blocks_per_sm());
+
   other.end();
 
   out.record("observed_blocks_per_sm", alone.peak_blocks_per_sm(0));
@@ -103,6 +105,10 @@ void record_timestamps(const cell& cell, launchers& threads, std::size_t count, 
 
 // What a launch costs in company, and what the device gets done meanwhile.
 void measure(const cell& cell, recorder& out) {
+  // A timeline has its own.
+  const bool profiles = cell.is("profiler", "cupti") && !out.is_watched();
+  const std::unique_ptr<tracer> profiler(profiles ? new tracer(tracer::extent::everything)
+                                                  : nullptr);
   launchers threads(cell, out);
   for (workload& each : threads.work()) {
     each.to_device();
@@ -111,8 +117,11 @@ void measure(const cell& cell, recorder& out) {
   const std::size_t count = launches_per_thread(cell.options(), threads.work().front());
   {
     background other(cell.count("background"), threads.work().front().plan());
-    const double all_us =
-        threads.run(count, [](const instance& on, std::size_t /*number*/) { on.launch(); });
+    double all_us = 0;
+    out.phase("launch_rate", [&] {
+      all_us = threads.run(count, [](const instance& on, std::size_t /*number*/) { on.launch(); });
+    });
+    out.record("predicted_blocks_per_sm", threads.work().front().plan().blocks_per_sm());
     other.end();
     out.record("launch_call", threads.launch_us());
     out.record("query_call", threads.query_us());

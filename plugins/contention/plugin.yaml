@@ -25,9 +25,9 @@ parameters:
     max: 99
     default: 0
   profiler:
-    description: No profiler is attached.
+    description: With `cupti`, every call, kernel and copy is traced meanwhile, as a profiler does.
     type: choice
-    values: ["off"]
+    values: ["off", cupti]
     default: "off"
     scope: process
 

@@ -28,10 +28,12 @@
 #ifndef GPUSWEEP_HANDOFF_CUH
 #define GPUSWEEP_HANDOFF_CUH
 
-#include <cuda_runtime.h>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#ifndef __CUDACC_RTC__
+#include <cuda_runtime.h>
+#include <atomic>
+#endif
 
 namespace handoff {
 
@@ -144,6 +146,7 @@ __device__ void serve(const port& link, Step step) {
 }
 #endif
 
+#ifndef __CUDACC_RTC__
 // The host's end, for one kernel at a time on the current device.
 class channel {
  public:
@@ -190,13 +193,19 @@ class channel {
   cudaError_t start(const void* kernel, dim3 blocks, dim3 threads, std::size_t shared_bytes,
                     cudaStream_t stream, Enqueue enqueue) {
     std::uint64_t most = 0;
-    cudaError_t error = stop();
-    if (error == cudaSuccess) error = capacity(kernel, threads, shared_bytes, most);
+    const cudaError_t error = capacity(kernel, threads, shared_bytes, most);
     if (error != cudaSuccess) return error;
     // Blocks that aren't resident would wait for those that are, which never end.
     if (static_cast<std::uint64_t>(blocks.x) * blocks.y * blocks.z > most)
       return cudaErrorLaunchOutOfResources;
-    error = reset(stream);
+    return start(stream, enqueue);
+  }
+
+  // Likewise, where the caller knows that the grid can be resident.
+  template <class Enqueue>
+  cudaError_t start(cudaStream_t stream, Enqueue enqueue) {
+    cudaError_t error = stop();
+    if (error == cudaSuccess) error = reset(stream);
     if (error != cudaSuccess) return error;
     enqueue(port_);
     error = cudaGetLastError();
@@ -215,7 +224,9 @@ class channel {
     if (error != cudaSuccess) return error;
     // NOLINTNEXTLINE(readability-suspicious-call-argument): CUDA calls a block's size blockDim
     kernel<<<blocks, threads, shared_bytes, stream>>>(port_, arguments...);
-    return cudaGetLastError();
+    const cudaError_t launched = cudaGetLastError();
+    resident_ = launched == cudaSuccess;
+    return launched;
   }
 #endif
 
@@ -287,6 +298,7 @@ class channel {
   bool resident_ = false;
   bool is_clear_ = false;
 };
+#endif
 
 }  // namespace handoff
 

@@ -100,8 +100,7 @@ void measure(const cell& cell, recorder& out) {
     readings[1] = alone_us * static_cast<double>(streams) / readings[0];
   });
 
-  if (streams <= block_stamps::most_launches(work.plan())) {
-    work.plan().require(wrapper::stamped);
+  if (block_stamps::can_stamp(work.plan(), streams)) {
     out.record("peak_concurrency", peak_concurrency(stages, work));
   }
   if (is_copied(work.mode()) && work.bytes() > 0)

@@ -95,7 +95,8 @@ class by_resident_kernel : public with_channels {
  public:
   by_resident_kernel(workload& work, unsigned chain, const handoff::options& options)
       : with_channels(work, options), chain_(chain) {
-    require_residency();
+    work.plan().require(wrapper::resident);
+    work.prepare_verification(chain);
     work.to_device();
     work.wait();
     for (instance& each : work.instances()) each.set_occupied(true);
@@ -107,36 +108,13 @@ class by_resident_kernel : public with_channels {
   }
 
  private:
-  const void* entry() const { return work().plan().code().entry(wrapper::resident); }
-
-  void require_residency() const {
-    work().plan().require(wrapper::resident);
-    const grid& shape = work().plan().shape();
-    const std::size_t streams = work().instances().size();
-    std::uint64_t most = 0;
-    GPUSWEEP_CUDA(
-        handoff::channel::capacity(entry(), to_dim3(shape.threads), shape.shared_bytes, most));
-    if (shape.blocks.volume() * streams > most) {
-      throw unsupported(concat(shape.blocks.volume() * streams,
-                               " blocks can't be resident: the device holds ", most,
-                               " of this size"));
-    }
-    if (streams > device().concurrent_kernels()) {
-      throw unsupported(
-          concat("the device runs at most ", device().concurrent_kernels(), " kernels at once"));
-    }
-  }
-
-  void start(handoff::channel& channel, const instance& on) const {
-    const grid& shape = work().plan().shape();
+  static void start(handoff::channel& channel, const instance& on) {
     const auto enqueue = [&](const handoff::port& port) {
       wrapping resident(wrapper::resident);
       resident.port = port;
       on.launch(resident);
     };
-    check(channel.start(entry(), to_dim3(shape.blocks), to_dim3(shape.threads), shape.shared_bytes,
-                        on.stream(), enqueue),
-          "starting the resident kernel");
+    check(channel.start(on.stream(), enqueue), "starting the resident kernel");
   }
 
   void submit() override {

@@ -42,3 +42,12 @@ metrics:
     decides: true
   launch_call:
     description: The part spent in launch calls. Absent for `persistent`.
+  start_delay:
+    description: From the request until the first kernel starts, under CUPTI, which adds to it.
+    traced: true
+  traced_time:
+    description: From then until the last kernel ends. These three are absent for `persistent`.
+    traced: true
+  finish_delay:
+    description: From then until the host knows. Absent for `flag` if the host knows sooner.
+    traced: true

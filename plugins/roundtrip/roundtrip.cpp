@@ -2,9 +2,31 @@
 
 #include "roundtrip/dispatcher.hpp"
 #include "sdk/plugin.hpp"
+#include "sdk/trace/traced_runs.hpp"
+#include "sdk/trace/tracer.hpp"
 
 namespace gpusweep {
 namespace sdk {
+
+namespace {
+
+// Lets round trips start one period apart.
+class pacer {
+ public:
+  explicit pacer(const cell& cell) : period_(cell.count("period")) {}
+
+  void await_turn() {
+    if (period_.count() == 0) return;
+    std::this_thread::sleep_until(last_start_ + period_);
+    last_start_ = std::chrono::steady_clock::now();
+  }
+
+ private:
+  std::chrono::nanoseconds period_;
+  std::chrono::steady_clock::time_point last_start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
 
 // Time from the host's request until the host sees every block's result.
 void measure(const cell& cell, recorder& out) {
@@ -13,19 +35,30 @@ void measure(const cell& cell, recorder& out) {
 
   std::vector<std::string> metrics = {"round_trip", "launch_call"};
   if (cell.is("dispatch", "persistent")) metrics.pop_back();
-  const std::chrono::nanoseconds period(cell.count("period"));
-  auto last_start = std::chrono::steady_clock::now();
+  pacer pace(cell);
 
   out.sample_all(metrics, [&](std::vector<double>& readings) {
-    if (period.count() > 0) {
-      std::this_thread::sleep_until(last_start + period);
-      last_start = std::chrono::steady_clock::now();
-    }
+    pace.await_turn();
     readings.front() = time_us([&] { readings.back() = dispatch->run_once(); });
   });
 
   // A resident kernel stays resident while its inputs change, so a stale read shows.
   work.verify([&] { dispatch->run_once(); }, static_cast<unsigned>(cell.count("chain")));
+}
+
+// Where a round trip's time goes: before, in and after the kernels.
+void trace(const cell& cell, recorder& out) {
+  if (cell.is("dispatch", "persistent")) return;  // one kernel spans all the round trips
+  tracer::require();
+  workload work(cell, out);
+  const std::unique_ptr<dispatcher> dispatch = make_dispatcher(cell, work);
+  pacer pace(cell);
+  const traced_runs runs = trace_runs(
+      cell.options(), [&] { pace.await_turn(); }, [&] { dispatch->run_once(); },
+      [&] { work.wait(); });
+  out.record("start_delay", runs.start_delay_us);
+  out.record("traced_time", runs.traced_us);
+  out.record("finish_delay", runs.finish_delay_us);
 }
 
 }  // namespace sdk

@@ -1,8 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# Also built from its installed copy, for plugins outside the tree (cmake/gpusweep-config.cmake).
+get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR} DIRECTORY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp compile/*.cpp trace/*.cpp user/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/plugin.cpp$")
 add_library(gpusweep_sdk STATIC ${sources})
-target_include_directories(gpusweep_sdk PUBLIC ${PROJECT_SOURCE_DIR}/plugins)
-target_link_libraries(gpusweep_sdk PUBLIC Threads::Threads)
+target_include_directories(gpusweep_sdk PUBLIC ${root})
+target_link_libraries(gpusweep_sdk PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+file(GLOB embedded CONFIGURE_DEPENDS compile/device/* cuda/global_timer.cuh ${root}/handoff/*)
+set_source_files_properties(compile/device_headers.cpp PROPERTIES OBJECT_DEPENDS "${embedded}")
 gpusweep_portable(gpusweep_sdk)
 
 # An object library, since nothing in a plugin refers to its entry point.

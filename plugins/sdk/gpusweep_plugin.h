@@ -35,7 +35,11 @@ typedef struct gpusweep_pair {
  *
  * Options for open():    gpu, cores (a comma-separated list; the first runs the calling thread)
  * Options for measure(): cores, round (from 1), seed, min_samples, max_samples, budget_ns
- * A plugin ignores options that it doesn't know. */
+ * A plugin ignores options that it doesn't know.
+ *
+ * After all of a worker's cells, measure() may be called for each again with the option `pass`:
+ * `trace` for the metrics that are `traced`, or `timeline` for the attachment of that name. Nothing
+ * else that it records then is kept, and failing doesn't fail the cell. */
 typedef struct gpusweep_request {
   uint32_t size;
   uint32_t parameter_count;

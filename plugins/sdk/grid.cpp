@@ -8,10 +8,6 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-std::uint64_t divide_up(std::uint64_t amount, std::uint64_t step) {
-  return (amount + step - 1) / step;
-}
-
 dimensions within(std::vector<std::uint64_t> sizes, const unsigned (&limit)[3], const char* what) {
   sizes.resize(3, 1);
   for (std::size_t i = 0; i < 3; ++i) {
@@ -46,27 +42,34 @@ std::string dimensions::text() const {
   return y > 1 ? concat(x, ',', y) : concat(x);
 }
 
-grid resolve_grid(const cell& cell, const kernel_descriptor& kernel, const kernel_limits& limits,
-                  const device_facts& device) {
+grid_request request_of(const settings& cell, unsigned sm_count) {
+  grid_request request = {{}, {}, cell.count("shared_bytes")};
+  // A kernel that fixes its own grid leaves the cell without these.
+  if (cell.has("threads") && !cell.is("threads", "auto")) request.threads = cell.counts("threads");
+  if (cell.has("blocks") && !cell.is("blocks", "auto")) {
+    request.blocks = cell.counts("blocks");
+    if (cell.text("blocks").find("/sm") != std::string::npos) request.blocks[0] *= sm_count;
+  }
+  return request;
+}
+
+grid fit_grid(const grid_request& request, const kernel_limits& limits, const device_facts& device,
+              const std::function<std::vector<std::uint64_t>(const dimensions&)>& blocks_for,
+              const std::function<std::uint64_t(const dimensions&)>& shared_bytes_for) {
   grid result;
-  if (cell.is("threads", "auto")) {
+  if (request.threads.empty()) {
     result.threads.x = std::max(limits.best_threads, 1U);
   } else {
-    result.threads = within(cell.counts("threads"), device.block_limit, "threads");
+    result.threads = within(request.threads, device.block_limit, "threads");
   }
   if (result.threads.volume() > limits.threads_per_block) {
     throw unsupported(concat(result.threads.volume(), " threads in a block exceed the limit of ",
                              limits.threads_per_block, " for this kernel on this device"));
   }
 
-  std::vector<std::uint64_t> blocks = cell.is("blocks", "auto")
-                                          ? covering_blocks(kernel, result.threads, device)
-                                          : cell.counts("blocks");
-  if (cell.text("blocks").find("/sm") != std::string::npos) blocks[0] *= device.sm_count;
-  result.blocks = within(blocks, device.grid_limit, "blocks");
+  result.blocks = within(blocks_for(result.threads), device.grid_limit, "blocks");
 
-  const std::uint64_t shared = std::max<std::uint64_t>(
-      cell.count("shared_bytes"), kernel.shared_bytes_per_thread * result.threads.volume());
+  const std::uint64_t shared = std::max(request.shared_bytes, shared_bytes_for(result.threads));
   if (shared + limits.static_shared_bytes > device.shared_bytes_per_block) {
     throw unsupported(concat(shared + limits.static_shared_bytes,
                              " bytes of shared memory in a block exceed the device's limit of ",
@@ -74,6 +77,17 @@ grid resolve_grid(const cell& cell, const kernel_descriptor& kernel, const kerne
   }
   result.shared_bytes = static_cast<std::size_t>(shared);
   return result;
+}
+
+grid resolve_grid(const cell& cell, const kernel_descriptor& kernel, const kernel_limits& limits,
+                  const device_facts& device) {
+  const grid_request request = request_of(cell, device.sm_count);
+  return fit_grid(
+      request, limits, device,
+      [&](const dimensions& threads) {
+        return request.blocks.empty() ? covering_blocks(kernel, threads, device) : request.blocks;
+      },
+      [&](const dimensions& threads) { return kernel.shared_bytes_per_thread * threads.volume(); });
 }
 
 }  // namespace sdk

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "sdk/cell.hpp"
 #include "sdk/device_facts.hpp"
@@ -34,7 +36,26 @@ struct kernel_limits {
   unsigned best_threads;  // for `threads: auto`
 };
 
-// Turns a cell's blocks, threads and shared_bytes into numbers, or throws `unsupported`.
+// What a cell asks for. An empty list is `auto`.
+struct grid_request {
+  std::vector<std::uint64_t> blocks;
+  std::vector<std::uint64_t> threads;
+  std::uint64_t shared_bytes;
+};
+
+grid_request request_of(const settings& cell, unsigned sm_count);
+
+inline std::uint64_t divide_up(std::uint64_t amount, std::uint64_t step) {
+  return (amount + step - 1) / step;
+}
+
+// Settles the threads, asks what follows from them, and throws `unsupported` beyond a limit.
+grid fit_grid(const grid_request& request, const kernel_limits& limits, const device_facts& device,
+              const std::function<std::vector<std::uint64_t>(const dimensions&)>& blocks_for,
+              const std::function<std::uint64_t(const dimensions&)>& shared_bytes_for);
+
+// For a built-in kernel, turns a cell's blocks, threads and shared_bytes into numbers, or throws
+// `unsupported`.
 grid resolve_grid(const cell& cell, const kernel_descriptor& kernel, const kernel_limits& limits,
                   const device_facts& device);
 

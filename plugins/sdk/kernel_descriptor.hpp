@@ -11,7 +11,18 @@
 namespace gpusweep {
 namespace sdk {
 
-enum class role : std::uint8_t { in, out, inout };
+// Scratch space is the device's own under every memory mode, and starts as zeros.
+enum class role : std::uint8_t { in, out, inout, scratch };
+
+inline bool is_input(role use) {
+  return use == role::in || use == role::inout;
+}
+inline bool is_output(role use) {
+  return use == role::out || use == role::inout;
+}
+
+// Outputs are filled with this byte first. As a float it is NaN, so an unwritten element shows.
+const unsigned char poison_byte = 0xFF;
 
 const std::uint32_t default_period = 4093;
 
@@ -28,15 +39,22 @@ struct argument {
       : name(std::move(called)), type(of), use(used_as), count(elements) {}
 
   std::uint64_t bytes() const { return count * size_of(type); }
-  bool is_input() const { return use != role::out; }
-  bool is_output() const { return use != role::in; }
+  bool is_input() const { return sdk::is_input(use); }
+  bool is_output() const { return sdk::is_output(use); }
+
+  // An input's is NaN, so reading it shows. An output's is another, so copying one to it shows.
+  unsigned char guard_byte() const { return is_output() ? 0xFE : poison_byte; }
 
   std::string name;
   element_type type;
   role use;
   std::uint64_t count;
 
-  // Inputs: the pattern's range and period.
+  // Allocated beyond its end, to catch a kernel that overruns it.
+  std::size_t guard_bytes = 0;
+
+  // Inputs: their contents for a seed, or else a pattern's range and period.
+  std::function<pattern_tile(std::uint32_t)> contents;
   std::uint32_t largest = 4096;
   std::uint32_t period = default_period;
 
@@ -55,6 +73,9 @@ struct kernel_descriptor {
   std::uint64_t height = 0;
 
   std::size_t shared_bytes_per_thread = 0;
+
+  // Each stream has other data, so that mixing up their buffers shows.
+  bool streams_differ = true;
 
   // The least that one run must move and compute.
   double bytes = 0;

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "sdk/element.hpp"
+
 #ifdef __CUDACC__
 #define GPUSWEEP_HOST_DEVICE __host__ __device__
 #else
@@ -12,12 +14,6 @@
 
 namespace gpusweep {
 namespace sdk {
-
-enum class element_type : std::uint8_t { float32, float64, uint32 };
-
-inline std::size_t size_of(element_type type) {
-  return type == element_type::float64 ? 8 : 4;
-}
 
 // Input data: pseudo-random whole numbers from 1 to `largest` that repeat after `period` elements.
 // Small whole numbers make float arithmetic exact in any order, so results are compared exactly.
@@ -35,15 +31,16 @@ struct pattern {
   }
 };
 
-double load_element(element_type type, const void* data, std::size_t index);
-void store_element(element_type type, void* data, std::size_t index, double value);
-
-// One period of a pattern, ready to be copied.
+// One period of an input, ready to be copied.
 class pattern_tile {
  public:
   pattern_tile() : values_(1), bytes_(sizeof(double)) {}  // zeros
   pattern_tile(const pattern& source, element_type type);
+  explicit pattern_tile(std::vector<unsigned char> bytes) : bytes_(std::move(bytes)) {}
 
+  const std::vector<unsigned char>& bytes() const { return bytes_; }
+
+  // Not of a tile that was made from bytes.
   double operator[](std::uint64_t index) const { return values_[index % values_.size()]; }
 
   // Writes the pattern to host memory at the speed of memcpy, as a producer of data would.

@@ -9,6 +9,16 @@ void open_plugin(const cell& process, recorder& out) {
   out.fact("kernel_source", kernel_source_digest);
 }
 
+void take_pass(const cell& requested, recorder& out) {
+  if (requested.options().is("pass", "trace")) {
+    trace(requested, out);
+  } else if (requested.options().is("pass", "timeline")) {
+    record_timeline(requested, out);
+  } else {
+    measure(requested, out);
+  }
+}
+
 template <void (*action)(const cell&, recorder&)>
 std::int32_t guarded(const gpusweep_request* request, const gpusweep_recorder* sink) {
   const auto fail = [&](std::int32_t status, const char* detail) {
@@ -39,6 +49,6 @@ const gpusweep_plugin* gpusweep_plugin_entry() {
   namespace sdk = gpusweep::sdk;
   static const gpusweep_plugin plugin = {GPUSWEEP_ABI_VERSION, sizeof(gpusweep_plugin),
                                          sdk::manifest_text, sdk::guarded<sdk::open_plugin>,
-                                         sdk::guarded<sdk::measure>};
+                                         sdk::guarded<sdk::take_pass>};
   return &plugin;
 }

@@ -10,6 +10,13 @@ namespace sdk {
 // Defined by the plugin: measures one cell for one round. Throw to fail it (failure.hpp).
 void measure(const cell& cell, recorder& out);
 
+// Defined by a plugin with `traced` metrics: records those, after all of a worker's measure()
+// calls.
+void trace(const cell& cell, recorder& out);
+
+// Defined by the backend: runs measure() again, and attaches what happened when.
+void record_timeline(const cell& cell, recorder& out);
+
 // Defined by the backend (cuda/ or cpu/): readies the device and reports its facts.
 void open_device(const cell& process, recorder& out);
 

@@ -9,8 +9,22 @@ recorder::recorder(const gpusweep_recorder& sink, const settings& options)
             static_cast<std::size_t>(options.count_or("max_samples", 1)),
             static_cast<double>(options.count_or("budget_ns", 0)) / 1e3) {}
 
+void recorder::note(const std::string& text) const {
+  if (notes_.find(text) != std::string::npos) return;
+  notes_ += (notes_.empty() ? "" : "; ") + text;
+  sink_->detail(sink_->context, notes_.c_str());
+}
+
+void recorder::phase(const std::string& name, const std::function<void()>& action) const {
+  if (is_watched()) {
+    watcher_(name, action);
+  } else {
+    action();
+  }
+}
+
 void recorder::record(const std::string& metric, const std::vector<double>& samples) const {
-  if (samples.empty()) return;
+  if (samples.empty() || is_watched()) return;
   sink_->samples(sink_->context, metric.c_str(), samples.data(),
                  static_cast<std::uint32_t>(samples.size()));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,10 @@ class recorder {
     samples.reserve(rule_.max_samples());
     stopwatch watch;
     for (std::size_t runs = 0; !rule_.is_warm(runs, watch.elapsed_us()); ++runs) take_one();
+    if (watcher_) {
+      watcher_(metric, [&] { samples.push_back(take_one()); });
+      return samples;
+    }
     watch.lap_us();
     while (!rule_.is_done(samples, watch.elapsed_us())) samples.push_back(take_one());
     record(metric, samples);
@@ -44,7 +49,16 @@ class recorder {
   }
 
   // Stored with a cell that is ok: something to know when reading its figures.
-  void note(const std::string& text) const { sink_->detail(sink_->context, text.c_str()); }
+  void note(const std::string& text) const;
+
+  // For a timeline. From then on a metric takes one sample, inside the watcher, and none is
+  // recorded.
+  using watcher = std::function<void(const std::string& name, const std::function<void()>& action)>;
+  void watch_with(watcher given) { watcher_ = std::move(given); }
+  bool is_watched() const { return static_cast<bool>(watcher_); }
+
+  // Runs what a timeline should show, for a plugin that doesn't call sample().
+  void phase(const std::string& name, const std::function<void()>& action) const;
 
   void record(const std::string& metric, const std::vector<double>& samples) const;
   void record(const std::string& metric, double value) const;
@@ -67,6 +81,8 @@ class recorder {
 
   const gpusweep_recorder* sink_;
   stopping_rule rule_;
+  watcher watcher_;
+  mutable std::string notes_;
 };
 
 }  // namespace sdk

@@ -11,33 +11,6 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-struct window {
-  std::size_t begin;
-  std::size_t count;
-};
-
-std::vector<window> windows_of(const argument& output, const verification_pass& pass) {
-  const auto total = static_cast<std::size_t>(output.count);
-  const std::size_t width = 1024;
-  const std::size_t spread = 8;
-  std::vector<window> windows;
-  if (pass.every_element || total <= 2 * width * spread) {
-    const std::size_t most = most_bytes_per_read / size_of(output.type);
-    for (std::size_t at = 0; at < total; at += most) {
-      windows.push_back({at, std::min(most, total - at)});
-    }
-    return windows;
-  }
-  std::mt19937_64 random(pass.seed);
-  const std::size_t stretch = (total - width) / spread;
-  windows.push_back({0, width});
-  for (std::size_t i = 0; i < spread; ++i) {
-    windows.push_back({i * stretch + static_cast<std::size_t>(random() % stretch), width});
-  }
-  windows.push_back({total - width, width});
-  return windows;
-}
-
 class output_check {
  public:
   output_check(const argument& output, expected_values expected)
@@ -84,6 +57,29 @@ class output_check {
 
 }  // namespace
 
+std::vector<window> windows_of(std::uint64_t count, element_type type,
+                               const verification_pass& pass) {
+  const auto total = static_cast<std::size_t>(count);
+  const std::size_t width = 1024;
+  const std::size_t spread = 8;
+  std::vector<window> windows;
+  if (pass.every_element || total <= 2 * width * spread) {
+    const std::size_t most = most_bytes_per_read / size_of(type);
+    for (std::size_t at = 0; at < total; at += most) {
+      windows.push_back({at, std::min(most, total - at)});
+    }
+    return windows;
+  }
+  std::mt19937_64 random(pass.seed);
+  const std::size_t stretch = (total - width) / spread;
+  windows.push_back({0, width});
+  for (std::size_t i = 0; i < spread; ++i) {
+    windows.push_back({i * stretch + static_cast<std::size_t>(random() % stretch), width});
+  }
+  windows.push_back({total - width, width});
+  return windows;
+}
+
 pattern pattern_of(const argument& input, std::size_t position, std::uint32_t seed) {
   const auto salt = static_cast<std::uint32_t>(position + 1) * 0x632BE5ABU;
   return pattern{seed * 0x2545F491U + salt, input.largest, input.period};
@@ -93,7 +89,9 @@ std::vector<pattern_tile> tiles_of(const kernel_descriptor& kernel, std::uint32_
   std::vector<pattern_tile> tiles(kernel.arguments.size());
   for (std::size_t i = 0; i < tiles.size(); ++i) {
     const argument& each = kernel.arguments[i];
-    if (each.is_input()) tiles[i] = pattern_tile(pattern_of(each, i, seed), each.type);
+    if (!each.is_input()) continue;
+    tiles[i] =
+        each.contents ? each.contents(seed) : pattern_tile(pattern_of(each, i, seed), each.type);
   }
   return tiles;
 }
@@ -115,6 +113,20 @@ std::vector<verification_pass> verification_passes(const kernel_descriptor& kern
   return {{seed, 1, false}, {seed + 1, in_place ? 3U : 1U, round == 1}};
 }
 
+void check_guards(const kernel_descriptor& kernel, const output_reader& read) {
+  for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
+    const argument& output = kernel.arguments[i];
+    if (!output.is_output() || output.guard_bytes == 0) continue;
+    const auto* guard = static_cast<const unsigned char*>(
+        read(i, static_cast<std::size_t>(output.bytes()), output.guard_bytes));
+    for (std::size_t at = 0; at < output.guard_bytes; ++at) {
+      if (guard[at] == output.guard_byte()) continue;
+      throw wrong_result(concat("the kernel wrote beyond the end of ", output.name, ", to element ",
+                                output.count + at / size_of(output.type), " of ", output.count));
+    }
+  }
+}
+
 void check_outputs(const kernel_descriptor& kernel, const std::vector<pattern_tile>& before,
                    const verification_pass& pass, const output_reader& read) {
   for (std::size_t i = 0; i < kernel.arguments.size(); ++i) {
@@ -122,7 +134,7 @@ void check_outputs(const kernel_descriptor& kernel, const std::vector<pattern_ti
     if (!output.is_output()) continue;
     const output_check comparison(output, output.expect(before, pass.runs));
     const std::size_t size = size_of(output.type);
-    for (const window& part : windows_of(output, pass)) {
+    for (const window& part : windows_of(output.count, output.type, pass)) {
       comparison.check(part, read(i, part.begin * size, part.count * size));
     }
   }

@@ -12,9 +12,6 @@
 namespace gpusweep {
 namespace sdk {
 
-// Outputs are filled with this byte first. As a float it is NaN, so an unwritten element shows.
-const int poison_byte = 0xFF;
-
 pattern pattern_of(const argument& input, std::size_t position, std::uint32_t seed);
 std::vector<pattern_tile> tiles_of(const kernel_descriptor& kernel, std::uint32_t seed);
 
@@ -37,6 +34,22 @@ using output_reader =
     std::function<const void*(std::size_t argument, std::size_t offset, std::size_t bytes)>;
 
 const std::size_t most_bytes_per_read = std::size_t(2) << 20U;
+
+struct window {
+  std::size_t begin;
+  std::size_t count;
+};
+
+// The elements that a pass compares.
+std::vector<window> windows_of(std::uint64_t count, element_type type,
+                               const verification_pass& pass);
+
+// Compares one stream's outputs, given what its arguments held before. Throws wrong_result.
+using output_judge =
+    std::function<void(const std::vector<pattern_tile>& before, const output_reader&)>;
+
+// Throws wrong_result if the kernel wrote beyond an output's end.
+void check_guards(const kernel_descriptor& kernel, const output_reader& read);
 
 // Throws wrong_result at the first difference.
 void check_outputs(const kernel_descriptor& kernel, const std::vector<pattern_tile>& before,

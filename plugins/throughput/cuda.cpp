@@ -2,6 +2,8 @@
 #include "sdk/cuda/gated_timer.hpp"
 #include "sdk/cuda/l2_flusher.hpp"
 #include "sdk/plugin.hpp"
+#include "sdk/trace/traced_runs.hpp"
+#include "sdk/trace/tracer.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -39,6 +41,21 @@ void measure(const cell& cell, recorder& out) {
   out.record("occupancy", 100 * work.plan().occupancy());
 
   work.verify([&] { work.run_once(); });
+}
+
+// How long the kernels take by the device's own records, without the events around them.
+void trace(const cell& cell, recorder& out) {
+  tracer::require();
+  workload work(cell, out);
+  const l2_flusher cache(cell.is("cache", "cold"));
+  work.to_device();
+  work.wait();
+  const auto flush = [&] { cache.flush(work.instances().front().stream()); };
+  const auto run = [&] {
+    work.launch();
+    work.wait();
+  };
+  out.record("traced_time", trace_runs(cell.options(), flush, run, [] {}).traced_us);
 }
 
 }  // namespace sdk

@@ -16,6 +16,11 @@ metrics:
       The kernels alone, with their data in place, by events behind a gate. On the CPU, the host
       reference by the host's clock.
     decides: true
+  traced_time:
+    description: >-
+      From the first kernel's start to the last one's end, by CUPTI's records. Between several
+      kernels, it includes any wait for the host's next launch.
+    traced: true
   total_time:
     description: >-
       By the host's clock: write the inputs, move them, run, move the outputs and read them. Under

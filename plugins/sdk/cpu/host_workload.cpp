@@ -6,6 +6,7 @@
 #include "kernels/all.hpp"
 #include "sdk/failure.hpp"
 #include "sdk/memory_mode.hpp"
+#include "sdk/user/definition.hpp"
 #include "sdk/verification.hpp"
 
 namespace gpusweep {
@@ -38,6 +39,7 @@ void require_defaults(const cell& cell) {
 }  // namespace
 
 host_workload::host_workload(const cell& cell) : options_(cell.options()) {
+  if (has_user_kernel(cell)) throw unsupported("an experiment's own kernel runs only on a GPU");
   require_defaults(cell);
   const host_kernel kernel = kernels::make_named<host_kernel>(cell.text("kernel"), kernels::all());
   reference_ = kernel.reference;

@@ -4,6 +4,7 @@
 
 #include "sdk/cuda/instance.hpp"
 #include "sdk/intervals.hpp"
+#include "sdk/trace/timeline.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -15,18 +16,25 @@ class block_stamps {
   // How many launches of this plan can be stamped in a modest amount of memory. It may be 0.
   static std::size_t most_launches(const launch_plan& plan);
 
+  // Whether that many fit, and the kernel can be wrapped. Call it first, while the device is idle.
+  static bool can_stamp(const launch_plan& plan, std::size_t launches);
+
   block_stamps(const launch_plan& plan, std::size_t launches);
 
   void launch(const instance& on, std::size_t number) const;
 
   // Once the launches have ended. Times are in ticks.
   std::vector<interval> kernels() const;
-  unsigned peak_blocks_per_sm(std::size_t number) const;
+  unsigned peak_blocks_per_sm(std::size_t number) const;  // of a sequence's first kernel
+
+  // Likewise, but in nanoseconds.
+  std::vector<block_span> blocks() const;
 
  private:
   std::vector<block_stamp> read() const;
 
   std::size_t blocks_;
+  std::size_t first_blocks_;
   std::size_t launches_;
   allocation stamps_;
 };

@@ -12,7 +12,7 @@ namespace sdk {
 // One stream's copy of the kernel, with its own buffers. Only wait() waits for the device.
 class instance {
  public:
-  instance(const launch_plan& plan, memory_mode mode, const stream_spec& spec);
+  instance(const launch_plan& plan, memory_mode mode, const stream_spec& spec, std::size_t lane);
 
   cudaStream_t stream() const { return stream_.get(); }
   const std::vector<void*>& addresses() const { return addresses_; }
@@ -24,13 +24,17 @@ class instance {
   void write_inputs(const std::vector<pattern_tile>& tiles) const;
   std::uint64_t read_outputs() const;
 
+  // Inputs with contents of their own come from copies that stage() has left on the device.
+  void stage(const std::vector<pattern_tile>& tiles);
   void fill_on_device(std::uint32_t seed) const;
-  void poison_outputs() const;
+
+  // Poisons the outputs, paints the guards, and zeroes scratch space.
+  void poison() const;
 
   void to_device(bool with_contents = true) const;
   void launch(const wrapping& how = wrapping()) const { launch_on(stream(), how); }
   void launch_on(cudaStream_t other, const wrapping& how = wrapping()) const {
-    plan_->code().launch(addresses_, other, how);
+    plan_->launch(addresses_, other, how, lane_);
   }
   void clear_outputs_on(cudaStream_t other) const;
   void to_host() const;
@@ -42,20 +46,31 @@ class instance {
   bool is_occupied() const { return side_stream_ != nullptr; }
   void upload_inputs(const std::vector<pattern_tile>& tiles) const;
 
-  // Compares the outputs where a user of this memory mode would read them.
-  void check(const std::vector<pattern_tile>& before, const verification_pass& pass) const;
+  // Lets `with` read the outputs where a user of this memory mode would.
+  void inspect(const std::function<void(const output_reader&)>& with) const;
 
  private:
   cudaStream_t transfers() const { return is_occupied() ? side_stream_.get() : stream(); }
-  void upload(std::size_t i, const std::vector<unsigned char>& bytes) const;
+  void upload(void* to, const std::vector<unsigned char>& bytes) const;
+  void paint(std::size_t i, std::size_t offset, std::size_t bytes, unsigned char value) const;
+  std::size_t bytes_of(std::size_t i) const {
+    return static_cast<std::size_t>(argument_at(i).bytes());
+  }
   const argument& argument_at(std::size_t i) const { return plan_->descriptor().arguments[i]; }
+
+  struct staged_tile {
+    allocation data;
+    std::size_t bytes;
+  };
 
   const launch_plan* plan_;
   memory_mode mode_;
+  std::size_t lane_;
   owned_stream stream_;  // outlives the buffers, which may be freed in its order
   owned_stream side_stream_;
   std::vector<buffer> buffers_;
   std::vector<void*> addresses_;
+  std::vector<staged_tile> tiles_;
 };
 
 }  // namespace sdk

@@ -5,27 +5,16 @@
 
 #include "handoff/handoff.cuh"
 #include "sdk/cell.hpp"
+#include "sdk/compile/device/control.hpp"
 #include "sdk/cuda/check.hpp"
 #include "sdk/grid.hpp"
 #include "sdk/kernel_descriptor.hpp"
+#include "sdk/wrapper.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
-// The __global__ functions that the SDK puts around a kernel's one body.
-enum class wrapper : std::uint8_t {
-  plain,
-  fused,     // runs it several times in one launch
-  stamped,   // records when and where each block ran
-  flagged,   // tells the host through mapped memory when all blocks have finished
-  resident,  // stays on the device, and runs it whenever the host asks
-};
-
-struct block_stamp {
-  std::uint64_t start;
-  std::uint64_t end;
-  std::uint64_t sm;
-};
+using gpusweep_device::block_stamp;
 
 // A wrapper, with its arguments.
 struct wrapping {
@@ -43,7 +32,7 @@ inline dim3 to_dim3(const dimensions& sizes) {
   return {sizes.x, sizes.y, sizes.z};
 }
 
-// A cell's kernel, compiled and loaded. The workload sees kernels only through this.
+// A built-in kernel with its wrappers.
 class kernel {
  public:
   kernel() = default;

@@ -20,6 +20,13 @@ __global__ void fill(T* data, std::size_t count, pattern values) {
   }
 }
 
+template <class T>
+__global__ void repeat(T* data, std::size_t count, const T* tile, std::size_t period) {
+  for (std::size_t i = kernels::grid_rank(); i < count; i += kernels::grid_size()) {
+    data[i] = tile[i % period];
+  }
+}
+
 __global__ void gate(volatile gate_flags* flags) {
   const long long start = clock64();
   while (flags->open == 0) {
@@ -57,11 +64,23 @@ __global__ void probe_timer(std::uint64_t ticks, std::uint64_t* smallest_step) {
   *smallest_step = step;
 }
 
+const unsigned fill_threads = 256;
+
+unsigned fill_blocks(std::size_t count) {
+  return static_cast<unsigned>(std::min<std::size_t>(count / fill_threads + 1, 8192));
+}
+
 template <class T>
 void fill_as(void* data, std::size_t count, const pattern& values, cudaStream_t stream) {
-  const unsigned threads = 256;
-  const auto blocks = static_cast<unsigned>(std::min<std::size_t>(count / threads + 1, 8192));
-  fill<<<blocks, threads, 0, stream>>>(static_cast<T*>(data), count, values);
+  fill<<<fill_blocks(count), fill_threads, 0, stream>>>(static_cast<T*>(data), count, values);
+}
+
+template <class T>
+void repeat_as(void* data, std::size_t bytes, const void* tile, std::size_t tile_bytes,
+               cudaStream_t stream) {
+  const std::size_t count = bytes / sizeof(T);
+  repeat<<<fill_blocks(count), fill_threads, 0, stream>>>(
+      static_cast<T*>(data), count, static_cast<const T*>(tile), tile_bytes / sizeof(T));
 }
 
 }  // namespace
@@ -71,6 +90,16 @@ void launch_fill(void* data, element_type type, std::size_t count, const pattern
   if (type == element_type::float32) fill_as<float>(data, count, values, stream);
   if (type == element_type::float64) fill_as<double>(data, count, values, stream);
   if (type == element_type::uint32) fill_as<std::uint32_t>(data, count, values, stream);
+  check(cudaGetLastError(), "launching the fill kernel");
+}
+
+void launch_repeat(void* data, std::size_t bytes, const void* tile, std::size_t tile_bytes,
+                   cudaStream_t stream) {
+  if (bytes % sizeof(std::uint32_t) == 0 && tile_bytes % sizeof(std::uint32_t) == 0) {
+    repeat_as<std::uint32_t>(data, bytes, tile, tile_bytes, stream);
+  } else {
+    repeat_as<unsigned char>(data, bytes, tile, tile_bytes, stream);
+  }
   check(cudaGetLastError(), "launching the fill kernel");
 }
 

@@ -13,6 +13,10 @@ namespace sdk {
 void launch_fill(void* data, element_type type, std::size_t count, const pattern& values,
                  cudaStream_t stream);
 
+// Fills `data` with copies of a tile that is on the device.
+void launch_repeat(void* data, std::size_t bytes, const void* tile, std::size_t tile_bytes,
+                   cudaStream_t stream);
+
 // In mapped host memory.
 struct gate_flags {
   unsigned open;

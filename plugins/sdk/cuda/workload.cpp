@@ -2,17 +2,10 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
+#include "sdk/user/definition.hpp"
 
 namespace gpusweep {
 namespace sdk {
-namespace {
-
-// Each stream has other data, so that mixing up their buffers shows.
-std::uint32_t seed_of(std::size_t instance, std::uint32_t seed) {
-  return seed + static_cast<std::uint32_t>(instance) * 0x10001U;
-}
-
-}  // namespace
 
 void require_room_for(memory_mode mode, double bytes) {
   std::size_t free = 0;
@@ -23,19 +16,26 @@ void require_room_for(memory_mode mode, double bytes) {
 
 workload::workload(const cell& cell, const recorder& out)
     : options_(cell.options()),
-      plan_(cell),
       mode_(memory_mode_named(cell.text("memory"))),
       fills_on_device_(is_resident(mode_) || cell.is("init", "device")) {
-  out.fact("resolved_blocks", plan_.shape().blocks.text());
-  out.fact("resolved_threads", plan_.shape().threads.text());
   const std::vector<stream_spec> streams = resolve_streams(cell, device());
+  if (has_user_kernel(cell)) {
+    plan_ = make_user_plan(cell, streams.size());
+    if (definition_in(options_).check.empty()) out.note("unverified: the kernel has no `check`");
+  } else {
+    plan_ = make_builtin_plan(cell, streams.size());
+  }
+  out.fact("resolved_blocks", plan_->shape().blocks.text());
+  out.fact("resolved_threads", plan_->shape().threads.text());
+
   require_mode(mode_, device());
-  require_room_for(mode_, static_cast<double>(plan_.descriptor().buffer_bytes()) *
+  require_room_for(mode_, static_cast<double>(plan_->descriptor().buffer_bytes()) *
                               static_cast<double>(streams.size()));
   if (mode_ == memory_mode::pool) pool_retain(device_index(), true);
 
   instances_.reserve(streams.size());
-  for (const stream_spec& spec : streams) instances_.emplace_back(plan_, mode_, spec);
+  for (const stream_spec& spec : streams)
+    instances_.emplace_back(*plan_, mode_, spec, instances_.size());
   allocate();
   wait();
   reset(0);
@@ -49,11 +49,11 @@ workload::~workload() {
 }
 
 double workload::bytes() const {
-  return plan_.descriptor().bytes * static_cast<double>(instances_.size());
+  return plan_->descriptor().bytes * static_cast<double>(instances_.size());
 }
 
 double workload::flops() const {
-  return plan_.descriptor().flops * static_cast<double>(instances_.size());
+  return plan_->descriptor().flops * static_cast<double>(instances_.size());
 }
 
 void workload::allocate() {
@@ -69,7 +69,7 @@ void workload::fill_on_device() {
     if (instances_[i].is_occupied()) {
       instances_[i].upload_inputs(inputs_[i]);
     } else {
-      instances_[i].fill_on_device(seed_of(i, seed_));
+      instances_[i].fill_on_device(seed_of(i));
     }
   }
 }
@@ -107,13 +107,19 @@ void workload::run_once() {
   wait();
 }
 
+std::uint32_t workload::seed_of(std::size_t instance) const {
+  return seed_ +
+         (plan_->descriptor().streams_differ ? static_cast<std::uint32_t>(instance) * 0x10001U : 0);
+}
+
 void workload::reset(std::uint32_t seed) {
+  seed_ = seed;
   inputs_.clear();
   for (std::size_t i = 0; i < instances_.size(); ++i) {
-    inputs_.push_back(tiles_of(plan_.descriptor(), seed_of(i, seed)));
-    instances_[i].poison_outputs();
+    inputs_.push_back(tiles_of(plan_->descriptor(), seed_of(i)));
+    instances_[i].poison();
+    if (fills_on_device_ && !instances_[i].is_occupied()) instances_[i].stage(inputs_[i]);
   }
-  seed_ = seed;
   if (fills_on_device_) {
     to_device();
     fill_on_device();
@@ -123,16 +129,25 @@ void workload::reset(std::uint32_t seed) {
   wait();
 }
 
-void workload::verify(const std::function<void()>& run, unsigned launches, bool clears) {
-  for (verification_pass pass : verification_passes(plan_.descriptor(), options_)) {
-    reset(pass.seed);
-    for (unsigned i = 0; i < pass.runs; ++i) run();
+void workload::prepare_verification(unsigned launches, bool clears) {
+  judges_.clear();
+  for (verification_pass pass : verification_passes(plan_->descriptor(), options_)) {
     pass.runs = clears ? 1 : pass.runs * launches;
+    judges_.push_back(plan_->judge(pass, clears));
+  }
+}
+
+void workload::verify(const std::function<void()>& run, unsigned launches, bool clears) {
+  if (judges_.empty()) prepare_verification(launches, clears);
+  const std::vector<verification_pass> passes = verification_passes(plan_->descriptor(), options_);
+  for (std::size_t k = 0; k < passes.size(); ++k) {
+    reset(passes[k].seed);
+    for (unsigned i = 0; i < passes[k].runs; ++i) run();
     for (std::size_t i = 0; i < instances_.size(); ++i) {
-      instances_[i].check(clears ? with_outputs_zeroed(plan_.descriptor(), inputs_[i]) : inputs_[i],
-                          pass);
+      instances_[i].inspect([&](const output_reader& read) { judges_[k](inputs_[i], read); });
     }
   }
+  judges_.clear();
 }
 
 }  // namespace sdk

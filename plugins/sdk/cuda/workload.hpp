@@ -22,7 +22,7 @@ class workload {
   workload(const workload&) = delete;
   workload& operator=(const workload&) = delete;
 
-  const launch_plan& plan() const { return plan_; }
+  const launch_plan& plan() const { return *plan_; }
   memory_mode mode() const { return mode_; }
   std::vector<instance>& instances() { return instances_; }
 
@@ -49,14 +49,19 @@ class workload {
   // It launches the kernel `launches` times, after zeroing the outputs each time if `clears`.
   void verify(const std::function<void()>& run, unsigned launches = 1, bool clears = false);
 
+  // Finding what the outputs must be may need the device, so call this before occupying it.
+  void prepare_verification(unsigned launches, bool clears = false);
+
   // Under a resident mode, or with the parameter `init: device`. The host then sends no inputs.
   bool fills_on_device() const { return fills_on_device_; }
 
  private:
   void reset(std::uint32_t seed);
+  std::uint32_t seed_of(std::size_t instance) const;
 
   settings options_;
-  launch_plan plan_;
+  std::unique_ptr<launch_plan> plan_;
+  std::vector<output_judge> judges_;  // of each pass
   memory_mode mode_;
   bool fills_on_device_;
   std::uint32_t seed_ = 0;

@@ -1,0 +1,1 @@
+plugin_paths: [build/plugins]

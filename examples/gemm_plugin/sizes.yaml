@@ -1,0 +1,3 @@
+plugin: gemm
+matrix:
+  side: [64, 128, 256]

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <iostream>
+
+#include "cli/series_options.hpp"
+#include "model/files.hpp"
+#include "model/timeline.hpp"
+#include "report/chrome_trace.hpp"
+#include "store/database.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+std::vector<cell_timeline> timelines_in(const run_record& run, context& shared,
+                                        const arguments& given) {
+  stored_cell_filter filter(shared.plugins(), given.all("--only"), "--only");
+  std::vector<cell_timeline> found;
+  bool matched = false;
+  bool was_asked_for = false;
+  for (const cell_record& each : run.cells) {
+    const cell_identity& id = each.identity;
+    if ((given.has("--experiment") && given.one("--experiment") != id.experiment) ||
+        !filter.matches(id))
+      continue;
+    matched = true;
+    was_asked_for = was_asked_for || run.find_experiment(id.experiment)->measure.timeline;
+    const auto stored = std::ranges::find(each.attachments, timeline_attachment, &attachment::name);
+    if (stored != each.attachments.end())
+      found.push_back({id.experiment + ": " + id.key, stored->data});
+  }
+  if (!matched)
+    throw input_error(fmt::format("no cell of run {} matches these options", run.info.id));
+  if (!found.empty()) return found;
+  throw input_error(fmt::format(
+      "run {} has no timeline of these cells{}", run.info.id,
+      was_asked_for ? ": they didn't run, the target has no CUPTI, or the run was pruned"
+                    : "; add `measure: {timeline: true}` to the experiment, and run it again"));
+}
+
+exit_status timeline(context& shared, const arguments& given) {
+  connection db = open_existing(shared.database_path());
+  const std::int64_t id = resolve_run(db, given.has("RUN") ? given.one("RUN") : "latest");
+  const std::vector<cell_timeline> cells =
+      timelines_in(load_run(db, id, run_detail::everything), shared, given);
+  if (!given.has("--output")) {
+    write_chrome_trace(std::cout, cells);
+    return exit_status::ok;
+  }
+  write_whole(given.one("--output"), [&](std::ostream& out) { write_chrome_trace(out, cells); });
+  inform(fmt::format("wrote {} to {}; open it in Perfetto", counted(cells.size(), "cell"),
+                     given.one("--output")));
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command timeline_command() {
+  return {"timeline",
+          "Write a run's host calls, kernels, copies and blocks as a Chrome trace",
+          {"timeline latest --only streams=2 -o trace.json"},
+          {{"RUN", arity::one, "", "A run with `measure: {timeline: true}` (default: latest)"},
+           {"--experiment", arity::one, "NAME", "Only this experiment"},
+           {"--only", arity::many, "K=V", "Only the cells that match; repeats"},
+           {"-o,--output", arity::one, "FILE", "Where to write it (default: stdout)"}},
+          timeline};
+}
+
+}  // namespace gpusweep

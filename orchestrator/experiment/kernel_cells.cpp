@@ -1,0 +1,79 @@
+#include "experiment/kernel_cells.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <limits>
+#include <unordered_set>
+
+#include "sdk/failure.hpp"
+#include "sdk/user/pipeline.hpp"
+#include "sdk/user/stage_grid.hpp"
+
+namespace gpusweep {
+namespace {
+
+// Only the target can say what is too large.
+sdk::pipeline lay_out_anywhere(const std::vector<sdk::stage_definition>& stages,
+                               const sdk::cell_scope& scope, const sdk::grid_request& request) {
+  constexpr unsigned most = std::numeric_limits<unsigned>::max();
+  sdk::device_facts boundless;
+  std::ranges::fill(boundless.block_limit, most);
+  std::ranges::fill(boundless.grid_limit, most);
+  boundless.shared_bytes_per_block = most;
+  return sdk::lay_out(stages, scope, [&](std::size_t /*index*/, const sdk::stage_scope& stage) {
+    return sdk::resolve_stage_grid(stage, request, {most, 0, 256}, boundless);
+  });
+}
+
+void check_cell(const defined_kernel& kernel, const sdk::settings& parameters) {
+  const sdk::cell_scope scope{
+      parameters, 1, [&](const std::string& path) {
+        return std::ranges::find(kernel.files, path, &kernel_file::path)->bytes;
+      }};
+  const sdk::check_definition& check = kernel.definition.check;
+  const sdk::pipeline own =
+      lay_out_anywhere(kernel.definition.stages, scope, sdk::request_of(parameters, 1));
+  for (const auto& [argument, path] : check.files) {
+    const sdk::user_buffer& output = *own.find(argument);
+    scope.values_in(path, output.type, check.of_sums ? 0 : output.shape.count());
+  }
+  if (check.against.empty()) return;
+  sdk::pipeline reference = lay_out_anywhere(check.against, scope, sdk::reference_request());
+  sdk::align_reference(reference, own, check.of_sums);
+}
+
+bool depends_on_device(const defined_kernel& kernel, const cell& which) {
+  const setting* threads = which.find("threads");
+  const setting* blocks = which.find("blocks");
+  const bool device_chooses = (threads != nullptr && threads->text == "auto") ||
+                              (blocks != nullptr && blocks->text.ends_with("/sm"));
+  return kernel.used.contains("sm_count") ||
+         (device_chooses && (kernel.used.contains("threads") || kernel.used.contains("blocks")));
+}
+
+}  // namespace
+
+void check_kernel_cells(const kernels_section& section, std::span<const cell> cells) {
+  std::unordered_set<std::string> checked;
+  for (const cell& each : cells) {
+    const auto kernel = section.kernels.find(each.find("kernel")->text);
+    if (kernel == section.kernels.end() || depends_on_device(kernel->second, each)) continue;
+    sdk::settings parameters;
+    std::string what_matters = kernel->first;
+    for (const setting_ptr& one : each.settings) {
+      const bool is_declared = section.plugin->parameter_named(one->name).is_declared;
+      parameters.set(is_declared ? sdk::declared_prefix + one->name : one->name, one->wire);
+      if (kernel->second.used.contains(one->name) || one->name == "threads")
+        (what_matters += '\n') += one->wire;
+    }
+    try {
+      if (checked.insert(what_matters).second) check_cell(kernel->second, parameters);
+    } catch (const sdk::unsupported&) {
+      continue;
+    } catch (const std::invalid_argument& error) {
+      kernel->second.key->fail(fmt::format("{} (in the cell {})", error.what(), each.key));
+    }
+  }
+}
+
+}  // namespace gpusweep

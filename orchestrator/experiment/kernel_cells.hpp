@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "experiment/kernels_section.hpp"
+#include "model/cell.hpp"
+
+namespace gpusweep {
+
+// Works out each cell's buffers and arguments as its worker will, so that a fault shows before
+// anything runs. It passes over cells whose numbers depend on the device.
+void check_kernel_cells(const kernels_section& section, std::span<const cell> cells);
+
+}  // namespace gpusweep

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "experiment/kernel_stage.hpp"
+
+namespace gpusweep {
+
+// An entry of `kernels:` with its sequence and its check resolved.
+struct defined_kernel {
+  yaml::node_ptr key;
+  sdk::kernel_definition definition;
+  std::vector<kernel_file> files;
+  name_set used;
+};
+
+struct kernels_section {
+  manifest_ptr plugin;  // with the kernels and their parameters
+  std::map<std::string, defined_kernel> kernels;
+
+  // Each once, sorted by path.
+  [[nodiscard]] std::vector<kernel_file> files() const;
+};
+
+kernels_section read_kernels(const yaml::node& section, const manifest& plugin, kernel_files files);
+
+}  // namespace gpusweep

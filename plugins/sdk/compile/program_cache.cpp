@@ -1,0 +1,50 @@
+#include "sdk/compile/program_cache.hpp"
+
+#include <cstdint>
+#include <sstream>
+
+#include "sdk/failure.hpp"
+#include "sdk/strings.hpp"
+#include "sdk/system.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// FNV-1a, which unlike std::hash is the same in every build.
+std::string hash_of(const std::string& bytes) {
+  std::uint64_t hash = 0xCBF29CE484222325U;
+  for (const char c : bytes) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
+  return concat(std::hex, hash);
+}
+
+std::string path_of(const std::string& key) {
+  return concat(cache_directory(), "/kernels/", hash_of(key));
+}
+
+std::string file_text(const std::string& key, const compiled_program& program) {
+  const std::string body = program.ptx + program.image;
+  return concat(key, program.entry, ' ', program.ptx.size(), ' ', hash_of(body), '\n', body);
+}
+
+}  // namespace
+
+bool load_program(const std::string& key, compiled_program& program) {
+  if (!file_exists(path_of(key))) return false;
+  const std::string text = read_file(path_of(key));
+  const std::size_t end = text.find('\n', key.size());
+  if (!starts_with(text, key) || end == std::string::npos) return false;
+  std::size_t ptx_bytes = 0;
+  std::istringstream(text.substr(key.size(), end - key.size())) >> program.entry >> ptx_bytes;
+  if (ptx_bytes > text.size() - end - 1) return false;
+  program.ptx = text.substr(end + 1, ptx_bytes);
+  program.image = text.substr(end + 1 + ptx_bytes);
+  return file_text(key, program) == text;
+}
+
+void store_program(const std::string& key, const compiled_program& program) {
+  write_file(path_of(key), file_text(key, program));
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,226 @@
+#include "sdk/cuda/user_plan.hpp"
+
+#include <algorithm>
+
+#include "sdk/compile/build.hpp"
+#include "sdk/compile/signature.hpp"
+#include "sdk/compile/wrap_safety.hpp"
+#include "sdk/cuda/device.hpp"
+#include "sdk/failure.hpp"
+#include "sdk/user/contents.hpp"
+#include "sdk/user/stage_grid.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// A cache line for each lane's barrier.
+const std::size_t barrier_stride = 128;
+
+int architecture() {
+  return 10 * device().major + device().minor;
+}
+
+// The largest block that keeps the most threads on an SM, as the occupancy API would choose.
+unsigned best_threads(const driver_function& function, const stage_scope& scope,
+                      std::uint64_t least_shared) {
+  dimensions threads;
+  unsigned best = 32;
+  int most_held = 0;
+  for (int size = function.most_threads() / 32 * 32; size > 0; size -= 32) {
+    threads.x = static_cast<unsigned>(size);
+    const std::uint64_t shared = std::max(least_shared, shared_bytes_of(scope, threads));
+    const int held = size * function.blocks_per_sm(threads.x, static_cast<std::size_t>(shared));
+    if (held <= most_held) continue;
+    most_held = held;
+    best = threads.x;
+  }
+  return best;
+}
+
+// The addresses of a launch's arguments. It allocates nothing, since launches are timed.
+class argument_list {
+ public:
+  void add(const void* value) { all_[count_++] = const_cast<void*>(value); }
+  void** data() { return all_; }
+
+ private:
+  void* all_[2 + most_stages * (1 + most_arguments)];
+  std::size_t count_ = 0;
+};
+
+gpusweep_device::cleared_outputs outputs_among(const std::vector<void*>& buffers,
+                                               const kernel_descriptor& kernel) {
+  gpusweep_device::cleared_outputs outputs = gpusweep_device::cleared_outputs();
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    if (!kernel.arguments[i].is_output()) continue;
+    if (outputs.count == gpusweep_device::most_cleared) {
+      throw unsupported(concat("a fused kernel clears at most ", outputs.count, " outputs"));
+    }
+    outputs.ranges[outputs.count++] = {static_cast<unsigned char*>(buffers[i]),
+                                       static_cast<std::size_t>(kernel.arguments[i].bytes())};
+  }
+  return outputs;
+}
+
+}  // namespace
+
+user_plan::user_plan(const cell& cell, kernel_definition definition,
+                     std::vector<stage_definition> stages, const grid_request& request,
+                     std::size_t lanes)
+    : definition_(std::move(definition)),
+      stages_(std::move(stages)),
+      scope_(scope_on_target(cell, definition_, device().sm_count)),
+      lanes_(lanes) {
+  layout_ = lay_out(stages_, scope_, [&](std::size_t index, const stage_scope& scope) {
+    return load_stage(index, scope, request);
+  });
+  descriptor_ = descriptor_of(layout_);
+}
+
+grid user_plan::load_stage(std::size_t index, const stage_scope& scope,
+                           const grid_request& request) {
+  programs_.push_back(
+      &build_program(plain_program(definition_, scope.stage(), scope_), architecture()));
+  require_signature(programs_.back()->ptx, scope);
+  const driver_function function(*programs_.back());
+  kernel_limits limits = {static_cast<unsigned>(function.most_threads()),
+                          function.static_shared_bytes(), 0};
+  if (request.threads.empty() && scope.stage().threads.empty()) {
+    limits.best_threads = best_threads(function, scope, request.shared_bytes);
+  }
+  const grid resolved = resolve_stage_grid(scope, request, limits, device());
+  steps_[wrapper::plain].push_back({function, wrapper::plain, resolved, index, index + 1});
+  return resolved;
+}
+
+void user_plan::align_with(const user_plan& checked) {
+  align_reference(layout_, checked.layout_, check().of_sums);
+  descriptor_ = descriptor_of(layout_);
+}
+
+void user_plan::require(wrapper which) const {
+  if (steps_.count(which) != 0) return;
+  std::vector<step> made;
+  if (loops(which)) {
+    if (which == wrapper::resident) require_concurrent(lanes_);
+    made.push_back(wrap(which, 0, stages_.size()));
+    if (!barriers_) barriers_ = allocate_device(lanes_ * barrier_stride);
+    GPUSWEEP_CUDA(cudaMemset(barriers_.get(), 0, lanes_ * barrier_stride));
+    GPUSWEEP_CUDA(cudaDeviceSynchronize());
+  } else {
+    made = steps_.at(wrapper::plain);
+    const std::size_t first = which == wrapper::flagged ? made.size() - 1 : 0;
+    for (std::size_t i = first; i < made.size(); ++i) made[i] = wrap(which, i, i + 1);
+  }
+  steps_.emplace(which, std::move(made));
+}
+
+user_plan::step user_plan::wrap(wrapper which, std::size_t first, std::size_t end) const {
+  std::vector<stage_definition> parts;
+  for (std::size_t i = first; i < end; ++i) parts.push_back(stages_[i]);
+  const compiled_program* program = nullptr;
+  try {
+    program = &build_program(wrapped_program(definition_, parts, scope_, which), architecture());
+  } catch (const compile_error& error) {
+    throw unsupported(concat("the kernel doesn't compile inside a wrapper: ", error.what()));
+  }
+  if (loops(which)) require_coherent_loads(*program);
+
+  const driver_function function(*program);
+  require_threads(layout_.stages[first].shape.threads, function.most_threads());
+  const grid launched = loops(which) ? folded_grid(function) : layout_.stages[first].shape;
+  for (std::size_t i = first; i < end; ++i) {
+    const bool is_folded = layout_.stages[i].shape.blocks.volume() > launched.blocks.volume();
+    require_wrappable(*programs_[i], launched.threads, which, is_folded);
+  }
+  return {function, which, launched, first, end};
+}
+
+// As many blocks as the largest stage has, or as each lane's share of the device holds.
+grid user_plan::folded_grid(const driver_function& function) const {
+  grid folded;
+  folded.threads = shape().threads;
+  std::uint64_t wanted = 1;
+  for (const user_stage& each : layout_.stages) {
+    if (each.shape.threads.text() != folded.threads.text()) {
+      throw unsupported(
+          "the kernels of the sequence have different `threads`, so they can't be one");
+    }
+    wanted = std::max(wanted, each.shape.blocks.volume());
+    folded.shared_bytes = std::max(folded.shared_bytes, each.shape.shared_bytes);
+  }
+  if (wanted > 0x7FFFFFFFU)
+    throw unsupported("under this dispatch, a grid has fewer than 2^31 blocks");
+  const std::uint64_t held =
+      std::uint64_t(device().sm_count) * static_cast<std::uint64_t>(function.blocks_per_sm(
+                                             folded.threads.volume(), folded.shared_bytes));
+  if (held < lanes_) {
+    throw unsupported(
+        concat(lanes_, " blocks can't be resident: the device holds ", held, " of this size"));
+  }
+  folded.blocks.x = static_cast<unsigned>(std::min<std::uint64_t>(wanted, held / lanes_));
+  return folded;
+}
+
+void user_plan::launch(const std::vector<void*>& buffers, cudaStream_t stream, const wrapping& how,
+                       std::size_t lane) const {
+  gpusweep_device::control given = {how.port, how.stamps, nullptr, how.step, how.repeats};
+  gpusweep_device::cleared_outputs cleared;
+  cleared.count = 0;
+  if (loops(how.kind)) {
+    given.barrier = reinterpret_cast<gpusweep_device::grid_barrier*>(
+        static_cast<char*>(barriers_.get()) + lane * barrier_stride);
+    if (how.clear) cleared = outputs_among(buffers, descriptor_);
+  }
+  for (const step& each : steps_.at(how.kind)) {
+    argument_list arguments;
+    if (each.kind != wrapper::plain) arguments.add(&given);
+    if (each.kind == wrapper::fused) arguments.add(&cleared);
+    for (std::size_t i = each.first; i < each.end; ++i) {
+      if (loops(each.kind)) arguments.add(&layout_.stages[i].shape.blocks);  // laid out as a uint3
+      for (const bound_argument& bound : layout_.stages[i].arguments) {
+        arguments.add(bound.value.empty() ? static_cast<const void*>(&buffers[bound.buffer])
+                                          : bound.value.data());
+      }
+    }
+    each.function.launch(each.shape, stream, arguments.data());
+    if (each.kind == wrapper::stamped) given.stamps += each.shape.blocks.volume();
+  }
+}
+
+output_judge user_plan::judge(const verification_pass& /*pass*/, bool /*clears*/) const {
+  return [](const std::vector<pattern_tile>& /*before*/, const output_reader& /*read*/) {};
+}
+
+std::uint64_t user_plan::blocks_per_launch() const {
+  std::uint64_t blocks = 0;
+  for (const user_stage& each : layout_.stages) blocks += each.shape.blocks.volume();
+  return blocks;
+}
+
+int user_plan::registers() const {
+  int most = 0;
+  for (const step& each : steps_.at(wrapper::plain))
+    most = std::max(most, each.function.registers());
+  return most;
+}
+
+int user_plan::blocks_per_sm() const {
+  return steps_.at(wrapper::plain)
+      .front()
+      .function.blocks_per_sm(shape().threads.volume(), shape().shared_bytes);
+}
+
+double user_plan::occupancy() const {
+  double least = 1;
+  for (const step& each : steps_.at(wrapper::plain)) {
+    const int blocks =
+        each.function.blocks_per_sm(each.shape.threads.volume(), each.shape.shared_bytes);
+    least = std::min(least, occupancy_of(blocks, each.shape.threads));
+  }
+  return least;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

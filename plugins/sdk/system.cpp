@@ -1,0 +1,148 @@
+#include "sdk/system.hpp"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+#include "sdk/failure.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+[[noreturn]] void fail(const char* what, const std::string& path) {
+  throw std::system_error(errno, std::generic_category(), concat("can't ", what, ' ', path));
+}
+
+bool try_directories(const std::string& path) {
+  if (file_exists(path)) return true;
+  if (directory_of(path) != path) try_directories(directory_of(path));
+  return mkdir(path.c_str(), 0700) == 0 || errno == EEXIST;
+}
+
+std::string choose_cache() {
+  std::string chosen = environment_value("GPUSWEEP_CACHE");
+  if (!chosen.empty()) return chosen;
+  const std::string xdg = environment_value("XDG_CACHE_HOME");
+  const std::string home = environment_value("HOME");
+  chosen = (xdg.empty() ? home + "/.cache" : xdg) + "/gpusweep";
+  if (!(xdg + home).empty() && try_directories(chosen) && access(chosen.c_str(), W_OK) == 0) {
+    return chosen;
+  }
+  // A cluster's nodes may mount the home directory read-only. Code is loaded from the cache, so a
+  // directory that someone else made there won't do.
+  chosen = concat("/tmp/gpusweep-cache-", getuid());
+  struct stat status;
+  if (!try_directories(chosen) || lstat(chosen.c_str(), &status) != 0 ||
+      status.st_uid != getuid()) {
+    throw std::runtime_error("there is no directory to keep kernels in; set GPUSWEEP_CACHE");
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one now
+  return value != nullptr ? value : "";
+}
+
+bool file_exists(const std::string& path) {
+  return access(path.c_str(), F_OK) == 0;
+}
+
+std::string directory_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string::npos) return ".";
+  return slash == 0 ? "/" : path.substr(0, slash);
+}
+
+std::string read_file(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) fail("read", path);
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  return bytes.str();
+}
+
+void write_file(const std::string& path, const std::string& bytes) {
+  make_directories(directory_of(path));
+  // A name of its own, since the nodes of a cluster share the cache but not their process ids.
+  std::string part = path + ".XXXXXX";
+  const int descriptor = mkstemp(&part.front());
+  if (descriptor < 0) fail("write", path);
+  close(descriptor);
+  std::ofstream file(part, std::ios::binary);
+  file << bytes;
+  file.close();
+  if (file && std::rename(part.c_str(), path.c_str()) == 0) return;
+  const int cause = errno;
+  unlink(part.c_str());
+  errno = cause;
+  fail("write", path);
+}
+
+void make_directories(const std::string& path) {
+  if (!try_directories(path)) fail("make", path);
+}
+
+std::string cache_directory() {
+  static const std::string chosen = [] {
+    const std::string path = choose_cache();
+    make_directories(path);
+    char* absolute = realpath(path.c_str(), nullptr);
+    if (absolute == nullptr) fail("find", path);
+    std::string whole = absolute;
+    std::free(absolute);
+    return whole;
+  }();
+  return chosen;
+}
+
+std::string cached_file(const std::string& digest) {
+  return cache_directory() + "/files/" + digest;
+}
+
+work_directory::work_directory() : path_(cache_directory() + "/work-XXXXXX") {
+  if (mkdtemp(&path_.front()) == nullptr) fail("make", path_);
+}
+
+work_directory::~work_directory() {
+  const auto remove_one = [](const char* path, const struct stat* /*status*/, int /*kind*/,
+                             FTW* /*place*/) { return std::remove(path); };
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe without FTW_CHDIR
+  nftw(path_.c_str(), remove_one, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+bool run_program(const std::vector<std::string>& command, const std::string& log) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, log.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, words[0], &streams, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&streams);
+  if (error != 0) return false;
+  int status = 1;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// Files, programs and libraries of the target, without C++17's help.
+namespace gpusweep {
+namespace sdk {
+
+// Empty if it isn't set.
+std::string environment_value(const char* name);
+
+bool file_exists(const std::string& path);
+std::string directory_of(const std::string& path);
+
+// These throw std::runtime_error. Writing makes the directory, and a reader never sees a part.
+std::string read_file(const std::string& path);
+void write_file(const std::string& path, const std::string& bytes);
+void make_directories(const std::string& path);
+
+// Where compiled kernels and the files of experiments are kept. All of it can be made again.
+std::string cache_directory();
+std::string cached_file(const std::string& digest);
+
+// A new directory in the cache, which is removed with all that it holds.
+class work_directory {
+ public:
+  work_directory();
+  ~work_directory();
+  work_directory(const work_directory&) = delete;
+  work_directory& operator=(const work_directory&) = delete;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// Runs a program to its end, with its output in the file `log`. Gives whether it exited with 0.
+bool run_program(const std::vector<std::string>& command, const std::string& log);
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <dlfcn.h>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// The parts of CUDA that are found at run time, since a target may lack them.
+namespace gpusweep {
+namespace sdk {
+
+// CUDA_HOME, CUDA_PATH, the usual places, and those of each nvcc on PATH.
+std::vector<std::string> toolkit_roots();
+
+// Its functions return 0 for success. It is never unloaded.
+class toolkit_library {
+ public:
+  // Looks for lib<name>.so, in any version. The environment variable `override` may give its path
+  // instead, or `none`.
+  toolkit_library(const std::string& name, const char* override);
+
+  bool is_loaded() const { return handle_ != nullptr; }
+  bool has(const char* function) const {
+    return is_loaded() && dlsym(handle_, function) != nullptr;
+  }
+
+  // The file that holds this function.
+  std::string path_of(const char* function) const;
+
+  template <class... Parameters>
+  int (*function(const char* name) const)(Parameters...) {
+    if (!has(name)) throw std::runtime_error("lib" + name_ + " has no " + name);
+    return reinterpret_cast<int (*)(Parameters...)>(dlsym(handle_, name));
+  }
+
+  template <class... Parameters>
+  void find(const char* name, int (*&found)(Parameters...)) const {
+    found = function<Parameters...>(name);
+  }
+
+  // The arguments must have exactly the types of the function's parameters.
+  template <class... Arguments>
+  int call(const char* name, Arguments... arguments) const {
+    return function<Arguments...>(name)(arguments...);
+  }
+
+ private:
+  std::string name_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,74 @@
+#include "sdk/trace/traced_runs.hpp"
+
+#include <algorithm>
+
+#include "sdk/failure.hpp"
+#include "sdk/stopwatch.hpp"
+#include "sdk/trace/tracer.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// Readings on the device vary so little that more would only cost time.
+const std::uint64_t enough_runs = 16;
+
+// The first launch under CUPTI instruments the kernel.
+const std::size_t warm_up_runs = 2;
+
+struct host_span {
+  std::uint64_t start;
+  std::uint64_t end;
+};
+
+double microseconds(std::uint64_t from, std::uint64_t to) {
+  return static_cast<double>(static_cast<std::int64_t>(to - from)) / 1e3;
+}
+
+// Runs don't overlap, so order alone tells whose a kernel is, whatever the clocks say.
+traced_runs match(const std::vector<host_span>& runs, const std::vector<activity>& kernels) {
+  const std::size_t in_run = kernels.size() / runs.size();
+  if (in_run == 0 || kernels.size() % runs.size() != 0) {
+    throw unsupported(concat("CUPTI saw ", kernels.size(), " kernels in ", runs.size(), " runs"));
+  }
+  traced_runs all;
+  bool clocks_agree = true;
+  for (std::size_t i = warm_up_runs; i < runs.size(); ++i) {
+    const std::uint64_t start = kernels[i * in_run].start;
+    std::uint64_t end = start;
+    for (std::size_t k = i * in_run; k < (i + 1) * in_run; ++k) end = std::max(end, kernels[k].end);
+    all.traced_us.push_back(microseconds(start, end));
+    all.start_delay_us.push_back(microseconds(runs[i].start, start));
+    all.finish_delay_us.push_back(microseconds(end, runs[i].end));
+    clocks_agree = clocks_agree && runs[i].start <= start && end <= runs[i].end;
+  }
+  if (!clocks_agree) all.start_delay_us = all.finish_delay_us = std::vector<double>();
+  return all;
+}
+
+}  // namespace
+
+traced_runs trace_runs(const settings& options, const std::function<void()>& prepare,
+                       const std::function<void()>& run, const std::function<void()>& drain) {
+  const std::uint64_t least = warm_up_runs + options.count("min_samples");
+  const std::uint64_t most =
+      std::max(least, warm_up_runs + std::min(enough_runs, options.count("max_samples")));
+  const double budget_us = static_cast<double>(options.count("budget_ns")) / 1e3;
+  std::vector<host_span> runs;
+  runs.reserve(static_cast<std::size_t>(most));
+
+  const tracer tracing(tracer::extent::kernels);
+  stopwatch watch;
+  while (runs.size() < least || (runs.size() < most && watch.elapsed_us() < budget_us)) {
+    prepare();
+    const std::uint64_t start = tracer::now();
+    run();
+    runs.push_back({start, tracer::now()});
+    if (runs.size() == warm_up_runs) watch.lap_us();
+  }
+  drain();
+  return match(runs, tracer::take());
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

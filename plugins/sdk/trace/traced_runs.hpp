@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sdk/cell.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// One reading for each run, in microseconds.
+struct traced_runs {
+  std::vector<double> traced_us;        // from the first kernel's start to the last one's end
+  std::vector<double> start_delay_us;   // from the host's request to that start
+  std::vector<double> finish_delay_us;  // from that end until the host knows
+};
+
+// Calls `prepare`, which launches no kernel, and then `run`, which returns once its kernels have
+// ended, a few times under a tracer. The delays join two clocks, and are left out if that gives a
+// negative one. Throws `unsupported` if the kernels can't be traced.
+traced_runs trace_runs(const settings& options, const std::function<void()>& prepare,
+                       const std::function<void()>& run, const std::function<void()>& drain);
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+namespace sdk {
+
+enum class activity_kind : std::uint8_t { kernel, copy, runtime_call, driver_call };
+
+// Times are nanoseconds on the tracer's clock.
+struct activity {
+  activity_kind kind;
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint32_t track;  // its stream, or a call's thread
+  std::string name;
+};
+
+// Collects CUPTI's activity records while it lives. It slows every launch, and may go on doing so,
+// so nothing that is timed by the host's clock may follow it in a process. One at a time.
+class tracer {
+ public:
+  enum class extent : std::uint8_t { kernels, everything };
+
+  // Throws `unsupported` if CUPTI is missing or refuses.
+  explicit tracer(extent what);
+  ~tracer();
+  tracer(const tracer&) = delete;
+  tracer& operator=(const tracer&) = delete;
+
+  // Throws likewise. It costs less than setting up something to trace.
+  static void require();
+
+  static std::uint64_t now();
+
+  // What has ended since the last call, by start. Throws `unsupported` if a record was lost.
+  static std::vector<activity> take();
+
+ private:
+  void disable() const;
+
+  std::vector<int> enabled_;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep

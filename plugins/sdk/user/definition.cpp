@@ -1,0 +1,111 @@
+#include "sdk/user/definition.hpp"
+
+#include "sdk/failure.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+const char* const root = "definition";
+
+// Moves each member to or from the option named after its place, like definition.stages.0.source.
+// A list's own option is its length.
+class walker {
+ public:
+  explicit walker(const settings& from) : from_(&from) {}
+  explicit walker(std::map<std::string, std::string>& to) : to_(&to) {}
+
+  void visit(const std::string& key, kernel_definition& each) const {
+    visit(key + ".stages", each.stages);
+    visit(key + ".files", each.files);
+    visit(key + ".against", each.check.against);
+    visit(key + ".expected", each.check.files);
+    visit(key + ".rtol", each.check.rtol);
+    visit(key + ".atol", each.check.atol);
+    visit(key + ".of_sums", each.check.of_sums);
+  }
+
+ private:
+  void visit(const std::string& key, stage_definition& each) const {
+    visit(key + ".name", each.name);
+    visit(key + ".source", each.source);
+    visit(key + ".function", each.function);
+    visit(key + ".defines", each.defines);
+    visit(key + ".include_dirs", each.include_dirs);
+    visit(key + ".options", each.options);
+    visit(key + ".extent", each.extent);
+    visit(key + ".threads", each.threads);
+    visit(key + ".blocks", each.blocks);
+    visit(key + ".shared_bytes", each.shared_bytes);
+    visit(key + ".bytes", each.bytes);
+    visit(key + ".flops", each.flops);
+    visit(key + ".args", each.arguments);
+  }
+
+  void visit(const std::string& key, argument_definition& each) const {
+    visit(key + ".name", each.name);
+    visit(key + ".type", each.type);
+    visit(key + ".value", each.value);
+    visit(key + ".count", each.count);
+    visit(key + ".pitched", each.pitched);
+    visit(key + ".role", each.role);
+    visit(key + ".fill", each.fill);
+    visit(key + ".range", each.range);
+    visit(key + ".file", each.file);
+  }
+
+  void visit(const std::string& key, file_definition& each) const {
+    visit(key + ".path", each.path);
+    visit(key + ".digest", each.digest);
+    visit(key + ".is_source", each.is_source);
+  }
+
+  void visit(const std::string& key, expected_file& each) const {
+    visit(key + ".argument", each.argument);
+    visit(key + ".path", each.path);
+  }
+
+  void visit(const std::string& key, std::string& text) const {
+    if (to_ != nullptr && !text.empty()) (*to_)[key] = text;
+    if (from_ != nullptr && from_->has(key)) text = from_->text(key);
+  }
+
+  void visit(const std::string& key, bool& flag) const {
+    std::string text = flag ? "true" : "";
+    visit(key, text);
+    flag = !text.empty();
+  }
+
+  template <class Item>
+  void visit(const std::string& key, std::vector<Item>& items) const {
+    std::string length = items.empty() ? "" : concat(items.size());
+    visit(key, length);
+    items.resize(std::stoul("0" + length));
+    for (std::size_t i = 0; i < items.size(); ++i) visit(concat(key, '.', i), items[i]);
+  }
+
+  const settings* from_ = nullptr;
+  std::map<std::string, std::string>* to_ = nullptr;
+};
+
+}  // namespace
+
+std::map<std::string, std::string> options_of(const kernel_definition& kernel) {
+  std::map<std::string, std::string> options;
+  kernel_definition copy = kernel;
+  walker(options).visit(root, copy);
+  return options;
+}
+
+kernel_definition definition_in(const settings& options) {
+  kernel_definition kernel;
+  walker(options).visit(root, kernel);
+  return kernel;
+}
+
+bool has_user_kernel(const cell& cell) {
+  return cell.options().has(concat(root, ".stages"));
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,66 @@
+// Notes the compiler that it used, and the cell's built-in `intensity` if it has one.
+#include <algorithm>
+
+#include "sdk/compile/build.hpp"
+#include "sdk/compile/signature.hpp"
+#include "sdk/compile/wrap_safety.hpp"
+#include "sdk/plugin.hpp"
+#include "sdk/user/contents.hpp"
+#include "sdk/user/stage_grid.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+const int architecture = 75;
+
+wrapper wrapper_of(const cell& cell) {
+  const std::vector<std::string> names = {"plain", "fused", "stamped", "flagged", "resident"};
+  return static_cast<wrapper>(std::find(names.begin(), names.end(), cell.text("wrap")) -
+                              names.begin());
+}
+
+device_facts some_device() {
+  device_facts device;
+  std::fill_n(device.block_limit, 3, 1024);
+  std::fill_n(device.grid_limit, 3, 65535);
+  device.shared_bytes_per_block = 49152;
+  return device;
+}
+
+}  // namespace
+
+void measure(const cell& cell, recorder& out) {
+  const kernel_definition kernel = definition_in(cell.options());
+  const cell_scope scope = scope_on_target(cell, kernel, 2);
+  const wrapper which = wrapper_of(cell);
+  const auto load = [&](std::size_t /*index*/, const stage_scope& stage) -> grid {
+    const compiled_program& program =
+        build_program(plain_program(kernel, stage.stage(), scope), architecture);
+    require_signature(program.ptx, stage);
+    out.note(program.compiler);
+    const grid shape =
+        resolve_stage_grid(stage, request_of(cell, 2), {1024, 0, 256}, some_device());
+    if (which != wrapper::plain)
+      require_wrappable(program, shape.threads, which, cell.is("folded", "true"));
+    return shape;
+  };
+  const pipeline laid_out = lay_out(kernel.stages, scope, load);
+  if (which != wrapper::plain) {
+    const compiled_program& wrapped =
+        build_program(wrapped_program(kernel, kernel.stages, scope, which), architecture);
+    out.note(wrapped.compiler);
+    if (loops(which)) require_coherent_loads(wrapped);
+  }
+  if (cell.has("intensity")) out.note("intensity " + cell.text("intensity"));
+  out.fact("resolved_blocks", laid_out.stages.front().shape.blocks.text());
+  out.record("stages", static_cast<double>(laid_out.stages.size()));
+  out.record("bytes", laid_out.bytes);
+  if (laid_out.buffers.empty()) return;
+  const user_buffer& first = laid_out.buffers.front();
+  out.record("first_value",
+             load_element(first.type.element, contents_of(first, 1).bytes().data(), 0));
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

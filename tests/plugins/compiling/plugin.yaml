@@ -1,0 +1,10 @@
+name: compiling
+description: Compiles a file's own kernel as a CUDA plugin would, and launches nothing.
+axes: true
+parameters:
+  wrap: {type: choice, values: [plain, fused, stamped, flagged, resident], default: plain}
+  folded: {description: As if the grid didn't fit on the device., type: boolean, default: false}
+metrics:
+  stages: {unit: count, decides: true}
+  bytes: {unit: count}
+  first_value: {description: Of the first buffer., unit: count}
