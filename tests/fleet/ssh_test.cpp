@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "support/catch.hpp"
+#include "support/own_kernels.hpp"
 #include "support/server.hpp"
 
 namespace gpusweep::test {
@@ -45,6 +46,24 @@ TEST_CASE("three ssh targets run at once, behind a login banner") {
                   "'reading' GROUP BY 1 ORDER BY 3") ==
         words{"tk1|3|10.0|10.0", "tx2|3|20.0|20.0", "orin|3|30.0|30.0"});
   CHECK(split(trim(read(box.path("sshd/board1.pids"))), '\n').size() == 1);  // one connection a run
+}
+
+TEST_CASE("an own kernel's sources travel to an ssh target, and are compiled there") {
+  SKIP_WITHOUT_COMPILERS();
+  fleet box;
+  box.configure("targets:\n" +
+                box.target("orin", "board1", "cpus: []",
+                           "GPUSWEEP_CACHE: " + json_quote(box.path("far").string())));
+  box.write("k.cu", "#include \"k.cuh\"");
+  box.write("k.cuh", "__global__ void k() {}");
+  box.write(
+      "sweep.yaml",
+      "plugin: compiling\nkernels: {k: {source: k.cu}}\nmatrix: {kernel: k}\nmeasure: {rounds: 1}");
+  CHECK(box.run({"run", "sweep.yaml", "--target", "orin"}).status == 0);
+  CHECK(box.query("SELECT status FROM cells") == words{"ok"});
+  CHECK(read(box.path("far/files") /
+             box.query("SELECT digest FROM sources WHERE path = 'k.cuh'").at(0)) ==
+        "__global__ void k() {}");
 }
 
 TEST_CASE("a connection killed mid-run costs only its run, leaves no worker, and is resumed") {

@@ -17,6 +17,7 @@ sandbox::sandbox() {
   env["PATH"] = environment_variable("PATH");
   env["SCRIPTED_LOG"] = path("calls.log").string();
   env["GPUSWEEP_DB"] = "";
+  env["GPUSWEEP_CACHE"] = path("cache").string();
   env["GPUSWEEP_LOCK_DIR"] = path().string();  // tests run side by side
 }
 

@@ -31,7 +31,7 @@ void copy_deployment(const fs::path& directory) {
   for (const auto& [file, text] : sources.stamps()) write_whole(root / file, text);
   for (const char* program : {"gpusweep-agent", "gpusweep-worker"})
     fs::create_symlink(library / program, root / program);
-  for (const char* name : {"scripted", "throughput"}) {
+  for (const char* name : {"compiling", "scripted", "throughput"}) {
     fs::create_symlink(plugins().named(name)->directory / "cpu.so",
                        root / "plugins" / name / "cpu.so");
   }
