@@ -51,3 +51,14 @@ expect:
     of: {background: 50}
     over: {background: 0}
     below: 0.7
+---
+name: launch-contention-profiler
+description: How much of a launch's cost is the profiler's
+plugin: contention
+matrix:
+  kernel: spin
+  duration: 2us
+  grid: 1x32
+  host_threads: [1, 2]
+  profiler: ["off", cupti]
+measure: {max_samples: 1000}
