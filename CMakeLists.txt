@@ -29,6 +29,7 @@ add_subdirectory(orchestrator/worker)
 add_subdirectory(deploy)
 include(cmake/libraries.cmake)
 add_subdirectory(orchestrator)
+add_subdirectory(web)
 
 if(GPUSWEEP_TESTS)
   find_package(Catch2 QUIET)

@@ -24,7 +24,7 @@ class generator {
     run.info.started_at = parse_date(std::to_string(1'600'000'000 + 86'400 * number));
     run.info.status = run_status::complete;
     run.info.source = run_source::imported;
-    run.experiments.push_back({"generated", "", 1, "Made-up figures", "", nullptr, {}});
+    run.experiments.push_back({"generated", "", 1, "Made-up figures", "", nullptr, {}, {}});
     for (int i = 0; i < 200; ++i) {
       const std::vector given{untyped_setting("n", std::to_string(i))};
       cell_record& made = run.cells.emplace_back();

@@ -2,8 +2,8 @@
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 file(GLOB sources CONFIGURE_DEPENDS
-  model/*.cpp experiment/*.cpp runner/*.cpp fleet/*.cpp analysis/*.cpp store/*.cpp exchange/*.cpp
-  report/*.cpp)
+  model/*.cpp experiment/*.cpp runner/*.cpp fleet/*.cpp analysis/*.cpp explain/*.cpp store/*.cpp
+  exchange/*.cpp report/*.cpp)
 add_library(gpusweep_core STATIC ${sources})
 target_include_directories(gpusweep_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(gpusweep_core PUBLIC gpusweep_libraries gpusweep_sdk)

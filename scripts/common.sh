@@ -13,8 +13,16 @@ install_packages() {
   local wanted=() missing=() as_root=() group package
   for group in "$@"; do
     case $group in
-      build) wanted+=("${build_packages[@]}") ;;
-      test) wanted+=("${test_packages[@]}" "${server_packages[@]}") ;;
+      build)
+        wanted+=("${build_packages[@]}")
+        # Debian's conflicts with a Node.js from elsewhere.
+        command -v npm >/dev/null || wanted+=(npm)
+        ;;
+      test)
+        wanted+=("${test_packages[@]}" "${server_packages[@]}")
+        # Ubuntu has it only as a snap. Without one, the report's test is skipped.
+        if grep -qx ID=debian /etc/os-release; then wanted+=(chromium); fi
+        ;;
       lint) wanted+=("${lint_packages[@]}") ;;
       cross) wanted+=("${cross_packages[@]}") ;;
     esac

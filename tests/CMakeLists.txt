@@ -31,3 +31,11 @@ target_link_libraries(unit_tests PRIVATE gpusweep_agent gpusweep_sdk_cpu)
 if(GPUSWEEP_HAS_CUDA)
   target_include_directories(unit_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 endif()
+
+if(TARGET report_page)
+  add_test(NAME "web: the report in a browser"
+    COMMAND ${PROJECT_SOURCE_DIR}/web/prepare ${PROJECT_BINARY_DIR}/web/package test)
+  set_tests_properties("web: the report in a browser" PROPERTIES
+    LABELS web TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:"
+    ENVIRONMENT "GPUSWEEP_BUILD=${PROJECT_BINARY_DIR};GPUSWEEP_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
+endif()

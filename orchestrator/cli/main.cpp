@@ -10,11 +10,11 @@ namespace gpusweep {
 namespace {
 
 std::vector<command> all_commands() {
-  return {init_command(),     plan_command(),    run_command(),      runs_command(),
-          show_command(),     diff_command(),    compare_command(),  history_command(),
-          timeline_command(), sql_command(),     import_command(),   export_command(),
-          prune_command(),    nightly_command(), schedule_command(), targets_command(),
-          deploy_command(),   plugins_command()};
+  return {init_command(),     plan_command(),     run_command(),     runs_command(),
+          show_command(),     diff_command(),     compare_command(), history_command(),
+          explain_command(),  timeline_command(), report_command(),  sql_command(),
+          import_command(),   export_command(),   prune_command(),   nightly_command(),
+          schedule_command(), targets_command(),  deploy_command(),  plugins_command()};
 }
 
 const std::vector<option>& common_options() {

@@ -4,12 +4,14 @@
 
 #include "cli/experiment_options.hpp"
 #include "cli/night_shift.hpp"
+#include "cli/report_page.hpp"
 #include "model/files.hpp"
 #include "report/junit.hpp"
 #include "report/night_report.hpp"
 #include "runner/file_lock.hpp"
 #include "runner/git.hpp"
 #include "runner/interrupt.hpp"
+#include "store/database.hpp"
 
 namespace gpusweep {
 namespace {
@@ -30,6 +32,7 @@ class nightly_job {
     if (given_->has("--pull") || settings().pull)
       attempt([&] { pull(home_, [&] { shared_->reload(); }); });
     attempt([&] { measure(); });
+    attempt([&] { write_page(); });
     attempt([&] { write_whole(reports() / "nightly.xml", junit_xml(tonight_)); });
     attempt([&] { write_whole(reports() / "nightly.md", summary()); });
     if (tonight_.has_news() && !settings().on_regression.empty()) attempt([&] { tell_the_team(); });
@@ -83,6 +86,20 @@ class nightly_job {
                shared_->settings().targets_named(names), experiments, run, tonight_);
   }
 
+  void write_page() const {
+    if (!has_report_page()) {
+      inform("no report.html, since this gpusweep was built without npm");
+      return;
+    }
+    if (!fs::exists(shared_->database_path())) return;
+    std::vector<concern> problems;
+    problems.reserve(tonight_.troubles.size());
+    for (const trouble& each : tonight_.troubles)
+      problems.push_back({concern_kind::problem, each.target, "", "", "", each.cause});
+    connection db = open_existing(shared_->database_path());
+    write_whole(reports() / "report.html", report_page(db, {}, std::move(problems)));
+  }
+
   // Its stdin is a file, which unlike a socket can be opened again as /dev/stdin.
   void tell_the_team() const {
     const scratch_directory scratch;
@@ -123,18 +140,18 @@ exit_status nightly(context& shared, const arguments& given) {
 }  // namespace
 
 command nightly_command() {
-  return {
-      "nightly",
-      "Measure on every target, judge against history, and report what changed",
-      {"nightly", "nightly --pull --deploy --target orin"},
-      {path_option(),
-       {"--target", arity::many, "NAME", "Instead of gpusweep.yaml's targets; repeats"},
-       {"--pull", arity::flag, "", "First fast-forward the experiments' repository"},
-       {"--deploy", arity::flag, "", "Deploy to targets that need it"},
-       {"--label", arity::one, "TEXT", "For the runs (default: nightly)"},
-       {"--reports", arity::one, "DIR", "Where nightly.md and nightly.xml go (default: reports)"},
-       {"--directory", arity::one, "DIR", "Start as if in this directory"}},
-      nightly};
+  return {"nightly",
+          "Measure on every target, judge against history, and report what changed",
+          {"nightly", "nightly --pull --deploy --target orin"},
+          {path_option(),
+           {"--target", arity::many, "NAME", "Instead of gpusweep.yaml's targets; repeats"},
+           {"--pull", arity::flag, "", "First fast-forward the experiments' repository"},
+           {"--deploy", arity::flag, "", "Deploy to targets that need it"},
+           {"--label", arity::one, "TEXT", "For the runs (default: nightly)"},
+           {"--reports", arity::one, "DIR",
+            "Where nightly.md, nightly.xml and report.html go (default: reports)"},
+           {"--directory", arity::one, "DIR", "Start as if in this directory"}},
+          nightly};
 }
 
 }  // namespace gpusweep

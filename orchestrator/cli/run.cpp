@@ -4,6 +4,8 @@
 
 #include "cli/campaign.hpp"
 #include "cli/experiment_options.hpp"
+#include "explain/explain.hpp"
+#include "report/explanation_report.hpp"
 #include "report/run_report.hpp"
 #include "runner/interrupt.hpp"
 #include "store/database.hpp"
@@ -22,9 +24,11 @@ exit_status show_runs(context& shared, shared_database& store,
     troubled = troubled || !each.trouble.empty();
     if (!each.complete) continue;
     runs.push_back(
-        store.with([&](connection& db) { return load_run(db, each.id, run_detail::summaries); }));
+        store.with([&](connection& db) { return load_run(db, each.id, run_detail::rounds); }));
   }
   if (!runs.empty()) print_runs(std::cout, runs, shared.style());
+  for (const run_record& each : runs)
+    print_top_findings(std::cout, each.info, explain(each), shared.style());
   if (troubled) return exit_status::environment;
   return std::ranges::any_of(runs, &run_record::has_findings) ? exit_status::finding
                                                               : exit_status::ok;

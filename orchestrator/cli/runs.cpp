@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "cli/command.hpp"
-#include "report/readable.hpp"
+#include "model/readable.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
 

@@ -46,7 +46,7 @@ run_builder::run_builder(run_info info) {
 cell_record& run_builder::cell_for(const std::string& experiment, const manifest& plugin,
                                    const cell& which) {
   if (const experiment_info* known = run_.find_experiment(experiment); known == nullptr) {
-    run_.experiments.push_back({experiment, plugin.name, plugin.method, "", "", nullptr, {}});
+    run_.experiments.push_back({experiment, plugin.name, plugin.method, "", "", nullptr, {}, {}});
   } else if (known->plugin != plugin.name) {
     throw input_error(
         fmt::format("the experiment {} has the plugin {} here, but {} earlier in its run",

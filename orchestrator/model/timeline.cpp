@@ -36,7 +36,9 @@ std::vector<timeline_span> parse_timeline(const std::string& text) {
 }
 
 std::vector<timeline_row> rows_of(std::vector<timeline_span> spans) {
-  std::ranges::stable_sort(spans, {}, &timeline_span::start_us);
+  std::ranges::sort(spans, {}, [](const timeline_span& each) {
+    return std::tie(each.start_us, each.duration_us, each.name);
+  });
   std::map<std::pair<span_kind, std::int64_t>, std::vector<timeline_row>> tracks;
   for (timeline_span& each : spans) {
     std::vector<timeline_row>& rows = tracks[{each.kind, each.track}];

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "report/readable.hpp"
+#include "model/readable.hpp"
 
 namespace gpusweep {
 namespace {

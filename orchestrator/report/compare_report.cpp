@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
+#include "model/readable.hpp"
 #include "report/parameter_columns.hpp"
-#include "report/readable.hpp"
 
 namespace gpusweep {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "report/readable.hpp"
+#include "model/readable.hpp"
 
 namespace gpusweep {
 namespace {

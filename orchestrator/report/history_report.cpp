@@ -6,7 +6,7 @@
 
 #include "analysis/history_changes.hpp"
 #include "analysis/statistics.hpp"
-#include "report/readable.hpp"
+#include "model/readable.hpp"
 
 namespace gpusweep {
 namespace {

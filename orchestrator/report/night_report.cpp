@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
+#include "model/readable.hpp"
 #include "report/diff_report.hpp"
-#include "report/readable.hpp"
 
 namespace gpusweep {
 namespace {

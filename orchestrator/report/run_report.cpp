@@ -5,9 +5,9 @@
 #include <map>
 
 #include "analysis/summary.hpp"
+#include "model/readable.hpp"
 #include "report/claim_report.hpp"
 #include "report/parameter_columns.hpp"
-#include "report/readable.hpp"
 
 namespace gpusweep {
 namespace {

@@ -73,7 +73,8 @@ class run_loader {
                                      row.text(),
                                      row.text(),
                                      nullptr,
-                                     measure_settings::from_json(row.text())};
+                                     measure_settings::from_json(row.text()),
+                                     {}};
           if (const auto text = row.maybe_integer()) {
             if (!texts[*text]) texts[*text] = std::make_shared<const std::string>(row.text());
             experiment.text = texts[*text];

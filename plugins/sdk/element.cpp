@@ -53,7 +53,7 @@ void store_as(void* data, double value) {
 template <class T>
 traits traits_for() {
   // The largest 64-bit integers aren't doubles, and would round up and out of range.
-  const double most = std::numeric_limits<T>::max();
+  const auto most = static_cast<double>(std::numeric_limits<T>::max());
   return {sizeof(T), static_cast<double>(std::numeric_limits<T>::lowest()),
           sizeof(T) == 8 ? std::nextafter(most, 0.0) : most, load_as<T>, store_as<T>};
 }

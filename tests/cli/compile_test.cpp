@@ -147,7 +147,7 @@ TEST_CASE("a kernel is wrapped only if that can't hang it or give it stale data"
        "may skip a __syncthreads()"},
       {"if (t >= n) return;" + shuffle, "lanes may skip a warp operation"},
       {"if (t >= n) asm(\"exit;\"); y[t] = 1;", "`exit`"},
-      {"asm(\"mov.u32 %0, %%ctaid.x;\" : \"=r\"(n)); y[n] = 1;", "reads the block's index"},
+      {R"(asm("mov.u32 %0, %%ctaid.x;" : "=r"(n)); y[n] = 1;)", "reads the block's index"},
       {"apart(y);", "isn't inlined"},
       {"y[t] = __ldg(y + n);", "__ldg"},
       {"atomicAdd(y, 1); while (*(volatile int*)y < gridDim.x) {}", "may wait for other blocks"}};

@@ -2,8 +2,8 @@
 
 #include <sstream>
 
+#include "model/readable.hpp"
 #include "report/progress_bar.hpp"
-#include "report/readable.hpp"
 #include "support/catch.hpp"
 
 namespace gpusweep::test {

@@ -2,12 +2,12 @@
 
 // The assembler copies each file in, so that CMake and deploy's Makefile need no step for it. It
 // searches the compiler's include path.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define GPUSWEEP_EMBED(symbol, path)                                             \
   asm(".pushsection .rodata\n.global " #symbol "\n.hidden " #symbol "\n" #symbol \
       ":\n.incbin \"" path "\"\n.byte 0\n.popsection");                          \
   extern "C" __attribute__((visibility("hidden"))) const char symbol[]
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
 GPUSWEEP_EMBED(gpusweep_handoff_text, "handoff/handoff.cuh");
 GPUSWEEP_EMBED(gpusweep_timer_text, "sdk/cuda/global_timer.cuh");
 GPUSWEEP_EMBED(gpusweep_control_text, "sdk/compile/device/control.hpp");

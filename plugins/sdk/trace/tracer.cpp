@@ -159,8 +159,8 @@ std::uint64_t tracer::now() {
 std::vector<activity> tracer::take() {
   std::vector<activity> all;
   if (!flush_into(all)) throw unsupported("CUPTI lost some of its records");
-  std::stable_sort(all.begin(), all.end(),
-                   [](const activity& a, const activity& b) { return a.start < b.start; });
+  std::sort(all.begin(), all.end(),
+            [](const activity& a, const activity& b) { return a.start < b.start; });
   return all;
 }
 

@@ -17,8 +17,8 @@ grid resolve_stage_grid(const stage_scope& scope, grid_request request, const ke
     if (!request.blocks.empty()) return request.blocks;
     std::vector<std::uint64_t> covering = scope.with_threads(threads).sizes(stage.extent);
     const unsigned steps[] = {threads.x, threads.y, threads.z};
-    for (std::size_t i = 0; i < covering.size(); ++i)
-      covering[i] = divide_up(covering[i], steps[i]);
+    covering.resize(3, 1);
+    for (std::size_t i = 0; i < 3; ++i) covering[i] = divide_up(covering[i], steps[i]);
     return covering;
   };
   return fit_grid(request, limits, device, blocks,

@@ -1,4 +1,4 @@
-#include "report/readable.hpp"
+#include "model/readable.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>

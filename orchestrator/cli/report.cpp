@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "cli/command.hpp"
+#include "cli/report_page.hpp"
+#include "model/files.hpp"
+#include "store/database.hpp"
+#include "store/newest_runs.hpp"
+
+namespace gpusweep {
+namespace {
+
+void require_experiments(connection& db, const page_scope& scope) {
+  std::vector<std::string> known;
+  for (const std::string& target : scope.targets.empty() ? list_targets(db) : scope.targets) {
+    for (const newest_run& each : newest_runs(db, target)) known.push_back(each.experiment);
+  }
+  for (const std::string& name : scope.experiments) {
+    if (std::ranges::count(known, name) > 0) continue;
+    throw input_error(fmt::format("no complete run has the experiment {}{}", json_quote(name),
+                                  suggest(name, known)));
+  }
+}
+
+exit_status report(context& shared, const arguments& given) {
+  if (!has_report_page()) {
+    throw environment_error(
+        "this gpusweep was built without npm, so it has no `report`; install npm and build it "
+        "again");
+  }
+  page_scope scope;
+  scope.nights = static_cast<int>(given.integer("--nights", 1, 100'000).value_or(scope.nights));
+  scope.experiments = given.all("--experiment");
+  connection db = open_existing(shared.database_path());
+  for (const std::string& name : given.all("--target"))
+    scope.targets.push_back(resolve_target(db, name));
+  require_experiments(db, scope);
+
+  const std::string file = given.has("--output") ? given.one("--output") : "report.html";
+  if (std::error_code missing; std::filesystem::equivalent(file, db.path(), missing))
+    throw input_error(file + " is the database");
+  write_whole(file, report_page(db, scope, {}));
+  inform("wrote " + file);
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command report_command() {
+  return {"report",
+          "Write the latest results, their history and their findings as one HTML page",
+          {"report -o report.html", "report -o orin.html --target orin --nights 365"},
+          {{"-o,--output", arity::one, "FILE", "Where to write it (default: report.html)"},
+           {"--nights", arity::one, "N", "How far back the history goes (default: 90)"},
+           {"--target", arity::many, "NAME", "Only this target; repeats"},
+           {"--experiment", arity::many, "NAME", "Only this experiment; repeats"}},
+          report};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,57 @@
+#include "explain/explain.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "explain/overview.hpp"
+#include "explain/rules.hpp"
+
+namespace gpusweep {
+namespace {
+
+constexpr std::array all_rules{rules::throttling,
+                               rules::polling_contention,
+                               rules::launch_bound,
+                               rules::graph_pays,
+                               rules::full_queue,
+                               rules::managed_faults,
+                               rules::managed_launch,
+                               rules::zero_copy_reuse,
+                               rules::bandwidth_roof,
+                               rules::default_stream,
+                               rules::pageable_copies,
+                               rules::concurrency_limit,
+                               rules::launch_contention,
+                               rules::profiler_cost,
+                               rules::low_occupancy,
+                               rules::bimodal,
+                               rules::noisy};
+
+// Throttling puts all else in doubt. Then come the largest ratios.
+double weight_of(const finding& found) {
+  if (found.rule == "throttling") return HUGE_VAL;
+  if (found.rule == "noisy" || found.rule == "bimodal") return 0;
+  return found.proof.front().ratio.value_or(1);
+}
+
+}  // namespace
+
+explanation explain(const run_record& run) {
+  explanation made;
+  for (const experiment_info& experiment : run.experiments) {
+    const study cells(run, experiment.name);
+    for (const auto rule : all_rules) {
+      rules::outcome found = rule(cells);
+      if (found) made.findings.emplace_back(std::move(*found)).experiment = experiment.name;
+    }
+    overview seen = overview_of(cells, experiment.measure);
+    if (!seen.best.empty() || !seen.axes.empty())
+      made.overviews.emplace_back(std::move(seen)).experiment = experiment.name;
+  }
+  std::ranges::sort(made.findings, {}, [](const finding& each) {
+    return std::tuple(-weight_of(each), each.experiment, each.rule);
+  });
+  return made;
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+
+// One cell's figure, alone or over another.
+struct evidence {
+  std::string cell;
+  std::string metric;
+  std::string unit;
+  double value = 0;
+  std::string over;  // another cell, or another metric of the same; empty for none
+  double base = 0;
+  std::optional<double> ratio;
+  std::optional<double> ci_low;  // of the ratio
+  std::optional<double> ci_high;
+};
+
+struct finding {
+  std::string rule;
+  std::string seen;
+  std::string cause;
+  std::string advice;
+  std::vector<evidence> proof;
+  // NOLINTBEGIN(readability-redundant-member-init): with these, a rule may leave them out
+  std::string axis_to_add{};  // as YAML, where the matrix lacks the contrast that would settle it
+  std::string experiment{};
+  // NOLINTEND(readability-redundant-member-init)
+};
+
+// Among cells that do the same work.
+struct best_cell {
+  std::string work;    // "elements=1024 kernel=fma"
+  std::string choice;  // "memory=device threads=128"
+  evidence best;
+  std::vector<std::string> tied;  // other choices
+};
+
+struct axis_effect {
+  std::string axis;
+  double typical_ratio;  // the median, over the cells that differ only in it, of worst over best
+  evidence widest;
+};
+
+struct overview {
+  std::string experiment;
+  std::vector<best_cell> best;    // where some cell is worse
+  std::vector<axis_effect> axes;  // those that matter, the most first
+};
+
+struct explanation {
+  std::vector<finding> findings;  // the most telling first
+  std::vector<overview> overviews;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics.hpp"
+#include "analysis/summary.hpp"
+#include "explain/rules.hpp"
+#include "model/readable.hpp"
+#include "model/text.hpp"
+
+namespace gpusweep::rules {
+namespace {
+
+struct modes {
+  double low;
+  double high;
+};
+
+// Two clusters of a fifth of the values or more, 15% apart, with a gap wider than both together.
+std::optional<modes> modes_in(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t count = values.size();
+  const std::size_t least = std::max<std::size_t>(3, count / 5);
+  const std::size_t strays = count / 50;  // at each end of each cluster
+  for (std::size_t split = least; split + least <= count; ++split) {
+    const double low_end = values[split - 1 - strays];
+    const double high_start = values[split + strays];
+    const double widths = (low_end - values[strays]) + (values[count - 1 - strays] - high_start);
+    const modes found{values[split / 2], values[(split + count) / 2]};
+    if (high_start - low_end > 2 * widths && found.low > 0 && found.high > 1.15 * found.low)
+      return found;
+  }
+  return std::nullopt;
+}
+
+std::vector<double> all_samples(const result& measured) {
+  std::vector<double> all;
+  for (const round_record& each : measured.rounds)
+    all.insert(all.end(), each.samples.begin(), each.samples.end());
+  return all;
+}
+
+}  // namespace
+
+outcome throttling(const study& cells) {
+  const auto is_throttled = [](const measured_cell& each) {
+    return !each.record().throttle().empty();
+  };
+  const auto first = std::ranges::find_if(cells.cells(), is_throttled);
+  if (first == cells.cells().end()) return std::nullopt;
+  const std::string reason = first->record().throttle();
+  finding made{
+      "throttling",
+      fmt::format(
+          "The device was throttled ({}) during {}.", reason,
+          counted(static_cast<std::size_t>(std::ranges::count_if(cells.cells(), is_throttled)),
+                  "cell")),
+      "It lowered its clocks, so those rounds don't compare with others. The view `telemetry` "
+      "names them.",
+      reason == "thermal"
+          ? "Cool it better, or choose a power mode that it can sustain."
+          : "Check its power supply and limit, or choose a power mode that it can sustain.",
+      {}};
+  for (const result& each : first->record().results) {
+    if (each.measured.decides && each.total)
+      made.proof.push_back(figure_of(*first, each.measured.name));
+  }
+  return made;
+}
+
+outcome bimodal(const study& cells) {
+  for (const measured_cell& cell : cells.cells()) {
+    for (const result& each : cell.record().results) {
+      if (!each.measured.decides || !each.total) continue;
+      const auto of_rounds = modes_in(round_values(each.rounds));
+      const std::vector<double> samples = all_samples(each);
+      const auto found =
+          of_rounds || samples.size() < fewest_samples_for_p99 ? of_rounds : modes_in(samples);
+      if (!found) continue;
+      return finding{"bimodal",
+                     fmt::format("{} has two levels, near {} and {}.", each.measured.name,
+                                 readable(found->low, each.measured.unit),
+                                 readable(found->high, each.measured.unit)),
+                     of_rounds ? "Each process lands on one, as with memory on another NUMA node "
+                                 "or a change of clocks. The median may flip between them."
+                               : "Samples take one of two paths, as when another process shares "
+                                 "the device. The median hides one of them.",
+                     "Fix the target's `cpus` and its clocks, and keep other work off the device.",
+                     {figure_of(cell, each.measured.name)}};
+    }
+  }
+  return std::nullopt;
+}
+
+outcome noisy(const study& cells) {
+  const double too_wide = 0.15;
+  std::size_t count = 0;
+  double widest = too_wide;
+  evidence worst;
+  for (const measured_cell& cell : cells.cells()) {
+    bool is_noisy = false;
+    for (const auto& [measured, total, rounds] : cell.record().results) {
+      // With few rounds an interval is wide for lack of them.
+      if (!measured.decides || !total || !total->ci_low || !total->ci_high || total->rounds < 6 ||
+          total->value <= 0)
+        continue;
+      const double share =
+          std::max(*total->ci_high - total->value, total->value - *total->ci_low) / total->value;
+      is_noisy = is_noisy || share > too_wide;
+      if (share <= widest) continue;
+      widest = share;
+      worst = figure_of(cell, measured.name);
+    }
+    count += is_noisy ? 1 : 0;
+  }
+  if (count == 0) return std::nullopt;
+  return finding{
+      "noisy",
+      fmt::format("In {}, a figure is uncertain by more than 15%, and at worst by {:.0f}%.",
+                  counted(count, "cell"), 100 * widest),
+      "Rounds differ, as they do on a busy host, with free-running clocks, or where the system "
+      "allocates pages.",
+      "Take more rounds. `gpusweep targets` lists what spoils timing there.",
+      {worst}};
+}
+
+}  // namespace gpusweep::rules

@@ -1,0 +1,255 @@
+#include "report/page_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "analysis/statistics.hpp"
+#include "analysis/summary.hpp"
+#include "model/timeline.hpp"
+#include "report/explanation_report.hpp"
+
+namespace gpusweep {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::string_view placeholder = "GPUSWEEP_DATA";
+constexpr std::size_t bins = 40;
+constexpr std::size_t most_steps = 500;
+constexpr std::size_t most_rows = 48;
+constexpr std::size_t most_spans_in_row = 200;
+constexpr std::size_t most_spans = 30'000;  // in the whole page
+
+// Where there are many values, five digits are more than a chart can show.
+double rounded(double value) {
+  return std::strtod(fmt::format("{:.5g}", value).c_str(), nullptr);
+}
+
+json maybe_number(const std::optional<double>& value) {
+  return value ? json(*value) : json();
+}
+
+// A few slow samples would squeeze all others into one bin, so those are only counted.
+json histogram_of(const std::vector<round_record>& rounds) {
+  std::vector<double> all;
+  for (const round_record& each : rounds)
+    all.insert(all.end(), each.samples.begin(), each.samples.end());
+  if (all.empty()) return nullptr;
+  const double least = std::ranges::min(all);
+  const double most =
+      all.size() < fewest_samples_for_p99 ? std::ranges::max(all) : quantile(all, 0.99);
+  if (most <= least) return nullptr;
+  std::vector<int> counts(bins);
+  int beyond = 0;
+  for (const double each : all) {
+    ++(each > most ? beyond
+                   : counts[std::min(bins - 1, static_cast<std::size_t>((each - least) /
+                                                                        (most - least) * bins))]);
+  }
+  return {{"from", least}, {"to", most}, {"counts", counts}, {"beyond", beyond}};
+}
+
+// Of the first round. A long one becomes the means of equal stretches.
+json steps_of(const cell_record& cell) {
+  json all = json::object();
+  for (const series_record& each : cell.series) {
+    if (all.contains(each.name) || each.values.empty()) continue;
+    const std::size_t stride = (each.values.size() + most_steps - 1) / most_steps;
+    std::vector<double> means;
+    for (std::size_t i = 0; i < each.values.size(); i += stride) {
+      means.push_back(rounded(
+          mean(std::span(each.values).subspan(i, std::min(stride, each.values.size() - i)))));
+    }
+    all[each.name] = {{"stride", stride}, {"values", means}};
+  }
+  return all;
+}
+
+json timeline_of(const cell_record& cell, std::size_t& spans_left) {
+  const auto stored = std::ranges::find(cell.attachments, timeline_attachment, &attachment::name);
+  if (stored == cell.attachments.end()) return nullptr;
+  json rows = json::array();
+  std::size_t left_out = 0;
+  for (const timeline_row& row : rows_of(parse_timeline(stored->data))) {
+    const std::size_t shown =
+        rows.size() < most_rows ? std::min({row.spans.size(), most_spans_in_row, spans_left}) : 0;
+    spans_left -= shown;
+    left_out += row.spans.size() - shown;
+    json spans = json::array();
+    for (const timeline_span& each : std::span(row.spans).first(shown))
+      spans.push_back({each.start_us, each.duration_us, each.name});
+    if (shown > 0)
+      rows.push_back(
+          {{"name", row.name}, {"kind", name_of(row.spans.front().kind)}, {"spans", spans}});
+  }
+  return {{"rows", rows}, {"left_out", left_out}};
+}
+
+json findings_of(const explanation& found, const std::string& experiment) {
+  json all = json::array();
+  for (const finding& each : found.findings) {
+    if (each.experiment != experiment) continue;
+    json proof = json::array();
+    for (const evidence& one : each.proof) proof.push_back(describe(one));
+    all.push_back({{"seen", each.seen},
+                   {"cause", each.cause},
+                   {"advice", each.advice},
+                   {"axis_to_add", each.axis_to_add},
+                   {"evidence", proof}});
+  }
+  return all;
+}
+
+json claims_of(const run_record& run, const std::string& experiment) {
+  json all = json::array();
+  for (const claim_record& each : run.claims) {
+    if (each.experiment != experiment) continue;
+    all.push_back({{"claim", each.claim},
+                   {"cell", each.cell},
+                   {"value", maybe_number(each.value)},
+                   {"unit", each.unit},
+                   {"bound", each.bound},
+                   {"verdict", name_of(each.verdict)}});
+  }
+  return all;
+}
+
+}  // namespace
+
+struct page_data::parts {
+  json runs = json::object();
+  json environments = json::object();
+  json measurements = json::array();
+  std::map<std::string, std::size_t> texts;
+  std::size_t spans_left = most_spans;
+
+  std::int64_t note(const run_info& run) {
+    json& known = runs[std::to_string(run.id)];
+    if (known.is_null()) {
+      known = {{"started_at", run.started_at}, {"label", run.label},
+               {"device", run.device},         {"power_mode", run.power_mode},
+               {"commit", short_commit(run)},  {"kind", name_of(run.kind)},
+               {"source", name_of(run.source)}};
+    }
+    return run.id;
+  }
+
+  json text_index(const std::shared_ptr<const std::string>& text) {
+    return text ? json(texts.try_emplace(*text, texts.size()).first->second) : json();
+  }
+
+  // `columns` gives each run its place in the measurement's list of them.
+  json result_of(const result& measured, const recent_series& past,
+                 std::map<std::int64_t, std::size_t>& columns) {
+    json rounds = json::array();
+    for (const round_record& each : measured.rounds) rounds.push_back(rounded(each.value));
+    json values = json::array();
+    for (const history_point& each : past.points) {
+      values[columns.try_emplace(note(*each.run), columns.size()).first->second] =
+          rounded(each.value);
+    }
+    json changes = json::array();
+    for (const history_change& each : past.changes) {
+      changes.push_back({{"run", each.run->id},
+                         {"before", each.point.before},
+                         {"after", each.point.after},
+                         {"cause", each.cause}});
+    }
+    json made = {{"rounds", rounds},
+                 {"histogram", histogram_of(measured.rounds)},
+                 {"history", values},
+                 {"changes", changes},
+                 {"figure", nullptr}};
+    if (const auto& total = measured.total) {
+      made["figure"] = {{"value", total->value},
+                        {"low", maybe_number(total->ci_low)},
+                        {"high", maybe_number(total->ci_high)},
+                        {"p99", maybe_number(total->p99)}};
+    }
+    return made;
+  }
+};
+
+page_data::page_data() : parts_(std::make_unique<parts>()) {}
+page_data::~page_data() = default;
+
+void page_data::add(const run_record& run, const experiment_info& experiment,
+                    const explanation& found, const history_source& history) {
+  json cells = json::array();
+  json metrics = json::array();
+  std::set<std::string> listed;
+  std::map<std::int64_t, std::size_t> columns;
+  for (const cell_record& cell : run.cells) {
+    const cell_identity& id = cell.identity;
+    if (id.experiment != experiment.name) continue;
+    json results = json::object();
+    for (const result& each : cell.results) {
+      const metric& measured = each.measured;
+      results[measured.name] = parts_->result_of(each, history(id, measured), columns);
+      if (listed.insert(measured.name).second)
+        metrics.push_back({{"name", measured.name},
+                           {"unit", measured.unit},
+                           {"better", name_of(measured.better)},
+                           {"decides", measured.decides}});
+    }
+    cells.push_back({{"key", id.key},
+                     {"settings", parse_settings(id.settings)},
+                     {"params", json::parse(id.params)},
+                     {"status", cell.is_unverified() ? "unverified" : name_of(cell.status)},
+                     {"detail", cell.detail},
+                     {"results", std::move(results)},
+                     {"steps", steps_of(cell)},
+                     {"timeline", timeline_of(cell, parts_->spans_left)}});
+  }
+  std::vector<std::int64_t> history_runs(columns.size());
+  for (const auto& [id, column] : columns) history_runs[column] = id;
+  const auto seen = std::ranges::find(found.overviews, experiment.name, &overview::experiment);
+
+  parts_->environments[std::to_string(run.info.id)] = run.environment;
+  parts_->measurements.push_back(
+      {{"experiment", experiment.name},
+       {"description", experiment.description},
+       {"target", run.info.target},
+       {"run", parts_->note(run.info)},
+       {"text", parts_->text_index(experiment.text)},
+       {"metrics", std::move(metrics)},
+       {"cells", std::move(cells)},
+       {"history_runs", history_runs},
+       {"findings", findings_of(found, experiment.name)},
+       {"claims", claims_of(run, experiment.name)},
+       {"overview", seen != found.overviews.end() ? describe(*seen) : std::vector<std::string>()}});
+}
+
+std::string page_data::fill(const std::string& page, std::vector<concern> concerns,
+                            int nights) const {
+  const std::size_t place = page.find(placeholder);
+  if (place == std::string::npos)
+    throw environment_error("the report's page is damaged; build or install gpusweep again");
+  std::ranges::sort(concerns, {}, [](const concern& each) {
+    return std::tie(each.kind, each.target, each.experiment, each.cell, each.metric, each.text);
+  });
+  json data = {{"written_at", utc_now()},
+               {"nights", nights},
+               {"runs", parts_->runs},
+               {"environments", parts_->environments},
+               {"measurements", parts_->measurements},
+               {"texts", json::array()},
+               {"concerns", json::array()}};
+  for (const auto& [text, index] : parts_->texts) data["texts"][index] = text;
+  for (const concern& each : concerns) {
+    data["concerns"].push_back({{"kind", name_of(each.kind)},
+                                {"target", each.target},
+                                {"experiment", each.experiment},
+                                {"cell", each.cell},
+                                {"metric", each.metric},
+                                {"text", each.text}});
+  }
+  // Without a "<", no name can end the script element or open a comment in it.
+  const std::string text =
+      replace_all(data.dump(-1, ' ', false, json::error_handler_t::replace), "<", "\\u003c");
+  return page.substr(0, place) + text + page.substr(place + placeholder.size());
+}
+
+}  // namespace gpusweep

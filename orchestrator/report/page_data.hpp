@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/attention.hpp"
+#include "analysis/history_changes.hpp"
+#include "explain/finding.hpp"
+
+namespace gpusweep {
+
+// A series' values in the report's nights, and the changes among them.
+struct recent_series {
+  std::vector<history_point> points;
+  std::vector<history_change> changes;
+};
+
+// The JSON that the report's page shows. web/src/data.ts describes it.
+class page_data {
+ public:
+  using history_source = std::function<recent_series(const cell_identity&, const metric&)>;
+
+  page_data();
+  ~page_data();
+  page_data(const page_data&) = delete;
+  page_data& operator=(const page_data&) = delete;
+
+  // The run was loaded with everything.
+  void add(const run_record& run, const experiment_info& experiment, const explanation& found,
+           const history_source& history);
+
+  // The page with the data in it.
+  [[nodiscard]] std::string fill(const std::string& page, std::vector<concern> concerns,
+                                 int nights) const;
+
+ private:
+  struct parts;
+  std::unique_ptr<parts> parts_;
+};
+
+}  // namespace gpusweep

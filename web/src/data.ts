@@ -1,0 +1,119 @@
+// What orchestrator/report/page_data.cpp writes into the page.
+
+export interface Run {
+  started_at: string;
+  label: string;
+  device: string;
+  power_mode: string;
+  commit: string;
+  kind: string;
+  source: string;
+}
+
+export interface Metric {
+  name: string;
+  unit: string;
+  better: "lower" | "higher" | "neither";
+  decides: boolean;
+}
+
+export interface Figure {
+  value: number;
+  low: number | null;
+  high: number | null;
+  p99: number | null;
+}
+
+export interface Result {
+  figure: Figure | null;
+  rounds: number[];
+  histogram: { from: number; to: number; counts: number[]; beyond: number } | null;
+  /** In the order of the measurement's `history_runs`. */
+  history: (number | null)[];
+  changes: { run: number; before: number; after: number; cause: string }[];
+}
+
+export interface TimelineRow {
+  name: string;
+  kind: string;
+  spans: [start: number, duration: number, name: string][];
+}
+
+export interface Cell {
+  key: string;
+  settings: Record<string, string>;
+  params: Record<string, unknown>;
+  status: string;
+  detail: string;
+  results: Record<string, Result>;
+  steps: Record<string, { stride: number; values: number[] }>;
+  timeline: { rows: TimelineRow[]; left_out: number } | null;
+}
+
+/** One experiment on one target, in its newest run. */
+export interface Measurement {
+  experiment: string;
+  description: string;
+  target: string;
+  run: number;
+  text: number | null;
+  metrics: Metric[];
+  cells: Cell[];
+  history_runs: number[];
+  findings: {
+    seen: string;
+    cause: string;
+    advice: string;
+    axis_to_add: string;
+    evidence: string[];
+  }[];
+  claims: {
+    claim: string;
+    cell: string;
+    value: number | null;
+    unit: string;
+    bound: string;
+    verdict: string;
+  }[];
+  overview: string[];
+}
+
+export interface Concern {
+  kind: string;
+  target: string;
+  experiment: string;
+  cell: string;
+  metric: string;
+  text: string;
+}
+
+interface Data {
+  written_at: string;
+  nights: number;
+  runs: Record<number, Run>;
+  environments: Record<number, Record<string, string>>;
+  texts: string[];
+  measurements: Measurement[];
+  concerns: Concern[];
+}
+
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "") as Data;
+
+/** What a view is about: the chosen target's measurement, and those of all targets. */
+export interface Subject {
+  chosen: Measurement;
+  all: Measurement[];
+}
+
+/** A name from the data may be "constructor", which every object has. */
+export function own<Value>(record: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+export function figureOf(cell: Cell, metric: Metric): Figure | undefined {
+  return own(cell.results, metric.name)?.figure ?? undefined;
+}
+
+export function distinct<Item>(items: Item[]): Item[] {
+  return [...new Set(items)];
+}

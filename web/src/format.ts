@@ -1,0 +1,69 @@
+import { data, type Cell, type Figure } from "./data";
+
+const scales: Record<string, [number, string][]> = {
+  us: [
+    [1e6, "s"],
+    [1e3, "ms"],
+    [1, "µs"],
+    [1e-3, "ns"],
+  ],
+  "GB/s": [
+    [1e3, "TB/s"],
+    [1, "GB/s"],
+    [1e-3, "MB/s"],
+  ],
+  "GFLOP/s": [
+    [1e3, "TFLOP/s"],
+    [1, "GFLOP/s"],
+    [1e-3, "MFLOP/s"],
+  ],
+  "1/s": [
+    [1e6, "M/s"],
+    [1e3, "k/s"],
+    [1, "/s"],
+  ],
+  ratio: [[1, "×"]],
+  count: [[1, ""]],
+};
+
+/** In the unit that keeps the number short. */
+export function readable(value: number, unit: string, digits = 3): string {
+  if (value === 0) return "0";
+  const steps = Object.hasOwn(scales, unit) ? (scales[unit] ?? []) : [];
+  const [factor, name] = steps.find(([least]) => Math.abs(value) >= least) ??
+    steps.at(-1) ?? [1, unit];
+  const scaled = value / factor;
+  const number =
+    Math.abs(scaled) >= 1000 && digits < 5
+      ? Math.round(scaled)
+      : Number(scaled.toPrecision(digits));
+  return `${number}${["", "×", "%"].includes(name) ? "" : " "}${name}`;
+}
+
+export function interval({ low, high }: Figure, unit: string): string {
+  return low === null || high === null ? "" : `${readable(low, unit)} to ${readable(high, unit)}`;
+}
+
+export function figureText(cell: Cell, figure: Figure | undefined, unit: string): string {
+  if (!figure) return cell.status === "ok" ? "" : cell.status;
+  return readable(figure.value, unit) + (cell.status === "unverified" ? " (unverified)" : "");
+}
+
+export function timeText(iso: string): string {
+  return `${iso.slice(0, 16).replace("T", " ")} UTC`;
+}
+
+export function runText(id: number): string {
+  const run = data.runs[id];
+  if (!run) return `run ${id}`;
+  const parts = [
+    run.label ? `run ${id} (${run.label})` : `run ${id}`,
+    run.device,
+    timeText(run.started_at),
+    run.power_mode && `power mode ${run.power_mode}`,
+    run.commit && `commit ${run.commit}`,
+    run.kind === "full" ? "" : run.kind,
+    run.source === "measured" ? "" : run.source,
+  ];
+  return parts.filter(Boolean).join(", ");
+}

@@ -1,0 +1,53 @@
+import { data, type Concern } from "../data";
+import { element, heading, note, table, type Child } from "../dom";
+import { runText, timeText } from "../format";
+import { hashOf } from "../state";
+
+const titles = new Map([
+  ["problem", "Problems"],
+  ["silent_target", "Silent targets"],
+  ["regression", "Regressions"],
+  ["failed_cell", "Failed cells"],
+  ["failed_claim", "Failed claims"],
+]);
+
+function rowOf({ kind, target, experiment, cell, metric, text }: Concern): Child[] {
+  if (!experiment) return [target, text];
+  const view = kind === "failed_claim" ? "findings" : "history";
+  const href = hashOf({ experiment, target, view, cell, metric });
+  return [target, experiment, element("a", { href }, [cell]), text];
+}
+
+function section(kind: string, title: string): Child[] {
+  const concerns = data.concerns.filter((each) => each.kind === kind);
+  if (concerns.length === 0) return [];
+  const columns = concerns[0]?.experiment
+    ? ["target", "experiment", "cell", "what"]
+    : ["target", "what"];
+  return [
+    element("h2", { class: "alarm" }, [`${title} (${concerns.length})`]),
+    table(columns, concerns.map(rowOf)),
+  ];
+}
+
+export function attention(): Child[] {
+  const latest = data.measurements.map(({ experiment, target, run, cells, findings }) => [
+    element("a", { href: hashOf({ experiment, target }) }, [experiment]),
+    target,
+    String(cells.length),
+    findings.length > 0 &&
+      element("a", { href: hashOf({ experiment, target, view: "findings" }) }, [
+        String(findings.length),
+      ]),
+    runText(run),
+  ]);
+  return [
+    element("h1", {}, [data.concerns.length > 0 ? "Needs attention" : "Nothing needs attention"]),
+    note(`Written ${timeText(data.written_at)}, with ${data.nights} nights of history.`),
+    ...[...titles].flatMap(([kind, title]) => section(kind, title)),
+    heading("Latest results"),
+    latest.length > 0
+      ? table(["experiment", "target", "cells", "findings", "from"], latest)
+      : note("There is no complete run yet."),
+  ];
+}

@@ -1,0 +1,79 @@
+import * as Plot from "@observablehq/plot";
+import { chooseCell } from "../axes";
+import { distinct, type Subject } from "../data";
+import { controls, note, table, type Child } from "../dom";
+import { readable } from "../format";
+import { draw, labelAxis, marginFor, palette, width } from "../plot";
+import { choose, isFilled } from "../state";
+
+function kindOf(row: string, name: string): string {
+  if (row === "device") return /^(copy|memset)[ ,]/.test(name) ? "copy" : "kernel";
+  return row === "call" ? "host call" : row;
+}
+
+export function timeline({ chosen }: Subject): Child[] {
+  const cell = chooseCell(chosen.cells.filter((each) => each.timeline));
+  const { rows = [], left_out: leftOut = 0 } = cell?.value.timeline ?? {};
+  const rest =
+    leftOut > 0 && note(`${leftOut} spans are left out here. "gpusweep timeline" writes them all.`);
+  const phases = rows.find((row) => row.kind === "phase")?.spans ?? [];
+  if (!isFilled(phases)) return [controls([cell?.control]), rest];
+  const phase = choose("phase", phases, ([, , name]) => name);
+  const [origin, length] = phase.value;
+
+  const spans = rows
+    .filter((row) => row.kind !== "phase")
+    .flatMap((row) =>
+      row.spans
+        .filter(([start]) => start >= origin && start <= origin + length)
+        .map(([start, duration, name]) => ({
+          row: row.name,
+          kind: kindOf(row.kind, name),
+          from: start - origin,
+          to: start - origin + duration,
+          name,
+          title: `${name}: ${readable(duration, "us")}`,
+        })),
+    );
+  const names = distinct(spans.map((each) => each.row));
+  const marginLeft = marginFor(names);
+  const picture = draw("Calls, kernels, copies and blocks over time", {
+    marginLeft,
+    marginTop: 8,
+    height: 60 + 26 * names.length,
+    x: {
+      label: null,
+      grid: true,
+      zero: true,
+      ticks: width() / 160,
+      tickFormat: (value: number) => readable(value, "us", 6),
+    },
+    y: { domain: names },
+    color: { domain: ["kernel", "copy", "host call", "block"], range: palette, legend: true },
+    marks: [
+      labelAxis(marginLeft),
+      Plot.barX(spans, {
+        x1: "from",
+        x2: "to",
+        y: "row",
+        fill: "kind",
+        title: "title",
+        insetLeft: 0.5,
+      }),
+    ],
+  });
+  return [
+    controls([cell?.control, phase.control]),
+    picture,
+    rest,
+    table(
+      ["row", "span", "start", "duration"],
+      spans.map((each) => [
+        each.row,
+        each.name,
+        readable(each.from, "us", 5),
+        readable(each.to - each.from, "us"),
+      ]),
+    ),
+  ];
+}

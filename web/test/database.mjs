@@ -1,0 +1,93 @@
+// A database with something for every view. All but the recorded run is made-up test data.
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+const { GPUSWEEP_BUILD: build, GPUSWEEP_SOURCE_DIR: source } = process.env;
+
+export const hostile = "</script><img src=x onerror=alert(1)><!-- $& constructor";
+
+// 30 nights on two boards. The second gets 30% slower in one cell on night 22, and the first has
+// been silent for ten days.
+function nights() {
+  const rows = ["experiment,target,run,started_at,round,metric,unit,value,size,mode"];
+  for (const [target, speed, pause] of [
+    ["tx2", 4, 10],
+    ["orin", 1, 0],
+  ]) {
+    for (let night = 0; night < 30; ++night) {
+      const date = new Date(Date.now() - (29 - night + pause) * 864e5).toISOString();
+      for (const size of [16, 256, 4096]) {
+        for (const [mode, cost] of [
+          ["plain", 2],
+          [hostile, 1],
+        ]) {
+          const step = target === "orin" && size === 256 && cost === 2 && night >= 22 ? 1.3 : 1;
+          for (let round = 1; round <= 6; ++round) {
+            const value = speed * cost * size * step * (1 + 0.01 * Math.sin(7 * night + round));
+            rows.push(
+              `frames,${target},night ${night},${date},${round},time,us,${value},${size},${mode}`,
+            );
+          }
+        }
+      }
+    }
+  }
+  return rows.join("\n");
+}
+
+// The recorded run has no series, so a copy gets some.
+function withSteps(recorded) {
+  const [run] = JSON.parse(recorded);
+  const cells = run.cells.filter((each) => each.experiment === "launch-queue");
+  for (const each of cells) {
+    each.series = [
+      {
+        name: "host_step_time",
+        round: 1,
+        values: Array.from({ length: 60 }, (_, i) => (i < 25 ? 200 : 1070)),
+      },
+    ];
+  }
+  const experiments = run.experiments.filter((each) => each.name === "launch-queue");
+  return JSON.stringify([
+    { ...run, uuid: "test data", target: "made-up", cells, experiments, claims: [] },
+  ]);
+}
+
+export function makeDatabase() {
+  const directory = mkdtempSync(join(tmpdir(), "gpusweep-report-"));
+  const env = {
+    ...process.env,
+    GPUSWEEP_DB: "",
+    GPUSWEEP_LOCK_DIR: directory,
+    GPUSWEEP_CUPTI: `${build}/tests/libfake_cupti.so`,
+  };
+  const options = { cwd: directory, env, encoding: "utf8", stdio: "pipe" };
+  const gpusweep = (...words) => execFileSync(`${build}/gpusweep`, words, options);
+  const write = (name, text) => writeFileSync(join(directory, name), text);
+
+  const recorded = `${source}/db/recorded/h200.json`;
+  write("nights.csv", nights());
+  write("steps.json", withSteps(readFileSync(recorded, "utf8")));
+  gpusweep("import", recorded, "nights.csv", "steps.json");
+
+  write("gpusweep.yaml", `plugin_paths: [${JSON.stringify(`${build}/tests/plugins`)}]`);
+  write(
+    "tonight.yaml",
+    `# ${hostile}
+name: ${JSON.stringify(hostile)}
+plugin: scripted
+matrix: {behaviour: [fine, wrong]}
+expect: [{claim: It is quick, metric: reading, of: {behaviour: fine}, below: 1us}]
+---
+name: traced
+plugin: tracing
+matrix: {id: 1}
+measure: {timeline: true}`,
+  );
+  spawnSync(`${build}/gpusweep`, ["nightly", "tonight.yaml", "--target", "cpu"], options);
+  gpusweep("report", "-o", "report.html");
+  return { directory, sql: (query) => JSON.parse(gpusweep("sql", "--format", "json", query)) };
+}
