@@ -57,14 +57,16 @@ export function narrow(all: Cell[], shown: string[]): { cells: Cell[]; choices: 
   return { cells, choices };
 }
 
-/** A short name for each cell, from what varies. */
+/** A short name for each cell, from what varies. Defaults are named only where there is room. */
 export function labeller(cells: Cell[]): (cell: Cell) => string {
   const axes = varyingAxes(cells).filter((axis) => axis !== "grid");
-  return (cell) =>
-    cell.key
-      .split(" ")
-      .filter((part) => axes.some((axis) => part.startsWith(`${axis}=`)))
-      .join(" ") || "the defaults";
+  return (cell) => {
+    const parts = axes.flatMap((axis) =>
+      valueOf(cell, axis) ? `${axis}=${valueOf(cell, axis)}` : [],
+    );
+    const inKey = parts.filter((part) => ` ${cell.key} `.includes(` ${part} `));
+    return (parts.length <= 2 || inKey.length === 0 ? parts : inKey).join(" ") || cell.key;
+  };
 }
 
 /** Those that decide come first. */

@@ -55,6 +55,7 @@ export function metricScale(metric: Metric, scale: string, zero = true): Plot.Sc
     grid: true,
     nice: !isLog,
     inset: isLog || !zero ? 10 : 0,
+    ...(zero && { insetTop: 10 }),
     zero: zero && !isLog,
     tickFormat: (value: number) =>
       isLog && !/^[125]e/.test(value.toExponential()) ? "" : readable(value, metric.unit, 6),
@@ -65,17 +66,13 @@ export function metricScale(metric: Metric, scale: string, zero = true): Plot.Sc
 export function marginFor(labels: string[]): number {
   return Math.min(
     width() * 0.45,
-    16 + 6.6 * labels.reduce((most, each) => Math.max(most, each.length), 0),
+    20 + 7.4 * labels.reduce((most, each) => Math.max(most, each.length), 0),
   );
 }
 
-/** A left axis whose long labels are cut, rather than lost beyond the edge. */
-export function labelAxis(margin: number, options: Plot.AxisYOptions = {}): Plot.Markish {
-  return Plot.axisY({
-    label: null,
-    tickSize: 0,
-    lineWidth: (margin - 8) / 12.5,
-    textOverflow: "ellipsis",
-    ...options,
-  });
+/** A left axis whose long labels wrap, rather than get lost beyond the edge. */
+export function labelAxis(margin: number): Plot.Markish {
+  const breakable = (text: string): string =>
+    text.replace(/\S+/g, (word) => (marginFor([word]) >= margin ? word.replace("=", "= ") : word));
+  return Plot.axisY({ label: null, tickSize: 0, lineWidth: margin / 14.5, tickFormat: breakable });
 }

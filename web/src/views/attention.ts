@@ -11,22 +11,25 @@ const titles = new Map([
   ["failed_claim", "Failed claims"],
 ]);
 
-function rowOf({ kind, target, experiment, cell, metric, text }: Concern): Child[] {
-  if (!experiment) return [target, text];
+const mostShown = 100;
+
+function card({ kind, target, experiment, cell, metric, text }: Concern): HTMLElement {
   const view = kind === "failed_claim" ? "findings" : "history";
   const href = hashOf({ experiment, target, view, cell, metric });
-  return [target, experiment, element("a", { href }, [cell]), text];
+  const place = experiment ? [` · ${experiment} · `, element("a", { href }, [cell])] : [];
+  return element("article", { class: "concern" }, [
+    element("p", {}, [element("strong", {}, [target]), ...place]),
+    element("p", {}, [text]),
+  ]);
 }
 
 function section(kind: string, title: string): Child[] {
   const concerns = data.concerns.filter((each) => each.kind === kind);
   if (concerns.length === 0) return [];
-  const columns = concerns[0]?.experiment
-    ? ["target", "experiment", "cell", "what"]
-    : ["target", "what"];
   return [
     element("h2", { class: "alarm" }, [`${title} (${concerns.length})`]),
-    table(columns, concerns.map(rowOf)),
+    ...concerns.slice(0, mostShown).map(card),
+    concerns.length > mostShown && note(`The first ${mostShown}.`),
   ];
 }
 

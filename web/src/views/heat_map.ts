@@ -36,6 +36,13 @@ export function heatMap({ chosen }: Subject): Child[] {
   ];
   const marginLeft = marginFor(rows);
   const hasRoom = (width() - marginLeft) / columns.length > 52;
+  const colours: Plot.ScaleOptions = {
+    type: scale.value === "log" ? "log" : "linear",
+    domain: [Math.min(...values), Math.max(...values)],
+  };
+  const brightness = Plot.scale({ opacity: { ...colours, range: [0, 1] } });
+  const ink = ({ value }: { value?: number }): string =>
+    value === undefined ? "currentColor" : brightness.apply(value) > 0.5 ? "black" : "white";
   const picture = draw(`${metric.value.name} by ${down.value} and ${across.value}`, {
     marginLeft,
     marginRight: 0,
@@ -43,7 +50,7 @@ export function heatMap({ chosen }: Subject): Child[] {
     x: { type: "band", domain: columns, label: across.value, tickSize: 0, padding: 0.02 },
     y: { type: "band", domain: rows, padding: 0.05 },
     color: {
-      type: scale.value === "log" ? "log" : "linear",
+      ...colours,
       scheme: "cividis",
       legend: values.length > 0,
       label: `${metric.value.name} (${metric.value.unit})`,
@@ -56,9 +63,7 @@ export function heatMap({ chosen }: Subject): Child[] {
             x: "x",
             y: "y",
             text: "text",
-            fill: "white",
-            stroke: "#000b",
-            strokeWidth: 3,
+            fill: ink,
           })
         : null,
     ],

@@ -42,7 +42,7 @@ export function phases({ chosen }: Subject): Child[] {
     draw("Time in each phase", {
       marginLeft,
       marginTop: 8,
-      height: 60 + 26 * cells.length,
+      height: 60 + (width() < 640 ? 42 : 26) * cells.length,
       x: {
         label: null,
         grid: true,
