@@ -5,6 +5,7 @@ option(GPUSWEEP_CUDA "Build the plugins for GPUs too, if a CUDA toolkit is found
 option(GPUSWEEP_STATIC "Link the libraries statically, so that the build runs on other machines" OFF)
 option(GPUSWEEP_TESTS "Build the tests and benchmarks, if Catch2 is found" ON)
 option(GPUSWEEP_WERROR "Treat warnings as errors" OFF)
+option(GPUSWEEP_FUZZ "Link the fuzzer, as scripts/fuzz does" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -3,12 +3,13 @@
 
 build_packages=(g++ cmake ninja-build git libboost-dev libcli11-dev libfmt-dev libsqlite3-dev
   libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev)
-test_packages=(catch2 libvalijson-dev libxml2-utils make sqlite3 systemd time)
+test_packages=(catch2 dpkg-dev file libvalijson-dev libxml2-utils make sqlite3 systemd time zsh)
 server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+lint_packages=(clang-format-19 shellcheck)
+fuzz_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev)
 cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
 
-# install_packages GROUP...: of build, test, lint and cross
+# install_packages GROUP...: of build, test, lint, fuzz and cross
 install_packages() {
   local wanted=() missing=() as_root=() group package
   for group in "$@"; do
@@ -24,6 +25,7 @@ install_packages() {
         if grep -qx ID=debian /etc/os-release; then wanted+=(chromium); fi
         ;;
       lint) wanted+=("${lint_packages[@]}") ;;
+      fuzz) wanted+=("${fuzz_packages[@]}") ;;
       cross) wanted+=("${cross_packages[@]}") ;;
     esac
   done

@@ -1,11 +1,38 @@
 #include "cli/experiment_options.hpp"
 
+#include <algorithm>
+
 #include "experiment/selection.hpp"
+#include "model/text.hpp"
 
 namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path file_or_study(const std::string& given) {
+  if (std::error_code unreadable; fs::exists(given, unreadable) || !is_plain(given, "-_"))
+    return given;
+  const std::vector<std::string> names = study_names();
+  if (std::ranges::count(names, given) > 0)
+    return library_directory() / "studies" / (given + ".yaml");
+  throw input_error(given + ": there is no such file or study" + suggest(given, names));
+}
+
+}  // namespace
+
+std::vector<std::string> study_names() {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& each : fs::directory_iterator(library_directory() / "studies", missing))
+    names.push_back(each.path().stem().string());
+  std::ranges::sort(names);
+  return names;
+}
 
 option path_option() {
-  return {"PATH", arity::many, "", "Experiment files or directories (default: gpusweep.yaml's)"};
+  return {"PATH", arity::many, "",
+          "Experiment files, directories, or studies by name (default: gpusweep.yaml's)"};
 }
 
 std::vector<option> experiment_options() {
@@ -15,7 +42,8 @@ std::vector<option> experiment_options() {
 }
 
 std::vector<experiment> named_experiments(context& shared, const arguments& given) {
-  std::vector<std::filesystem::path> paths(given.all("PATH").begin(), given.all("PATH").end());
+  std::vector<fs::path> paths(given.all("PATH").size());
+  std::ranges::transform(given.all("PATH"), paths.begin(), file_or_study);
   if (paths.empty()) paths = shared.settings().experiments;
   if (paths.empty()) {
     throw input_error(

@@ -18,4 +18,7 @@ std::vector<option> experiment_options();
 
 std::vector<experiment> chosen_experiments(context& shared, const arguments& given);
 
+// The shipped experiments, which a PATH may name where there is no such file.
+std::vector<std::string> study_names();
+
 }  // namespace gpusweep

@@ -12,11 +12,14 @@ exit_status import_files(context& shared, const arguments& given) {
   const std::filesystem::path database = shared.database_path();
   import_settings settings = import_settings_from(shared, given);
   if (!std::filesystem::exists(database)) {
-    // A refused import must not leave an empty database behind either.
+    // A refused import must not leave an empty database behind either. A pipe reads only once.
     import_settings rehearsal = settings;
     rehearsal.deliver = [](const run_record& /*dropped*/) {};
     rehearsal.warn = [](const std::string& /*said later*/) {};
-    for (const std::string& file : given.all("FILE")) import_file(file, rehearsal);
+    for (const std::string& file : given.all("FILE")) {
+      if (std::error_code missing; !std::filesystem::is_fifo(file, missing))
+        import_file(file, rehearsal);
+    }
   }
 
   connection db = open_for_writing(database);

@@ -3,19 +3,12 @@
 #include <iostream>
 
 #include "cli/command.hpp"
+#include "cli/completion.hpp"
 #include "model/enum_names.hpp"
 #include "runner/interrupt.hpp"
 
 namespace gpusweep {
 namespace {
-
-std::vector<command> all_commands() {
-  return {init_command(),     plan_command(),     run_command(),     runs_command(),
-          show_command(),     diff_command(),     compare_command(), history_command(),
-          explain_command(),  timeline_command(), report_command(),  sql_command(),
-          import_command(),   export_command(),   prune_command(),   nightly_command(),
-          schedule_command(), targets_command(),  deploy_command(),  plugins_command()};
-}
 
 const std::vector<option>& common_options() {
   static const std::vector<option> all{
@@ -23,6 +16,17 @@ const std::vector<option>& common_options() {
        "The database (else GPUSWEEP_DB, else gpusweep.yaml's, else ./gpusweep.db)"},
       {"--format", arity::one, "FORMAT", "table, markdown, csv or json"}};
   return all;
+}
+
+std::vector<command> all_commands() {
+  return {
+      init_command(),     plan_command(),     run_command(),
+      runs_command(),     show_command(),     diff_command(),
+      compare_command(),  history_command(),  explain_command(),
+      timeline_command(), report_command(),   sql_command(),
+      import_command(),   export_command(),   prune_command(),
+      nightly_command(),  schedule_command(), targets_command(),
+      deploy_command(),   plugins_command(),  completion_command(all_commands, common_options())};
 }
 
 void declare(CLI::App& app, const option& spec, arguments& into) {

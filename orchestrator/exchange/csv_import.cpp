@@ -170,8 +170,8 @@ class csv_importer {
 
 }  // namespace
 
-void import_csv(const std::string& text, const std::string& file, const import_settings& settings) {
-  const csv_table table(text, file);
+void import_csv(std::istream& bytes, const std::string& file, const import_settings& settings) {
+  const csv_table table(bytes, file);
   csv_importer importer(table, settings);
   table.for_each_row([&](const row& next) { importer.add(next); });
   importer.finish(file);

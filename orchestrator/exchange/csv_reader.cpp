@@ -8,9 +8,36 @@
 
 namespace gpusweep {
 
+// Reads on until it has that character, or the text ends.
+std::size_t csv_reader::find(char wanted, std::size_t from) {
+  while (rest_.find(wanted, from) == std::string_view::npos) {
+    if (rest_.size() > most_record_bytes) {
+      fail(wanted == '"'
+               ? "a quote is never closed"
+               : fmt::format("the line is over the limit of {} MiB", most_record_bytes >> 20U));
+    }
+    const std::string piece = pieces_();
+    if (piece.empty()) break;
+    from = std::max(from, rest_.size());
+    rest_ = buffer_.erase(0, buffer_.size() - rest_.size()).append(piece);
+  }
+  return rest_.find(wanted, from);
+}
+
+bool csv_reader::next_line(std::string& line) {
+  line_ = next_line_++;
+  const std::size_t end = find('\n', 0);
+  if (rest_.empty()) return false;
+  line = rest_.substr(0, end);
+  rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+  return true;
+}
+
 bool csv_reader::next(std::vector<std::string>& fields) {
-  while (!rest_.empty()) {
+  while (true) {
     line_ = next_line_;
+    find('\n', 0);
+    if (rest_.empty()) return false;
     fields.clear();
     for (bool more = true; more;) {
       fields.push_back(take_field());
@@ -20,7 +47,6 @@ bool csv_reader::next(std::vector<std::string>& fields) {
     ++next_line_;
     if (!std::ranges::all_of(fields, &std::string::empty)) return true;
   }
-  return false;
 }
 
 void csv_reader::fail(std::string_view cause) const {
@@ -44,10 +70,11 @@ std::string csv_reader::take_field() {
 std::string csv_reader::take_quoted() {
   std::string field;
   while (rest_.starts_with('"')) {
-    const auto close = rest_.find('"', 1);
+    const auto close = find('"', 1);
     if (close == std::string_view::npos) fail("a quote is never closed");
     field += rest_.substr(1, close - 1);
     rest_.remove_prefix(close + 1);
+    find('\n', 0);
     if (rest_.starts_with('"')) field += '"';
   }
   next_line_ += static_cast<std::size_t>(std::ranges::count(field, '\n'));

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace gpusweep {
@@ -9,9 +11,22 @@ namespace gpusweep {
 // Reads the records of RFC 4180 text, with any separator. Fields are trimmed unless quoted.
 class csv_reader {
  public:
-  // `file` and `first_line` are for errors.
-  csv_reader(std::string_view text, char separator, std::string file, std::size_t first_line = 1)
-      : rest_(text), separator_(separator), file_(std::move(file)), next_line_(first_line) {}
+  static constexpr std::size_t most_record_bytes = std::size_t{4} << 20U;
+
+  // Gives the next piece of the text, or an empty one at its end.
+  using source = std::function<std::string()>;
+
+  // `file` is for errors.
+  csv_reader(source pieces, char separator, std::string file)
+      : pieces_(std::move(pieces)), separator_(separator), file_(std::move(file)) {}
+  csv_reader(std::string text, char separator, std::string file)
+      : csv_reader([whole = std::move(text)]() mutable { return std::exchange(whole, ""); },
+                   separator, std::move(file)) {}
+  csv_reader(const csv_reader&) = delete;
+  csv_reader& operator=(const csv_reader&) = delete;
+
+  // Takes one line as it is. False at the end.
+  bool next_line(std::string& line);
 
   // Skips blank records. False at the end.
   bool next(std::vector<std::string>& fields);
@@ -23,11 +38,14 @@ class csv_reader {
   std::string take_field();
   std::string take_quoted();
   void skip_spaces();
+  std::size_t find(char wanted, std::size_t from);
 
-  std::string_view rest_;
+  source pieces_;
+  std::string buffer_;
+  std::string_view rest_;  // of the buffer
   char separator_;
   std::string file_;
-  std::size_t next_line_;
+  std::size_t next_line_ = 1;
   std::size_t line_ = 0;
 };
 

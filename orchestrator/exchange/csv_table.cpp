@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "exchange/csv_reader.hpp"
+#include "model/encoding.hpp"
 #include "model/error.hpp"
 #include "model/spreadsheet.hpp"
 #include "model/text.hpp"
@@ -19,7 +19,7 @@ bool is_reserved(const std::string& name) {
          std::ranges::count(csv_optional_columns, name) > 0;
 }
 
-std::vector<std::string> fields_of(std::string_view line, char separator) {
+std::vector<std::string> fields_of(const std::string& line, char separator) {
   std::vector<std::string> fields;
   try {
     csv_reader(line, separator, "").next(fields);
@@ -60,18 +60,26 @@ std::vector<std::pair<std::string, std::string>> csv_table::row::parameters() co
   return given;
 }
 
-csv_table::csv_table(std::string_view text, std::string file) : file_(std::move(file)) {
-  find_header(text);
+csv_table::csv_table(std::istream& bytes, std::string file)
+    : bytes_(&bytes), file_(std::move(file)) {
+  find_header();
   index_columns();
 }
 
-void csv_table::find_header(std::string_view text) {
+csv_reader csv_table::from_start() const {
+  bytes_->clear();
+  bytes_->seekg(0);
+  return {[text = text_reader(*bytes_, file_)]() mutable { return text.next(); }, separator_,
+          file_};
+}
+
+void csv_table::find_header() {
+  csv_reader lines = from_start();
+  std::string candidate;
   std::vector<std::string> missing = missing_from({});
   header_line_ = 1;
-  for (std::size_t line = 1; line <= most_lines_above_header && !text.empty() && !missing.empty();
-       ++line) {
-    const std::string_view candidate = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(candidate.size() + 1, text.size()));
+  for (std::size_t line = 1;
+       line <= most_lines_above_header && !missing.empty() && lines.next_line(candidate); ++line) {
     for (const char separator : {',', ';', '\t', '|'}) {
       std::vector<std::string> fields = fields_of(candidate, separator);
       if (missing_from(fields).size() >= missing.size()) continue;
@@ -79,7 +87,6 @@ void csv_table::find_header(std::string_view text) {
       header_ = std::move(fields);
       header_line_ = line;
       separator_ = separator;
-      body_ = text;
     }
   }
   if (!missing.empty()) {
@@ -102,7 +109,9 @@ void csv_table::index_columns() {
 }
 
 void csv_table::for_each_row(const std::function<void(const row&)>& visit) const {
-  csv_reader reader(body_, separator_, file_, header_line_ + 1);
+  csv_reader reader = from_start();
+  std::string above;
+  for (std::size_t line = 0; line < header_line_; ++line) reader.next_line(above);
   for (std::vector<std::string> fields; reader.next(fields);) {
     // Files that were joined repeat their header.
     if (fields == header_ || (fields.size() == 1 && fields[0].starts_with('#'))) continue;

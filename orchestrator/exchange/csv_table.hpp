@@ -2,10 +2,13 @@
 
 #include <array>
 #include <functional>
+#include <istream>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "exchange/csv_reader.hpp"
 
 namespace gpusweep {
 
@@ -36,8 +39,8 @@ class csv_table {
     const std::vector<std::string>* fields_;
   };
 
-  // Only borrows `text`.
-  csv_table(std::string_view text, std::string file);
+  // Only borrows `bytes`, which it reads from the start for each pass.
+  csv_table(std::istream& bytes, std::string file);
 
   [[nodiscard]] char separator() const { return separator_; }
 
@@ -45,11 +48,12 @@ class csv_table {
   void for_each_row(const std::function<void(const row&)>& visit) const;
 
  private:
-  void find_header(std::string_view text);
+  void find_header();
+  [[nodiscard]] csv_reader from_start() const;
   void index_columns();
 
+  std::istream* bytes_;
   std::string file_;
-  std::string_view body_;
   std::size_t header_line_ = 0;
   char separator_ = ',';
   std::vector<std::string> header_;

@@ -9,7 +9,7 @@
 
 namespace gpusweep {
 
-void import_csv(const std::string& text, const std::string& file, const import_settings& settings);
+void import_csv(std::istream& bytes, const std::string& file, const import_settings& settings);
 void import_nvbench(const nlohmann::json& root, const import_settings& settings);
 void import_google_benchmark(const nlohmann::json& root, const import_settings& settings);
 

@@ -33,22 +33,22 @@ std::int64_t header_field(const std::string& header, std::size_t offset) {
   return value;
 }
 
-void require_ours(const fs::path& path, std::int64_t id, std::int64_t version) {
+void require_ours(const fs::path& path, std::int64_t id, std::int64_t version, int newest) {
   if (id != application_id) {
     throw environment_error(fmt::format(
         "{}: this is not a gpusweep database, and was left untouched; name another with --db",
         path.string()));
   }
-  if (version > format_version()) {
+  if (version > newest) {
     throw environment_error(fmt::format(
         "{}: a newer gpusweep wrote this database (format {}; this one reads up to {}). "
         "It was left untouched; upgrade gpusweep",
-        path.string(), version, format_version()));
+        path.string(), version, newest));
   }
 }
 
 // From the bytes, because SQLite may change a file, or add others beside it, just by opening it.
-void check_header(const fs::path& path) {
+void check_header(const fs::path& path, int newest) {
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return;
   if (fs::is_directory(path, ignored))
@@ -57,7 +57,7 @@ void check_header(const fs::path& path) {
   if (header.empty()) return;
   const bool is_sqlite = header.size() == 100 && header.starts_with(sqlite_magic);
   require_ours(path, is_sqlite ? header_field(header, 68) : 0,
-               is_sqlite ? header_field(header, 60) : 0);
+               is_sqlite ? header_field(header, 60) : 0, newest);
 }
 
 // The write-ahead log needs memory that all users of the file share, so one host.
@@ -71,10 +71,10 @@ bool is_on_network(const fs::path& path) {
          std::ranges::find(kinds, static_cast<std::uint32_t>(system.f_type)) != kinds.end();
 }
 
-int stored_version(connection& db) {
+int stored_version(connection& db, int newest) {
   const std::int64_t version = db.integer("PRAGMA user_version").value_or(0);
   if (version != 0 || db.integer("SELECT count(*) FROM sqlite_master") != 0) {
-    require_ours(db.path(), db.integer("PRAGMA application_id").value_or(0), version);
+    require_ours(db.path(), db.integer("PRAGMA application_id").value_or(0), version, newest);
   }
   return static_cast<int>(version);
 }
@@ -82,22 +82,24 @@ int stored_version(connection& db) {
 void back_up(connection& db, int version) {
   const fs::path backup = fmt::format("{}.format{}.bak", db.path().string(), version);
   const fs::path partial = fmt::format("{}.{}", backup.string(), getpid());
+  fs::remove(partial);  // of a killed process with the same id
   db.execute("VACUUM INTO ?", {fs::absolute(partial).string()});
   fs::rename(partial, backup);
 }
 
-void migrate(connection& db) {
+void migrate(connection& db, const std::vector<embedded_file>& migrations) {
+  const auto newest = static_cast<int>(migrations.size());
   int version = 0;
-  db.read([&] { version = stored_version(db); });
-  if (version == format_version()) return;
+  db.read([&] { version = stored_version(db, newest); });
+  if (version == newest) return;
   if (version > 0) back_up(db, version);
   db.write([&] {
     // Read again under the lock: another process may have come first.
-    for (int done = stored_version(db); done < format_version(); ++done) {
-      db.script(std::string(embedded::migrations().at(static_cast<std::size_t>(done)).text));
+    for (int done = stored_version(db, newest); done < newest; ++done) {
+      db.script(std::string(migrations.at(static_cast<std::size_t>(done)).text));
     }
     db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
-                          format_version()));
+                          newest));
   });
 }
 
@@ -121,11 +123,11 @@ int format_version() {
   return static_cast<int>(embedded::migrations().size());
 }
 
-connection open_for_writing(const fs::path& path) {
-  check_header(path);
+connection open_for_writing(const fs::path& path, const std::vector<embedded_file>& migrations) {
+  check_header(path, static_cast<int>(migrations.size()));
   connection db(path, true);
   if (sqlite3_db_readonly(db.handle(), "main") == 1) db.fail(SQLITE_READONLY, "it is read-only");
-  migrate(db);
+  migrate(db, migrations);
   choose_journal(db);
   return db;
 }
@@ -136,9 +138,9 @@ connection open_existing(const fs::path& path) {
                             ": there is no such database; `gpusweep run` creates one, and --db "
                             "names another");
   }
-  check_header(path);
+  check_header(path, format_version());
   connection db(path, false);
-  migrate(db);
+  migrate(db, embedded::migrations());
   return db;
 }
 

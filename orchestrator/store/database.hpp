@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "model/embedded.hpp"
 #include "store/connection.hpp"
 
 // Opens gpusweep's own files. A foreign file, or one from a newer release, is refused with an
@@ -16,7 +17,8 @@ inline constexpr int application_id = 0x47535750;
 int format_version();
 
 // Creates the file if there is none.
-connection open_for_writing(const std::filesystem::path& path);
+connection open_for_writing(const std::filesystem::path& path,
+                            const std::vector<embedded_file>& migrations = embedded::migrations());
 
 connection open_existing(const std::filesystem::path& path);
 

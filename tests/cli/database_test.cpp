@@ -39,6 +39,46 @@ TEST_CASE("a database that is missing or can't be made exits 3") {
   CHECK_THAT(refused.err, has_text("no/such/place.db"));
 }
 
+TEST_CASE("a read-only database can be read, and a run leaves it as it was") {
+  sandbox box;
+  box.write("sweep.yaml", "matrix: {kernel: empty}\nmeasure: {rounds: 1}");
+  REQUIRE(box.run({"run", "sweep.yaml", "--target", "cpu"}).status == 0);
+  const std::string before = read(box.path("gpusweep.db"));
+  fs::copy(build_directory() / "gpusweep", box.path("gpusweep"));
+  fs::copy(build_directory() / "lib", box.path("lib"), fs::copy_options::recursive);
+  REQUIRE(box.shell("rm gpusweep.yaml && chmod a-w gpusweep.db").status == 0);
+
+  const finished refused = box.shell_as_user("./gpusweep run sweep.yaml --target cpu");
+  CHECK(refused.status == 3);
+  CHECK_THAT(refused.err, has_text("gpusweep.db: it is read-only"));
+  CHECK_THAT(box.shell_as_user("./gpusweep runs").out, has_text("complete"));
+  CHECK(read(box.path("gpusweep.db")) == before);
+}
+
+TEST_CASE("a full disk exits 3, and keeps what was stored") {
+  sandbox box;
+  SKIP_UNLESS(box.shell("mkdir disk && unshare -m mount -t tmpfs tmpfs disk").status == 0,
+              "can't mount a small disk");
+  box.write("sweep.yaml", one_cell);
+  box.write("long.yaml", "plugin: scripted\nmatrix: {id: {from: 1, to: 100, step: 1}}");
+  box.env["G"] = build_directory() / "gpusweep";
+  box.env["BIG"] = source_directory() / "db/recorded/h200.json";
+  box.write_script("fill.sh", R"(mount -t tmpfs -o size=4m tmpfs disk
+export GPUSWEEP_DB=disk/gpusweep.db
+"$G" run sweep.yaml --target cpu >/dev/null 2>&1
+head -c 100000 /dev/zero >disk/room
+cat /dev/zero >disk/filler 2>/dev/null
+rm disk/room
+"$G" import "$BIG"; echo $?
+"$G" run long.yaml --target cpu; echo $?
+cp disk/gpusweep.db* .)");
+  const finished full = box.shell("unshare -m ./fill.sh");
+  CHECK(full.out == "3\n3\n");
+  CHECK_THAT(full.err, has_text("disk is full; free some space"));
+  CHECK(box.query("PRAGMA integrity_check") == words{"ok"});
+  CHECK(box.query("SELECT run_id, value FROM results WHERE metric = 'reading'") == words{"1|10.0"});
+}
+
 TEST_CASE("the stock shell reads every view, and the schema has nothing newer than SQLite 3.8.2") {
   sandbox box;
   box.sweep(one_cell);
@@ -58,11 +98,19 @@ TEST_CASE("the stock shell reads every view, and the schema has nothing newer th
   CHECK_FALSE(std::regex_search(schema, newer));
 }
 
-TEST_CASE("eight runs at once share one new database") {
+TEST_CASE("eight runs at once and a reader share one new database") {
   sandbox box;
   box.write("sweep.yaml", "plugin: scripted\nmatrix: {id: {from: 1, to: 10, step: 1}}");
   std::vector<pid_t> writers(8);
   for (pid_t& writer : writers) writer = box.start({"run", "sweep.yaml", "--target", "cpu"});
+  REQUIRE(eventually([&] { return !box.calls().empty(); }));
+  double seen = 0;
+  for (int i = 0; i < 30; ++i) {
+    const finished counted = box.run({"sql", "--format", "csv", "SELECT count(*) FROM rounds"});
+    REQUIRE(counted.err.empty());
+    const double now = std::stod(split(counted.out, '\n').at(1));
+    CHECK(now >= std::exchange(seen, now));
+  }
   for (const pid_t writer : writers) {
     const finished done = box.finish(writer);
     CAPTURE(done.err);

@@ -1,4 +1,6 @@
+#include <fmt/format.h>
 #include <csignal>
+#include <random>
 
 #include "model/text.hpp"
 #include "support/catch.hpp"
@@ -108,6 +110,49 @@ TEST_CASE("a CSV export imports back, and its formulas stay text") {
   CHECK(box.query(results, "copy.db") == box.query(results));
   box.import(csv);
   CHECK(box.number("SELECT count(*) FROM runs") == 2);
+}
+
+TEST_CASE("a long file reads the same wherever its pieces end, also from a pipe") {
+  std::string csv = "experiment,target,name,metric,unit,value\r\n";
+  for (int i = 0; i < 20'000; ++i)
+    csv += fmt::format("e,t,\"\U0001F600\"\"\r\n\u00E9\",m,us,{}\r\n", i);
+  sandbox box;
+  box.write("data.csv", csv);
+  box.env["G"] = build_directory() / "gpusweep";
+  REQUIRE(box.shell("iconv -f UTF-8 -t UTF-16 data.csv | \"$G\" import /dev/stdin --db piped.db")
+              .status == 0);
+  REQUIRE(box.run({"import", "data.csv"}).status == 0);
+  for (const char* file : {"gpusweep.db", "piped.db"}) {
+    CHECK(box.query("SELECT json_extract(params, '$.name'), value, samples FROM results", file) ==
+          words{"\U0001F600\"\n\u00E9|9999.5|20000"});
+  }
+  CHECK_THAT(box.import(csv + "e,t,x,m,us,oops").err, has_text("data.csv:40002: "));
+  CHECK_THAT(box.import(csv + std::string(5 << 20, 'x')).err,
+             has_text("data.csv:40002: the line is over the limit of 4 MiB"));
+}
+
+TEST_CASE("random results survive an export and an import, in either format") {
+  std::mt19937 random(GENERATE(1U, 2U, 3U));
+  const words names{"plain",     "two words", "=1+1", "a,b",      "\"\"quoted\"\"",
+                    "caf\u00E9", "-3",        "x=y",  "</script>"};
+  const auto name = [&] { return names[random() % names.size()]; };
+  std::string csv = "run,started_at,experiment,target,p,q,round,metric,unit,value\n";
+  for (int i = 0; i < 300; ++i) {
+    csv += fmt::format("r{},2024-02-13,\"{}\",t,\"{}\",{},{},m,us,{}e{}\n", random() % 3, name(),
+                       name(), random() % 2, 1 + random() % 4, 1 + random() % 9999,
+                       static_cast<int>(random() % 13) - 6);
+  }
+  sandbox box;
+  REQUIRE(box.import(csv).status == 0);
+  const std::string rows =
+      "SELECT label, experiment, cell, params, value, rounds, samples FROM results ORDER BY 1, 2, "
+      "3";
+  for (const std::string file : {"out.csv", "out.json"}) {
+    REQUIRE(box.run({"export", "-o", file}).status == 0);
+    REQUIRE(box.run({"import", file, "--db", file + ".db"}).status == 0);
+    CHECK(box.query(rows, file + ".db") == box.query(rows));
+  }
+  CHECK(box.number("SELECT sum(samples) FROM results") == 300);
 }
 
 TEST_CASE("a run that was merged while unfinished is replaced when it has finished") {

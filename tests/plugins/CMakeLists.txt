@@ -19,3 +19,7 @@ set_target_properties(fake_nvml PROPERTIES
 add_library(fake_cupti MODULE fake_cupti.cpp)
 target_include_directories(fake_cupti PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 set_target_properties(fake_cupti PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+get_property(all DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+add_custom_target(test_plugins)
+add_dependencies(test_plugins ${all})

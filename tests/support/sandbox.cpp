@@ -52,6 +52,13 @@ pid_t sandbox::start(const words& arguments) {
   return spawn(command);
 }
 
+finished sandbox::shell_as_user(const std::string& command) {
+  if (geteuid() != 0) return shell(command);
+  shell("chown -R 65534:65534 .");
+  return finish(
+      spawn({"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "sh", "-c", command}));
+}
+
 finished sandbox::finish(pid_t process) const {
   int status = 0;
   waitpid(process, &status, 0);

@@ -37,6 +37,9 @@ class sandbox : public temporary_directory {
   pid_t start(const words& arguments);
 
   finished shell(const std::string& command);
+
+  // Root may write anywhere, so it hands the directory to nobody and runs the command as that user.
+  finished shell_as_user(const std::string& command);
   [[nodiscard]] finished finish(pid_t process) const;
 
   // Writes sweep.yaml, and runs it on the CPU.

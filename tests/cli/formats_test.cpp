@@ -1,0 +1,42 @@
+#include <fmt/format.h>
+
+#include "store/database.hpp"
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+fs::path database_of_format(int version) {
+  return source_directory() / fmt::format("tests/data/formats/{}.db", version);
+}
+
+TEST_CASE("a database of each format opens whole") {
+  for (int version = 1; version <= format_version(); ++version) {
+    sandbox box;
+    for (const char* name : {"gpusweep.db", "untouched.db"})
+      fs::copy_file(database_of_format(version), box.path(name));
+    CHECK(box.run({"export", "-o", "all.json"}).status == 0);
+    for (const std::string& view :
+         box.query("SELECT name FROM sqlite_master WHERE type = 'view'", "untouched.db")) {
+      const words columns =
+          box.query(fmt::format("SELECT name FROM pragma_table_info('{}')", view), "untouched.db");
+      const std::string rows =
+          fmt::format("SELECT {0} FROM {1} ORDER BY {0}", join(columns, ", "), view);
+      CAPTURE(version, view);
+      CHECK(!box.query(rows).empty());
+      CHECK(box.query(rows) == box.query(rows, "untouched.db"));
+    }
+  }
+}
+
+TEST_CASE("the migrations still give the newest format's schema") {
+  const sandbox box;
+  fs::copy_file(database_of_format(format_version()), box.path("kept.db"));
+  open_for_writing(box.path("gpusweep.db"));
+  const std::string schema = "SELECT sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY name";
+  CHECK(box.query(schema) == box.query(schema, "kept.db"));
+}
+
+}  // namespace
+}  // namespace gpusweep::test

@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include "support/catch.hpp"
+#include "support/manual.hpp"
+#include "support/sandbox.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+TEST_CASE("both packages hold a gpusweep that runs from anywhere, for a user who isn't root") {
+  sandbox box;
+  const finished packed =
+      box.shell(fmt::format("cpack --config '{}/CPackConfig.cmake' -B . && dpkg -x gpusweep_*.deb "
+                            "deb && mv deb/usr from_deb && "
+                            "mkdir from_tar && tar xf gpusweep-*.tar.gz -C from_tar "
+                            "--strip-components 1 && dpkg -f gpusweep_*.deb Depends",
+                            build_directory().string()));
+  CAPTURE(packed.err);
+  REQUIRE(packed.status == 0);
+  CHECK_THAT(packed.out, has_text("libc6"));
+  fs::remove(box.path("gpusweep.yaml"));
+
+  for (const std::string prefix : {"from_deb", "from_tar"}) {
+    const finished ran = box.shell_as_user(
+        fmt::format("mkdir {0}.home && cd {0}.home && PATH=\"$PWD/../{0}/bin:$PATH\" && gpusweep "
+                    "run quickstart --target cpu --rounds 1 && "
+                    "gpusweep plan memory-modes && gpusweep sql --saved failed_cells && gpusweep "
+                    "deploy --sources sources",
+                    prefix));
+    CAPTURE(ran.err);
+    CHECK(ran.status == 0);
+    CHECK(box.query("SELECT count(*) FROM cells WHERE status = 'ok'",
+                    prefix + ".home/gpusweep.db") == words{"4"});
+    for (const char* file :
+         {"share/doc/gpusweep/LICENSE", "share/gpusweep/schema/experiment.schema.json",
+          "share/gpusweep/queries/movers.sql", "share/bash-completion/completions/gpusweep",
+          "share/zsh/vendor-completions/_gpusweep"}) {
+      CHECK(!read(box.path(prefix) / file).empty());
+    }
+  }
+}
+
+TEST_CASE("a file goes before a study of its name, and a misspelt study is named") {
+  sandbox box;
+  CHECK_THAT(box.run({"plan", "memory-mode"}).err, has_text(R"(did you mean "memory-modes"?)"));
+  box.write("memory-modes", "matrix: {kernel: copy}");
+  CHECK_THAT(box.run({"plan", "memory-modes"}).out, has_text("1 cell of throughput"));
+}
+
+TEST_CASE("the shells complete commands, options and studies") {
+  sandbox box;
+  box.write("bash.sh", box.run({"completion", "bash"}).out + R"(
+COMP_WORDS=(gpusweep "$@") COMP_CWORD=$#; _gpusweep; echo "${COMPREPLY[*]}")");
+  CHECK(box.shell("bash bash.sh exp").out == "explain export\n");
+  CHECK(box.shell("bash bash.sh run --r").out == "--rounds --resume\n");
+  CHECK(box.shell("bash bash.sh run mem").out == "memory-modes\n");
+  CHECK(box.shell("bash bash.sh show --format j").out == "json\n");
+
+  box.write("_gpusweep", box.run({"completion", "zsh"}).out);
+  box.write(
+      "zsh.sh",
+      "_arguments() { print -rl -- $@ }; words=(gpusweep report -) CURRENT=3; source ./_gpusweep");
+  CHECK_THAT(box.shell("zsh -f zsh.sh").out,
+             has_text(R"(--nights[How far back the history goes (default\: 90)]:N:)"));
+}
+
+TEST_CASE("the manual's commands have the options that it shows, and its SQL runs") {
+  sandbox box;
+  int commands = 0;
+  for (const std::string& line : split(join(examples_in_manual("sh"), ""), '\n')) {
+    if (!line.starts_with("gpusweep ")) continue;
+    const words parts = split(line.substr(0, line.find(" #")), ' ');
+    const finished help = box.run({parts.at(1), "--help"});
+    CAPTURE(line);
+    CHECK_THAT(help.out, has_text("Usage: gpusweep " + parts.at(1)));
+    for (const std::string& each : parts)
+      CHECK((!each.starts_with('-') || help.out.find(each) != std::string::npos));
+    ++commands;
+  }
+  CHECK(commands >= 10);
+  REQUIRE(box.run({"import", source_directory() / "db/recorded/h200.json"}).status == 0);
+  for (const std::string& query : examples_in_manual("sql"))
+    CHECK(box.run({"sql", query}).status == 0);
+  for (const std::string& csv : examples_in_manual("csv")) CHECK(box.import(csv).status == 0);
+}
+
+}  // namespace
+}  // namespace gpusweep::test

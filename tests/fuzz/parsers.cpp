@@ -1,0 +1,107 @@
+#include "fuzz/parsers.hpp"
+
+#include <cmath>
+#include <sstream>
+
+#include "exchange/formats.hpp"
+
+#include "model/error.hpp"
+#include "model/quantity.hpp"
+#include "runner/reply_reader.hpp"
+#include "sdk/user/expression.hpp"
+#include "worker/protocol.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+template <class Value, class Spell>
+void check_spelling(const std::string& text, Value (*parse)(std::string_view), Spell spell) {
+  Value value{};
+  try {
+    value = parse(text);
+  } catch (const input_error&) {
+    return;
+  }
+  require(parse(spell(value)) == value, "a quantity reads back from its own spelling");
+}
+
+void quantities(const std::string& text) {
+  const auto digits = [](std::int64_t value) { return std::to_string(value); };
+  check_spelling(text, parse_count, digits);
+  check_spelling(text, parse_bytes, digits);
+  check_spelling(text, parse_duration, duration_text);
+  check_spelling(text, parse_real, real_text);
+  check_spelling(text, parse_fraction, real_text);
+}
+
+void expressions(const std::string& text) {
+  try {
+    const std::vector<std::string> names = sdk::variables_in(text);
+    const auto read = [&](const std::string& name) {
+      require(std::ranges::count(names, name) > 0, "every variable is listed");
+      return static_cast<double>(name.size());
+    };
+    for (const sdk::arithmetic mode : {sdk::arithmetic::real, sdk::arithmetic::whole}) {
+      require(std::isfinite(sdk::evaluate(text, read, mode)), "a value is finite");
+    }
+  } catch (const std::invalid_argument&) {
+    return;
+  }
+}
+
+void csv(const std::string& bytes) {
+  import_settings settings;
+  settings.plugin_named = [](const std::string& /*name*/) -> manifest_ptr {
+    throw input_error("unknown plugin");
+  };
+  settings.warn = [](const std::string& /*warning*/) {};
+  settings.deliver = [](const run_record& run) {
+    for (const cell_record& cell : run.cells) {
+      for (const result& each : cell.results)
+        require(each.total && std::isfinite(each.total->value), "a result is finite");
+    }
+  };
+  try {
+    std::istringstream stream(bytes);
+    import_csv(stream, "data.csv", settings);
+  } catch (const input_error& error) {
+    require(std::string_view(error.what()).starts_with("data.csv"), "an error names its place");
+  }
+}
+
+void replies(const std::string& bytes) {
+  manifest plugin;
+  plugin.metrics.emplace_back().name = "time";
+  plugin.series.emplace_back().name = "steps";
+  reply_reader reader(plugin);
+  for (const std::string& line : split(bytes, '\n')) {
+    if (reader.take(line)) break;
+  }
+  for (const auto& [name, values] : reader.outcome().samples) {
+    require(name == "time" &&
+                std::ranges::all_of(values, [](double each) { return std::isfinite(each); }),
+            "samples are declared and finite");
+  }
+  const protocol::message fields = split(bytes, ' ');
+  const std::string line = protocol::encode(fields);
+  require(line.find('\n') == line.size() - 1 &&
+              protocol::decode(line.substr(0, line.size() - 1)) == fields,
+          "a message is one line, and reads back");
+}
+
+}  // namespace
+
+const std::map<std::string, std::function<void(const std::string&)>>& fuzzed_parsers() {
+  static const std::map<std::string, std::function<void(const std::string&)>> all{
+      {"quantities", quantities},
+      {"expressions", expressions},
+      {"csv", csv},
+      {"protocol", replies}};
+  return all;
+}
+
+}  // namespace gpusweep::test

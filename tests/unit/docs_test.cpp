@@ -1,0 +1,66 @@
+// The manual's examples, and the shape of the tree that it describes.
+#include <regex>
+
+#include "experiment/manifest_file.hpp"
+#include "experiment/project_file.hpp"
+#include "experiment/yaml_parser.hpp"
+#include "support/catch.hpp"
+#include "support/experiments.hpp"
+#include "support/manual.hpp"
+
+namespace gpusweep::test {
+namespace {
+
+TEST_CASE("every YAML example in the manual is valid") {
+  const temporary_directory home;
+  fs::copy(source_directory() / "examples/kernels", home.path());
+  int experiments = 0;
+  for (const std::string& yaml : examples_in_manual("yaml")) {
+    CAPTURE(yaml);
+    if (yaml.find("matrix:") != std::string::npos) {
+      CHECK_NOTHROW(parse_experiments(yaml, home.path("example.yaml").string(), plugins()));
+      ++experiments;
+    } else if (yaml.starts_with("build:")) {
+      CHECK_NOTHROW(parse_manifest("name: example\nmetrics: {time: {}}\n" + yaml, "plugin.yaml"));
+    } else if (yaml.starts_with("# .git")) {
+      CHECK_NOTHROW(yaml::parse(yaml, "workflow.yml"));
+    } else {
+      home.write("gpusweep.yaml", yaml);
+      for (const char* directory : {"experiments", "plugins"})
+        fs::create_directories(home.path(directory));
+      CHECK_NOTHROW(find_project(home.path()));
+    }
+  }
+  CHECK(experiments >= 4);
+}
+
+TEST_CASE("every link in the manual leads somewhere") {
+  const std::regex link(R"(\]\(([^):#]*)#?([^):]*)\))");
+  for (const fs::path& page : manual_pages()) {
+    const std::string text = read(page);
+    for (std::sregex_iterator at(text.begin(), text.end(), link), end; at != end; ++at) {
+      CAPTURE(page, at->str());
+      const fs::path target = at->length(1) > 0 ? page.parent_path() / at->str(1) : page;
+      CHECK(fs::exists(target));
+      const std::string headings = replace_all(replace_all(lower(read(target)), "`", ""), " ", "-");
+      CHECK((at->length(2) == 0 || headings.find("#-" + at->str(2) + "\n") != std::string::npos));
+    }
+  }
+}
+
+TEST_CASE("the orchestrator's folders include each other in one direction") {
+  const words order{"worker", "agent",    "model",  "experiment", "analysis", "explain",
+                    "store",  "exchange", "runner", "fleet",      "report",   "cli"};
+  for (auto folder = order.begin(); folder != order.end(); ++folder) {
+    for (const auto& file : fs::directory_iterator(source_directory() / "orchestrator" / *folder)) {
+      const std::string text = file.is_regular_file() ? read(file.path()) : "";
+      for (auto later = folder + 1; later != order.end(); ++later) {
+        CAPTURE(file.path(), *later);
+        CHECK(text.find("#include \"" + *later + "/") == std::string::npos);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpusweep::test
