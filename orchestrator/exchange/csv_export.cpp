@@ -5,6 +5,8 @@
 namespace gpusweep {
 
 void csv_export::add_parameters_of(const run_record& run) {
+  for (const experiment_info& each : run.experiments)
+    has_own_kernels_ = has_own_kernels_ || !each.files.empty();
   for (const cell_record& each : run.cells) {
     for (const auto& entry : parse_settings(each.identity.settings))
       parameters_.insert(entry.first);
@@ -17,6 +19,7 @@ std::vector<std::string> csv_export::columns() const {
   for (const std::string& name : parameters_) names.push_back(parameter_column(name));
   names.insert(names.end(),
                {"metric", "unit", "round", "value", "note", "_uuid", "_git_commit", "_power_mode"});
+  if (has_own_kernels_) names.emplace_back("_cell");
   return names;
 }
 
@@ -32,6 +35,9 @@ void csv_export::write(const run_record& run,
     const std::size_t first = row.size();
     row.insert(row.end(),
                {{}, {}, {}, {}, each.detail, info.uuid, info.git_commit, info.power_mode});
+    if (has_own_kernels_)
+      row.emplace_back(
+          run.find_experiment(each.identity.experiment)->files.empty() ? "" : each.identity.key);
     for (const result& measured : each.results) {
       row[first] = measured.measured.name;
       row[first + 1] = measured.measured.unit;

@@ -23,6 +23,7 @@ class csv_export {
 
  private:
   std::set<std::string> parameters_;
+  bool has_own_kernels_ = false;
 };
 
 }  // namespace gpusweep

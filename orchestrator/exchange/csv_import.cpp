@@ -49,7 +49,9 @@ class csv_importer {
     const auto [measured, factor] = metric_for(plugin, next["metric"], next["unit"]);
     const std::string& date = date_of(next["started_at"]);
     pending_run& run = run_of(next, date);
-    cell_record& into = run.builder.cell_for(next["experiment"], plugin, cell_of(next, plugin));
+    cell_record& into =
+        run.builder.cell_for(next["experiment"], plugin,
+                             next["_cell"].empty() ? cell_of(next, plugin) : cell_as_given(next));
     if (into.detail.empty()) into.detail = next["note"];
     // 15 digits undo the binary rounding of the conversion: 120.17 ms is 120170 us.
     const double value = parse_real(number_of(next["value"]));
@@ -131,6 +133,16 @@ class csv_importer {
     const std::int64_t round = parse_count(replace_all(text, ",", "."));
     if (round < 0 || round > 1'000'000'000) throw input_error("round can't be " + text);
     return static_cast<int>(round);
+  }
+
+  // No manifest knows an experiment's own kernels and their parameters.
+  const cell& cell_as_given(const row& next) {
+    cell& made = cells_[{"\n" + next["_cell"], next.parameters()}];
+    if (!made.key.empty()) return made;
+    made.key = next["_cell"];
+    for (const auto& [name, text] : next.parameters())
+      made.settings.push_back(untyped_setting(name, text));
+    return made;
   }
 
   const cell& cell_of(const row& next, const manifest& plugin) {

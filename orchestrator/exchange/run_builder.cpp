@@ -92,7 +92,8 @@ run_record run_builder::finish(const std::string& now) {
 
 converted_metric metric_for(const manifest& plugin, const std::string& name,
                             const std::string& unit) {
-  const auto microseconds = microseconds_per(unit);
+  const auto microseconds =
+      microseconds_per(unit.ends_with('.') ? unit.substr(0, unit.size() - 1) : unit);
   const metric* known = plugin.find_metric(name);
   if (known == nullptr) {
     return {{name, microseconds ? "us" : unit, is_rate(unit) ? direction::higher : direction::lower,

@@ -36,8 +36,10 @@ class step_submitter {
 
   double calls_per_stream() const {
     if (how_.kind == wrapper::fused || !graphs_.empty()) return 1;
-    const bool clears = how_.clear && !work_->plan().descriptor().arguments.empty();
-    return how_.repeats * (clears ? 2.0 : 1.0);
+    std::size_t calls = work_->plan().kernels_per_launch();
+    for (const argument& each : work_->plan().descriptor().arguments)
+      calls += how_.clear && each.is_output() ? 1 : 0;
+    return how_.repeats * static_cast<double>(calls);
   }
 
  private:

@@ -49,7 +49,7 @@ void measure(const cell& cell, recorder& out) {
 // Where a round trip's time goes: before, in and after the kernels.
 void trace(const cell& cell, recorder& out) {
   if (cell.is("dispatch", "persistent")) return;  // one kernel spans all the round trips
-  tracer::require();
+  const tracer tracing(tracer::extent::kernels);
   workload work(cell, out);
   const std::unique_ptr<dispatcher> dispatch = make_dispatcher(cell, work);
   pacer pace(cell);

@@ -45,17 +45,16 @@ void measure(const cell& cell, recorder& out) {
 
 // How long the kernels take by the device's own records, without the events around them.
 void trace(const cell& cell, recorder& out) {
-  tracer::require();
+  const tracer tracing(tracer::extent::kernels);
   workload work(cell, out);
   const l2_flusher cache(cell.is("cache", "cold"));
   work.to_device();
-  work.wait();
   const auto flush = [&] { cache.flush(work.instances().front().stream()); };
   const auto run = [&] {
     work.launch();
     work.wait();
   };
-  out.record("traced_time", trace_runs(cell.options(), flush, run, [] {}).traced_us);
+  out.record("traced_time", trace_runs(cell.options(), flush, run, [&] { work.wait(); }).traced_us);
 }
 
 }  // namespace sdk

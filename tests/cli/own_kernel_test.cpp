@@ -36,6 +36,12 @@ TEST_CASE("sources are stored with the run, exported, and named by a diff") {
   REQUIRE(box.run({"import", "runs.json", "--db", "copy.db"}).status == 0);
   CHECK(box.query("SELECT * FROM sources", "copy.db") == box.query("SELECT * FROM sources"));
 
+  REQUIRE(box.run({"export", "-o", "runs.csv"}).status == 0);
+  REQUIRE(box.run({"import", "runs.csv", "--db", "rows.db"}).status == 0);
+  const std::string results =
+      "SELECT plugin, cell, kernel, metric, value FROM results ORDER BY 2, 4";
+  CHECK(box.query(results, "rows.db") == box.query(results));
+
   const finished chosen =
       box.run({"history", "--only", "kernel=mine", "--only", "THREADS=2^11", "--format", "csv"});
   CHECK_THAT(chosen.out, has_text("THREADS=2048") && !has_text("THREADS=1024"));

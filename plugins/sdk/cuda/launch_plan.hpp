@@ -22,6 +22,7 @@ class launch_plan {
   // Of a sequence's first kernel.
   virtual const grid& shape() const = 0;
   virtual std::uint64_t blocks_per_launch() const { return shape().blocks.volume(); }
+  virtual std::size_t kernels_per_launch() const { return 1; }
 
   // Call before launching under any other wrapper than `plain`, while the device is idle. Throws
   // `unsupported`.

@@ -27,6 +27,7 @@ class user_plan : public launch_plan {
   const kernel_descriptor& descriptor() const override { return descriptor_; }
   const grid& shape() const override { return layout_.stages.front().shape; }
   std::uint64_t blocks_per_launch() const override;
+  std::size_t kernels_per_launch() const override { return stages_.size(); }
   void require(wrapper which) const override;
   void launch(const std::vector<void*>& buffers, cudaStream_t stream, const wrapping& how,
               std::size_t lane) const override;

@@ -57,7 +57,8 @@ traced_runs trace_runs(const settings& options, const std::function<void()>& pre
   std::vector<host_span> runs;
   runs.reserve(static_cast<std::size_t>(most));
 
-  const tracer tracing(tracer::extent::kernels);
+  drain();
+  tracer::take();  // what setting up has launched
   stopwatch watch;
   while (runs.size() < least || (runs.size() < most && watch.elapsed_us() < budget_us)) {
     prepare();

@@ -16,8 +16,10 @@ struct traced_runs {
 };
 
 // Calls `prepare`, which launches no kernel, and then `run`, which returns once its kernels have
-// ended, a few times under a tracer. The delays join two clocks, and are left out if that gives a
-// negative one. Throws `unsupported` if the kernels can't be traced.
+// ended, a few times. `drain` waits for the device. The delays join two clocks, and are left out if
+// that gives a negative one. Throws `unsupported` if the kernels can't be traced.
+//
+// Make the tracer before the workload: CUPTI may miss the kernels of a graph that is older.
 traced_runs trace_runs(const settings& options, const std::function<void()>& prepare,
                        const std::function<void()>& run, const std::function<void()>& drain);
 

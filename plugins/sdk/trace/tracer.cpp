@@ -109,17 +109,17 @@ bool flush_into(std::vector<activity>& all) {
   return whole;
 }
 
-}  // namespace
-
-void tracer::require() {
+void require_cupti() {
   std::uint32_t version = 0;
   if (library().has("cuptiGetVersion")) library().call("cuptiGetVersion", &version);
   if (version < cupti::oldest_version)
     throw unsupported("the target has no CUPTI of CUDA 9 or later");
 }
 
+}  // namespace
+
 tracer::tracer(extent what) {
-  require();
+  require_cupti();
   static const int registered =
       library().call("cuptiActivityRegisterCallbacks", &lend_buffer, &read_buffer);
   check_cupti(registered);

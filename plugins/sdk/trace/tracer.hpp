@@ -30,9 +30,6 @@ class tracer {
   tracer(const tracer&) = delete;
   tracer& operator=(const tracer&) = delete;
 
-  // Throws likewise. It costs less than setting up something to trace.
-  static void require();
-
   static std::uint64_t now();
 
   // What has ended since the last call, by start. Throws `unsupported` if a record was lost.

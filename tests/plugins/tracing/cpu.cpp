@@ -34,6 +34,8 @@ void measure(const cell& /*cell*/, recorder& out) {
 void trace(const cell& cell, recorder& out) {
   ++traced_so_far();
   if (cell.is("fault", "crash")) std::abort();
+  const tracer tracing(tracer::extent::kernels);
+  play(cell);
   const traced_runs runs = trace_runs(cell.options(), [] {}, [&] { play(cell); }, [] {});
   out.record("start_delay", runs.start_delay_us);
   out.record("traced_time", runs.traced_us);
