@@ -4,7 +4,8 @@ foreach(part orchestrator/agent orchestrator/worker plugins/sdk plugins/kernels 
   get_filename_component(name ${part} NAME)
   gpusweep_ship(ship_${name} ${PROJECT_SOURCE_DIR}/${part} ${shipped}/core/${name})
 endforeach()
-configure_file(${PROJECT_SOURCE_DIR}/plugins/sdk/CMakeLists.txt ${shipped}/core/sdk COPYONLY)
+configure_file(${PROJECT_SOURCE_DIR}/plugins/sdk/CMakeLists.txt ${shipped}/core/sdk/CMakeLists.txt
+  COPYONLY)
 
 get_property(digest GLOBAL PROPERTY GPUSWEEP_KERNEL_DIGEST)
 file(CONFIGURE OUTPUT ${shipped}/kernel_digest CONTENT "${digest}")

@@ -28,7 +28,7 @@ class decoded_buffer : public std::streambuf {
   // What was parsed so far has been dropped.
   void forget() { held_ = 0; }
 
- private:
+ protected:
   int_type underflow() override {
     piece_ = reader_.next();
     held_ += piece_.size();
@@ -38,6 +38,7 @@ class decoded_buffer : public std::streambuf {
     return piece_.empty() ? traits_type::eof() : traits_type::to_int_type(piece_.front());
   }
 
+ private:
   text_reader reader_;
   std::string piece_;
   std::size_t held_ = 0;

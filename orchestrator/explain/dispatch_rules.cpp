@@ -30,6 +30,18 @@ std::optional<contrast> growth_of(const study& cells, const cell_choice& is_susp
   return kept;
 }
 
+auto launch_and_graph_by_chain(const cell_group& group) {
+  std::map<double, std::pair<const measured_cell*, const measured_cell*>> by_chain;
+  for (const measured_cell* each : group) {
+    if (each->is("dispatch", {"launch"})) by_chain[each->number("chain")].first = each;
+    if (each->is("dispatch", {"graph"})) by_chain[each->number("chain")].second = each;
+  }
+  std::erase_if(by_chain, [](const auto& each) {
+    return each.second.first == nullptr || each.second.second == nullptr;
+  });
+  return by_chain;
+}
+
 outcome launch_bound_loop(const study& cells) {
   const auto cured = cells.strongest({"submit"}, with("submit", {"launches"}),
                                      with("submit", {"graph", "fused"}), "step_time", 1.5);
@@ -130,14 +142,7 @@ outcome launch_bound(const study& cells) {
 
 outcome graph_pays(const study& cells) {
   for (const cell_group& group : cells.groups({"dispatch", "chain"})) {
-    std::map<double, std::pair<const measured_cell*, const measured_cell*>> by_chain;
-    for (const measured_cell* each : group) {
-      if (each->is("dispatch", {"launch"})) by_chain[each->number("chain")].first = each;
-      if (each->is("dispatch", {"graph"})) by_chain[each->number("chain")].second = each;
-    }
-    std::erase_if(by_chain, [](const auto& each) {
-      return each.second.first == nullptr || each.second.second == nullptr;
-    });
+    const auto by_chain = launch_and_graph_by_chain(group);
     std::vector<contrast> gains;  // unbroken, up to the longest chain
     for (const auto& [chain, pair] : by_chain) {
       const auto gain = exceeds(*pair.first, *pair.second, "round_trip", 1.1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "explain/overview.hpp"
 #include "explain/rules.hpp"

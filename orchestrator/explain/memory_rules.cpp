@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
 
 #include "explain/rules.hpp"
 #include "model/readable.hpp"

@@ -60,9 +60,9 @@ bool sets_the_work(const study& cells, const std::string& parameter) {
   if (known.contains(parameter)) return true;
   return !tuning.contains(parameter) &&
          std::ranges::any_of(cells.groups({parameter}), [](const cell_group& group) {
-           const auto [least, most] = std::ranges::minmax(
-               group, {}, [](const measured_cell* each) { return amount_of_work(*each); });
-           return amount_of_work(*most) > 1.25 * amount_of_work(*least);
+           std::set<double> amounts;
+           for (const measured_cell* each : group) amounts.insert(amount_of_work(*each));
+           return *amounts.rbegin() > 1.25 * *amounts.begin();
          });
 }
 

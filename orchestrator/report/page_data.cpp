@@ -1,9 +1,11 @@
 #include "report/page_data.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"

@@ -30,7 +30,7 @@ std::map<std::string, std::string> host_facts() {
   facts["host_cpu"] = cpu_model(system.machine);
   facts["host_cores"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
   facts["device"] = facts["host_cpu"];
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string variable = *entry;
     const std::size_t equals = variable.find('=');
     if (variable.compare(0, 5, "CUDA_") == 0 && equals != std::string::npos) {

@@ -23,7 +23,6 @@ class by_launch : public dispatcher {
   void submit() override {
     for (unsigned i = 0; i < chain_; ++i) work().launch();
   }
-  void await() override { work().wait(); }
 
   unsigned chain_;
 };
@@ -43,7 +42,6 @@ class by_graph : public dispatcher {
     for (std::size_t i = 0; i < graphs_.size(); ++i)
       graphs_[i].launch(work().instances()[i].stream());
   }
-  void await() override { work().wait(); }
 
   std::vector<graph> graphs_;
 };

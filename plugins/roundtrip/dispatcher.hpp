@@ -21,9 +21,10 @@ class dispatcher {
  protected:
   workload& work() const { return *work_; }
 
+  virtual void await() { work_->wait(); }
+
  private:
   virtual void submit() = 0;
-  virtual void await() = 0;
 
   workload* work_;
 };

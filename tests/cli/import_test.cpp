@@ -133,7 +133,7 @@ TEST_CASE("a long file reads the same wherever its pieces end, also from a pipe"
 
 TEST_CASE("random results survive an export and an import, in either format") {
   std::mt19937 random(GENERATE(1U, 2U, 3U));
-  const words names{"plain",     "two words", "=1+1", "a,b",      "\"\"quoted\"\"",
+  const words names{"plain",     "two words", "=1+1", "a,b",      R"(""quoted"")",
                     "caf\u00E9", "-3",        "x=y",  "</script>"};
   const auto name = [&] { return names[random() % names.size()]; };
   std::string csv = "run,started_at,experiment,target,p,q,round,metric,unit,value\n";

@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Catch2 catches what a test throws
 int main(int argc, char** argv) {
   return Catch::Session().run(argc, argv);
 }

@@ -47,7 +47,8 @@ std::uint64_t instance::read_outputs() const {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (is_resident(mode_) || !argument_at(i).is_output()) continue;
     const auto* words = static_cast<const std::uint32_t*>(buffers_[i].on_host());
-    sum = std::accumulate(words, words + bytes_of(i) / sizeof(*words), sum);
+    const std::size_t count = bytes_of(i) / sizeof(*words);
+    sum = std::accumulate(words, words + count, sum);
   }
   return sum;
 }

@@ -120,6 +120,7 @@ void require_cupti() {
 
 tracer::tracer(extent what) {
   require_cupti();
+  library().find("cuptiActivityDisable", disable_kind_);
   static const int registered =
       library().call("cuptiActivityRegisterCallbacks", &lend_buffer, &read_buffer);
   check_cupti(registered);
@@ -145,8 +146,7 @@ tracer::~tracer() {
 }
 
 void tracer::disable() const {
-  if (!library().has("cuptiActivityDisable")) return;
-  for (const int kind : enabled_) library().call("cuptiActivityDisable", kind);
+  for (const int kind : enabled_) disable_kind_(kind);
 }
 
 std::uint64_t tracer::now() {

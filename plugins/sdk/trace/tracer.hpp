@@ -39,6 +39,7 @@ class tracer {
   void disable() const;
 
   std::vector<int> enabled_;
+  int (*disable_kind_)(int) = nullptr;
 };
 
 }  // namespace sdk
