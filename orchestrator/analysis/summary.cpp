@@ -50,12 +50,17 @@ std::vector<double> round_values(std::span<const round_record> rounds) {
   return values;
 }
 
-summary summarise(std::span<const round_record> rounds) {
-  const std::vector<double> values = round_values(rounds);
+std::vector<double> all_samples(std::span<const round_record> rounds) {
   std::vector<double> samples;
   for (const round_record& each : rounds) {
     samples.insert(samples.end(), each.samples.begin(), each.samples.end());
   }
+  return samples;
+}
+
+summary summarise(std::span<const round_record> rounds) {
+  const std::vector<double> values = round_values(rounds);
+  std::vector<double> samples = all_samples(rounds);
   summary total;
   total.value = median(values);
   total.rounds = static_cast<std::int64_t>(rounds.size());

@@ -4,12 +4,16 @@
 #include <iostream>
 
 #include "cli/experiment_options.hpp"
+#include "model/enum_names.hpp"
 #include "model/text.hpp"
+#include "report/format.hpp"
 
 namespace gpusweep {
 namespace {
 
-constexpr std::string_view formats = "table markdown csv json";
+std::string formats() {
+  return join(all_names<format>(), " ");
+}
 
 bool takes_studies(const command& which) {
   return std::ranges::count(which.options, path_option().names, &option::names) > 0;
@@ -42,7 +46,7 @@ std::string for_bash(const std::vector<command>& commands) {
 }}
 complete -o default -o plusdirs -F _gpusweep gpusweep
 )",
-                     join(names, " "), cases, formats);
+                     join(names, " "), cases, formats());
 }
 
 // In single quotes, with a backslash before what zsh would take as the end of a description.
@@ -56,7 +60,7 @@ std::string zsh_arguments(const command& which) {
   std::string all;
   for (const option& one : which.options) {
     if (!one.names.starts_with('-')) continue;
-    const std::string values = one.names == "--format" ? fmt::format("({})", formats) : "_files";
+    const std::string values = one.names == "--format" ? fmt::format("({})", formats()) : "_files";
     for (const std::string& name : split(one.names, ',')) {
       all += fmt::format(
           " '{}{}[{}]{}'", one.takes == arity::many ? "*" : "", name, zsh_text(one.help),

@@ -11,6 +11,7 @@ namespace gpusweep {
 namespace {
 
 void require_experiments(connection& db, const page_scope& scope) {
+  if (scope.experiments.empty()) return;
   std::vector<std::string> known;
   for (const std::string& target : scope.targets.empty() ? list_targets(db) : scope.targets) {
     for (const newest_run& each : newest_runs(db, target)) known.push_back(each.experiment);

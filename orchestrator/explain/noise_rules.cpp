@@ -33,13 +33,6 @@ std::optional<modes> modes_in(std::vector<double> values) {
   return std::nullopt;
 }
 
-std::vector<double> all_samples(const result& measured) {
-  std::vector<double> all;
-  for (const round_record& each : measured.rounds)
-    all.insert(all.end(), each.samples.begin(), each.samples.end());
-  return all;
-}
-
 }  // namespace
 
 outcome throttling(const study& cells) {
@@ -73,7 +66,7 @@ outcome bimodal(const study& cells) {
     for (const result& each : cell.record().results) {
       if (!each.measured.decides || !each.total) continue;
       const auto of_rounds = modes_in(round_values(each.rounds));
-      const std::vector<double> samples = all_samples(each);
+      const std::vector<double> samples = all_samples(each.rounds);
       const auto found =
           of_rounds || samples.size() < fewest_samples_for_p99 ? of_rounds : modes_in(samples);
       if (!found) continue;

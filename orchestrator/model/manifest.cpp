@@ -59,7 +59,7 @@ bool manifest::accepts(std::string_view key) const {
 }
 
 std::string manifest::canonical(std::string_view key) const {
-  const parameter* spec = is_grid(key) ? nullptr : find_parameter(key);
+  const parameter* spec = find_parameter(key);
   return spec != nullptr ? spec->name : fold(key);
 }
 

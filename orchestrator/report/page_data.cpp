@@ -35,9 +35,7 @@ json maybe_number(const std::optional<double>& value) {
 
 // A few slow samples would squeeze all others into one bin, so those are only counted.
 json histogram_of(const std::vector<round_record>& rounds) {
-  std::vector<double> all;
-  for (const round_record& each : rounds)
-    all.insert(all.end(), each.samples.begin(), each.samples.end());
+  const std::vector<double> all = all_samples(rounds);
   if (all.empty()) return nullptr;
   const double least = std::ranges::min(all);
   const double most =

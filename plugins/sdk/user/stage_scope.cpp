@@ -159,7 +159,7 @@ buffer_shape stage_scope::shape_of(const argument_definition& argument) const {
   if (argument.pitched) {
     // Also whole items, so that a kernel may count its rows in either.
     const std::uint64_t step = pitch_alignment * (type.lanes == 3 ? 3 : 1);
-    shape.pitch = (shape.pitch + step - 1) / step * step;
+    shape.pitch = divide_up(shape.pitch, step) * step;
   }
   return shape;
 }
