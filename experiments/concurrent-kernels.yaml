@@ -11,7 +11,7 @@ matrix:
   streams: 2
   stream_kind: [blocking, non_blocking]
   event: [none, default_stream, own_stream]
-measure: {min_samples: 3, budget: 10ms}
+measure: {min_samples: 3, budget: 10ms, timeline: true}
 expect:
   - claim: An event on the default stream serialises blocking streams
     metric: makespan
@@ -33,10 +33,11 @@ plugin: overlap
 matrix:
   kernel: fma
   intensity: 4096
+  grid: 1/sm x 1024
   streams: 4
   memory: [pageable, pinned]
   order: [depth_first, breadth_first]
-measure: {min_samples: 3, budget: 10ms}
+measure: {min_samples: 3, budget: 10ms, timeline: true}
 expect:
   - claim: A copy back to pageable memory blocks the host, so nothing overlaps
     metric: copy_overlap

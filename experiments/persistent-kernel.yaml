@@ -41,7 +41,7 @@ matrix:
   duration: 20us
   grid: 1/sm x 256
   dispatch: [launch, graph, flag, persistent]
-measure: {min_samples: 500}
+measure: {min_samples: 500, timeline: true}
 expect:
   - claim: The solver's iteration is shorter with a resident kernel
     metric: round_trip

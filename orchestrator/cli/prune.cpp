@@ -27,6 +27,7 @@ exit_status prune(context& shared, const arguments& given) {
   const auto keep = given.integer("--keep", 0, 1'000'000'000);
   const std::string cutoff =
       given.parsed("--older-than", cutoff_for).value_or(cutoff_for(keep ? "0" : "90"));
+  const raw_data which = given.has("--samples-only") ? raw_data::samples : raw_data::all;
   connection db = open_existing(shared.database_path());
   std::vector<run_info> runs = list_runs(db);
   std::ranges::reverse(runs);
@@ -39,11 +40,11 @@ exit_status prune(context& shared, const arguments& given) {
     if (run.status != run_status::complete || ++seen[run.target] <= keep.value_or(0) ||
         run.started_at > cutoff)
       continue;
-    const std::int64_t size = raw_bytes_of(db, run.id);
+    const std::int64_t size = raw_bytes_of(db, run.id, which);
     if (size > 0) chosen.push_back(run.id);
     bytes += size;
   }
-  if (!given.has("--dry-run")) drop_raw_data(db, chosen);
+  if (!given.has("--dry-run")) drop_raw_data(db, chosen, which);
   print_note(std::cout,
              given.has("--dry-run") ? "raw data that would be dropped" : "raw data dropped",
              shared.style());
@@ -59,6 +60,7 @@ command prune_command() {
           {"prune --older-than 30d", "prune --keep 10 --dry-run"},
           {{"--older-than", arity::one, "DAYS", "Only runs this old (default without --keep: 90d)"},
            {"--keep", arity::one, "N", "Spare each target's newest N runs"},
+           {"--samples-only", arity::flag, "", "Keep series, timelines and logs"},
            {"--dry-run", arity::flag, "", "Only say what would be dropped"}},
           prune};
 }

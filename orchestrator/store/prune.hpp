@@ -7,10 +7,13 @@
 
 namespace gpusweep {
 
-// The bytes of raw samples, series and attachments that a run holds.
-std::int64_t raw_bytes_of(connection& db, std::int64_t run);
+// `all` is the samples, the series and the attachments.
+enum class raw_data : std::uint8_t { samples, all };
 
-// Drops those, and shrinks the file. Summaries and round medians stay.
-void drop_raw_data(connection& db, std::span<const std::int64_t> runs);
+// The bytes of it that a run holds.
+std::int64_t raw_bytes_of(connection& db, std::int64_t run, raw_data which);
+
+// Drops it, and shrinks the file. Summaries and round medians stay.
+void drop_raw_data(connection& db, std::span<const std::int64_t> runs, raw_data which);
 
 }  // namespace gpusweep

@@ -16,6 +16,12 @@ namespace {
 // Well below the queue's depth, so that no launch blocks.
 const std::size_t burst = 256;
 
+struct readings {
+  std::vector<double> launch_us;
+  std::vector<double> query_us;
+  std::vector<double> launches_per_second;  // of each burst
+};
+
 // Host threads that each launch their own workload as fast as they can.
 class launchers {
  public:
@@ -31,38 +37,36 @@ class launchers {
   }
 
   std::deque<workload>& work() { return work_; }
-  const std::vector<double>& launch_us() const { return launch_us_; }
-  const std::vector<double>& query_us() const { return query_us_; }
 
-  // Each thread launches `count` times. Gives the microseconds until all is done.
-  double run(std::size_t count, const action& launch) {
-    launch_us_.assign(count * work_.size(), 0);
-    query_us_.assign(queries_ ? launch_us_.size() : 0, 0);
+  // Each thread launches `count` times, and waits. A stalled thread spoils only its burst's rate.
+  void run_burst(std::size_t count, const action& launch, readings& into) {
+    const std::size_t first = into.launch_us.size();
+    const std::size_t launches = count * work_.size();
+    into.launch_us.resize(first + launches);
+    if (queries_) into.query_us.resize(first + launches);
     const auto warm_up = [&](std::size_t thread) {
       GPUSWEEP_CUDA(cudaSetDevice(device_index()));
       for (std::size_t i = 0; i < std::min<std::size_t>(1 + count / 16, 32); ++i)
         work_[thread].launch();
       work_[thread].wait();
     };
-    return run_team(work_.size(), cores_, warm_up, [&](std::size_t thread) {
+    const double all_us = run_team(work_.size(), cores_, warm_up, [&](std::size_t thread) {
       workload& own = work_[thread];
       for (std::size_t i = 0; i < count; ++i) {
         const std::size_t number = thread * count + i;
-        if (queries_) query_us_[number] = time_us([&] { own.plan().blocks_per_sm(); });
+        if (queries_) into.query_us[first + number] = time_us([&] { own.plan().blocks_per_sm(); });
         const instance& on = own.instances()[i % own.instances().size()];
-        launch_us_[number] = time_us([&] { launch(on, number); });
-        if ((i + 1) % burst == 0) own.wait();
+        into.launch_us[first + number] = time_us([&] { launch(on, number); });
       }
       own.wait();
     });
+    into.launches_per_second.push_back(1e6 * static_cast<double>(launches) / all_us);
   }
 
  private:
   std::vector<std::uint64_t> cores_;
   bool queries_;
   std::deque<workload> work_;
-  std::vector<double> launch_us_;
-  std::vector<double> query_us_;
 };
 
 std::size_t launches_per_thread(const settings& options, workload& work) {
@@ -80,8 +84,7 @@ std::size_t launches_per_thread(const settings& options, workload& work) {
 
 void record_timestamps(const cell& cell, launchers& threads, std::size_t count, recorder& out) {
   workload& first = threads.work().front();
-  count =
-      std::min({count, burst, block_stamps::most_launches(first.plan()) / threads.work().size()});
+  count = std::min(count, block_stamps::most_launches(first.plan()) / threads.work().size());
   for (const workload& each : threads.work()) {
     if (!block_stamps::can_stamp(each.plan(), count)) return;
   }
@@ -89,7 +92,9 @@ void record_timestamps(const cell& cell, launchers& threads, std::size_t count, 
   const block_stamps alone(first.plan(), 1);
 
   background other(cell.count("background"), first.plan());
-  threads.run(count, [&](const instance& on, std::size_t number) { together.launch(on, number); });
+  readings unused;
+  threads.run_burst(
+      count, [&](const instance& on, std::size_t number) { together.launch(on, number); }, unused);
   alone.launch(first.instances().front(), 0);
   first.wait();
 
@@ -115,19 +120,22 @@ void measure(const cell& cell, recorder& out) {
     each.wait();
   }
   const std::size_t count = launches_per_thread(cell.options(), threads.work().front());
+  const std::uint64_t bursts = divide_up(count, burst);
+  const auto in_burst = static_cast<std::size_t>(divide_up(count, bursts));
   {
     background other(cell.count("background"), threads.work().front().plan());
-    double all_us = 0;
+    const auto launch = [](const instance& on, std::size_t /*number*/) { on.launch(); };
+    readings taken;
     out.phase("launch_rate", [&] {
-      all_us = threads.run(count, [](const instance& on, std::size_t /*number*/) { on.launch(); });
+      for (std::uint64_t i = 0; i < bursts; ++i) threads.run_burst(in_burst, launch, taken);
     });
     out.record("predicted_blocks_per_sm", threads.work().front().plan().blocks_per_sm());
     other.end();
-    out.record("launch_call", threads.launch_us());
-    out.record("query_call", threads.query_us());
-    out.record("launch_rate", 1e6 * static_cast<double>(threads.launch_us().size()) / all_us);
+    out.record("launch_call", taken.launch_us);
+    out.record("query_call", taken.query_us);
+    out.record("launch_rate", taken.launches_per_second);
   }
-  record_timestamps(cell, threads, count, out);
+  record_timestamps(cell, threads, in_burst, out);
 
   for (workload& each : threads.work()) {
     each.to_host();

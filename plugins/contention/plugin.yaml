@@ -1,6 +1,6 @@
 name: contention
 description: What a launch costs when several host threads launch, or another kernel holds the SMs.
-method: 1
+method: 2
 axes: true
 
 parameters:
@@ -34,13 +34,15 @@ parameters:
 metrics:
   launch_call:
     description: >-
-      One launch call. Each thread makes `max_samples` of them, or as many as fit in the budget, and
-      synchronises after every 256.
+      One launch call. Each thread makes `max_samples` of them, or as many as fit in the budget, in
+      equal bursts of at most 256.
     decides: true
   query_call:
     description: One call of the occupancy API.
   launch_rate:
-    description: Launches that all threads get done, each second.
+    description: >-
+      Launches that all threads get done, each second. A sample is one burst, which they start
+      together and wait for.
     unit: 1/s
     better: higher
     decides: true

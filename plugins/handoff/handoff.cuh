@@ -193,7 +193,8 @@ class channel {
   cudaError_t start(const void* kernel, dim3 blocks, dim3 threads, std::size_t shared_bytes,
                     cudaStream_t stream, Enqueue enqueue) {
     std::uint64_t most = 0;
-    const cudaError_t error = capacity(kernel, threads, shared_bytes, most);
+    cudaError_t error = stop();  // the query may load the kernel, which waits for a resident one
+    if (error == cudaSuccess) error = capacity(kernel, threads, shared_bytes, most);
     if (error != cudaSuccess) return error;
     // Blocks that aren't resident would wait for those that are, which never end.
     if (static_cast<std::uint64_t>(blocks.x) * blocks.y * blocks.z > most)

@@ -6,7 +6,8 @@ list(FILTER sources EXCLUDE REGEX "/plugin.cpp$")
 add_library(gpusweep_sdk STATIC ${sources})
 target_include_directories(gpusweep_sdk PUBLIC ${root})
 target_link_libraries(gpusweep_sdk PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-file(GLOB embedded CONFIGURE_DEPENDS compile/device/* cuda/global_timer.cuh ${root}/handoff/*)
+file(GLOB embedded CONFIGURE_DEPENDS compile/device/* cuda/global_timer.cuh ${root}/handoff/*
+  ${root}/kernels/traversal.cuh)
 set_source_files_properties(compile/device_headers.cpp PROPERTIES OBJECT_DEPENDS "${embedded}")
 gpusweep_portable(gpusweep_sdk)
 

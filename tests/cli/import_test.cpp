@@ -215,6 +215,11 @@ TEST_CASE("prune drops old raw samples, and keeps every result") {
   CHECK(box.query(with_samples) == words{"1", "2"});
   CHECK(box.run({"prune", "--older-than", "30d"}).status == 0);
   CHECK(box.query(with_samples) == words{"2"});
+  CHECK(box.run({"prune", "--keep", "0", "--samples-only"}).status == 0);
+  CHECK(box.query(with_samples).empty());
+  CHECK(box.number("SELECT count(*) FROM series_values") == 30);
+  CHECK(box.run({"prune", "--keep", "0"}).status == 0);
+  CHECK(box.number("SELECT count(*) FROM series_values") == 0);
   CHECK(box.query(figures) == before);
 }
 

@@ -9,9 +9,11 @@
   extern "C" __attribute__((visibility("hidden"))) const char symbol[]
 
 GPUSWEEP_EMBED(gpusweep_handoff_text, "handoff/handoff.cuh");
+GPUSWEEP_EMBED(gpusweep_traversal_text, "kernels/traversal.cuh");
 GPUSWEEP_EMBED(gpusweep_timer_text, "sdk/cuda/global_timer.cuh");
 GPUSWEEP_EMBED(gpusweep_control_text, "sdk/compile/device/control.hpp");
 GPUSWEEP_EMBED(gpusweep_parameters_text, "sdk/compile/device/parameters.cuh");
+GPUSWEEP_EMBED(gpusweep_stamps_text, "sdk/compile/device/stamps.cuh");
 GPUSWEEP_EMBED(gpusweep_standard_text, "sdk/compile/device/standard.cuh");
 GPUSWEEP_EMBED(gpusweep_wrappers_text, "sdk/compile/device/wrappers.cuh");
 // NOLINTEND(bugprone-macro-parentheses)
@@ -22,9 +24,11 @@ namespace sdk {
 const std::map<std::string, std::string>& device_headers() {
   static const std::map<std::string, std::string> all = {
       {"handoff/handoff.cuh", gpusweep_handoff_text},
+      {"kernels/traversal.cuh", gpusweep_traversal_text},
       {"sdk/cuda/global_timer.cuh", gpusweep_timer_text},
       {"sdk/compile/device/control.hpp", gpusweep_control_text},
       {"sdk/compile/device/parameters.cuh", gpusweep_parameters_text},
+      {"sdk/compile/device/stamps.cuh", gpusweep_stamps_text},
       {"sdk/compile/device/standard.cuh", gpusweep_standard_text},
       {"sdk/compile/device/wrappers.cuh", gpusweep_wrappers_text}};
   return all;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "kernels/all.hpp"
+#include "sdk/compile/device/stamps.cuh"
 #include "sdk/cuda/device_clock.hpp"
 #include "sdk/cuda/kernel.hpp"
 
@@ -24,13 +25,7 @@ __global__ void fused(const kernels::kernel_args args, unsigned repeats, bool cl
 
 template <class Kernel>
 __global__ void stamped(const kernels::kernel_args args, block_stamp* stamps) {
-  const std::uint64_t start = global_timer();
-  Kernel::body(args);
-  __syncthreads();
-  if (kernels::thread_rank() != 0) return;
-  unsigned sm = 0;  // NOLINT(misc-const-correctness): the asm writes it
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
-  stamps[kernels::block_rank()] = block_stamp{start, global_timer(), sm};
+  gpusweep_device::stamp_block(stamps, [&] { Kernel::body(args); });
 }
 
 template <class Kernel>

@@ -2,8 +2,7 @@
 // function into a body, so blockIdx and gridDim are the real ones here.
 #pragma once
 
-#include "sdk/compile/device/control.hpp"
-#include "sdk/cuda/global_timer.cuh"
+#include "sdk/compile/device/stamps.cuh"
 
 namespace gpusweep_device {
 
@@ -14,9 +13,7 @@ __shared__ uint3 grid_size;
 // About ten seconds of SM cycles.
 const long long barrier_deadline = 20000000000LL;
 
-__device__ inline unsigned thread_rank() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
+using gpusweep::kernels::thread_rank;
 
 __device__ inline dim3 folded_grid_size() {
   return dim3(grid_size.x, grid_size.y, grid_size.z);
@@ -60,9 +57,8 @@ __device__ void run_folded(const uint3 blocks, Body body) {
 
 __device__ inline void clear(const control& given, const cleared_outputs& outputs) {
   if (outputs.count == 0) return;
-  const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
-  const std::size_t first = std::size_t(blockIdx.x) * threads + thread_rank();
-  const std::size_t step = std::size_t(gridDim.x) * threads;
+  const std::size_t first = gpusweep::kernels::grid_rank();
+  const std::size_t step = gpusweep::kernels::grid_size();
   for (unsigned k = 0; k < outputs.count; ++k) {
     const byte_range range = outputs.ranges[k];
     const std::size_t quads = range.bytes / sizeof(uint4);
@@ -97,15 +93,7 @@ __device__ void flagged(const control& given, Run run) {
 
 template <class Run>
 __device__ void stamped(const control& given, Run run) {
-  block_stamp stamp = {gpusweep::sdk::global_timer(), 0, 0};
-  run();
-  __syncthreads();
-  if (thread_rank() != 0) return;
-  unsigned sm = 0;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
-  stamp.end = gpusweep::sdk::global_timer();
-  stamp.sm = sm;
-  given.stamps[(std::size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x] = stamp;
+  stamp_block(given.stamps, run);
 }
 
 }  // namespace gpusweep_device
