@@ -135,14 +135,9 @@ void instance::to_host() const {
 }
 
 void instance::inspect(const std::function<void(const output_reader&)>& with) const {
-  std::vector<unsigned char> staging;
   const auto read = [&](std::size_t i, std::size_t offset, std::size_t bytes) -> const void* {
     if (!is_resident(mode_)) return static_cast<const char*>(buffers_[i].on_host()) + offset;
-    staging.resize(bytes);
-    GPUSWEEP_CUDA(cudaMemcpyAsync(staging.data(), static_cast<const char*>(addresses_[i]) + offset,
-                                  bytes, cudaMemcpyDeviceToHost, transfers()));
-    wait();
-    return staging.data();
+    return downloader_.fetch(static_cast<const char*>(addresses_[i]) + offset, bytes, transfers());
   };
   check_guards(plan_->descriptor(), read);
   with(read);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sdk/cuda/buffer.hpp"
+#include "sdk/cuda/download.hpp"
 #include "sdk/cuda/launch_plan.hpp"
 #include "sdk/verification.hpp"
 
@@ -71,6 +72,7 @@ class instance {
   std::vector<buffer> buffers_;
   std::vector<void*> addresses_;
   std::vector<staged_tile> tiles_;
+  mutable downloader downloader_;
 };
 
 }  // namespace sdk
