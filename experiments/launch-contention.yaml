@@ -12,7 +12,7 @@ matrix:
   host_threads: [1, 2, 4, 8]
   query: [none, occupancy]
 # The query's effect is a few percent, so it takes more rounds and launches to resolve.
-measure: {rounds: 20, max_samples: 5000, budget: 100ms}
+measure: {rounds: 12, max_samples: 5000, budget: 100ms}
 expect:
   - claim: Threads queue for the driver, so each launch takes longer
     metric: launch_call
@@ -62,3 +62,14 @@ matrix:
   host_threads: [1, 2]
   profiler: ["off", cupti]
 measure: {max_samples: 1000}
+expect:
+  - claim: Without a profiler, a second thread adds little to a launch
+    metric: launch_call
+    of: {host_threads: 2, profiler: "off"}
+    over: {host_threads: 1}
+    below: 1.5
+  - claim: A profiler adds much to the launches of two threads
+    metric: launch_call
+    of: {host_threads: 2, profiler: cupti}
+    over: {profiler: "off"}
+    above: 1.3

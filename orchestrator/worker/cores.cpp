@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "sdk/system.hpp"
+
 namespace gpusweep {
 namespace worker {
 
@@ -26,10 +28,7 @@ std::string default_cores(unsigned offset) {
 
 int pin_to_first(const std::string& cores) {
   const int core = std::stoi(cores);
-  cpu_set_t only;
-  CPU_ZERO(&only);
-  CPU_SET(core, &only);
-  if (sched_setaffinity(0, sizeof(only), &only) != 0) {
+  if (!sdk::pin_thread_to(static_cast<std::size_t>(core))) {
     throw std::runtime_error("core " + std::to_string(core) +
                              " is offline or not ours to use; correct the target's `cpus`");
   }

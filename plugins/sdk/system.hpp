@@ -39,5 +39,8 @@ class work_directory {
 // Runs a program to its end, with its output in the file `log`. Gives whether it exited with 0.
 bool run_program(const std::vector<std::string>& command, const std::string& log);
 
+// Keeps the calling thread on one core. Gives whether that core may be used.
+bool pin_thread_to(std::size_t core);
+
 }  // namespace sdk
 }  // namespace gpusweep

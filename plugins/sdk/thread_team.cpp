@@ -1,6 +1,5 @@
 #include "sdk/thread_team.hpp"
 
-#include <sched.h>
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -9,21 +8,10 @@
 #include "sdk/failure.hpp"
 #include "sdk/intervals.hpp"
 #include "sdk/stopwatch.hpp"
+#include "sdk/system.hpp"
 
 namespace gpusweep {
 namespace sdk {
-namespace {
-
-// A new thread inherits its creator's one core, and would manufacture contention there.
-void pin_to(std::uint64_t core) {
-  cpu_set_t only;
-  CPU_ZERO(&only);
-  CPU_SET(static_cast<std::size_t>(core), &only);
-  if (sched_setaffinity(0, sizeof(only), &only) != 0)
-    throw unsupported(concat("core ", core, " can't be used"));
-}
-
-}  // namespace
 
 double run_team(std::size_t count, const std::vector<std::uint64_t>& cores,
                 const std::function<void(std::size_t)>& prepare,
@@ -41,7 +29,9 @@ double run_team(std::size_t count, const std::vector<std::uint64_t>& cores,
   };
   const auto member = [&](std::size_t i) {
     attempt(i, [&] {
-      pin_to(cores[i % cores.size()]);
+      // A new thread inherits its creator's one core, and would manufacture contention there.
+      const auto core = static_cast<std::size_t>(cores[i % cores.size()]);
+      if (!pin_thread_to(core)) throw unsupported(concat("core ", core, " can't be used"));
       prepare(i);
     });
     for (++ready; ready < count;) std::this_thread::yield();

@@ -4,33 +4,63 @@
 
 namespace gpusweep {
 namespace sdk {
+namespace {
 
-gated_timer::gated_timer(workload& work) : work_(&work), start_(make_event()) {
-  for (std::size_t i = 0; i < work.instances().size(); ++i) stops_.push_back(make_event());
+// The events' own cost differs by up to 0.2 us from one stream and pair of events to the next. So a
+// lone kernel takes its samples on this many in turn, rather than all on whichever it drew.
+const std::size_t routes_of_lone_kernel = 32;
+
+// Other kinds of stream are part of what the cell asks about, and attached memory is tied to its.
+bool may_change_stream(workload& work) {
+  return work.instances().size() == 1 && work.mode() != memory_mode::managed_attached &&
+         work.instances().front().spec().kind == stream_kind::non_blocking;
+}
+
+}  // namespace
+
+gated_timer::gated_timer(workload& work) : work_(&work) {
+  // After a process's first cudaFree every launch takes 0.1 us longer, so no cell may precede it.
+  allocate_device(1).reset();
+
+  std::vector<cudaStream_t> own;
+  for (const instance& each : work.instances()) own.push_back(each.stream());
+  add_route(own);
+  const std::size_t routes = may_change_stream(work) ? routes_of_lone_kernel : 1;
+  while (routes_.size() < routes) {
+    stand_ins_.push_back(make_stream(work.instances().front().spec()));
+    add_route({stand_ins_.back().get()});
+  }
   // A first launch may wait for the device, which behind the gate would never end.
   work.to_device();
   work.launch();
   work.wait();
 }
 
+void gated_timer::add_route(const std::vector<cudaStream_t>& streams) {
+  route made = {make_event(), streams, {}};
+  while (made.stops.size() < streams.size()) made.stops.push_back(make_event());
+  routes_.push_back(std::move(made));
+}
+
 double gated_timer::time_kernels_us() {
-  std::vector<instance>& instances = work_->instances();
-  gate_.close(instances.front().stream());
-  GPUSWEEP_CUDA(cudaEventRecord(start_.get(), instances.front().stream()));
-  for (std::size_t i = 1; i < instances.size(); ++i) {
-    GPUSWEEP_CUDA(cudaStreamWaitEvent(instances[i].stream(), start_.get(), 0));
+  const route& along = routes_[samples_++ % routes_.size()];
+  const std::vector<cudaStream_t>& streams = along.streams;
+  gate_.close(streams.front());
+  GPUSWEEP_CUDA(cudaEventRecord(along.start.get(), streams.front()));
+  for (std::size_t i = 1; i < streams.size(); ++i) {
+    GPUSWEEP_CUDA(cudaStreamWaitEvent(streams[i], along.start.get(), 0));
   }
   // Streams share hardware queues, where an event between two kernels would serialise them.
-  work_->launch();
-  for (std::size_t i = 0; i < instances.size(); ++i) {
-    GPUSWEEP_CUDA(cudaEventRecord(stops_[i].get(), instances[i].stream()));
+  for (std::size_t i = 0; i < streams.size(); ++i) work_->instances()[i].launch_on(streams[i]);
+  for (std::size_t i = 0; i < streams.size(); ++i) {
+    GPUSWEEP_CUDA(cudaEventRecord(along.stops[i].get(), streams[i]));
   }
   gate_.open();
-  work_->wait();
+  for (cudaStream_t each : streams) GPUSWEEP_CUDA(cudaStreamSynchronize(each));
   gate_.require_held();
 
   double longest = 0;
-  for (const event& stop : stops_) longest = std::max(longest, elapsed_us(start_, stop));
+  for (const event& stop : along.stops) longest = std::max(longest, elapsed_us(along.start, stop));
   return longest;
 }
 

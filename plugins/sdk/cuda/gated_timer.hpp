@@ -17,10 +17,20 @@ class gated_timer {
   double time_kernels_us();
 
  private:
+  // Where one sample runs: a stream and a stop for each instance.
+  struct route {
+    event start;
+    std::vector<cudaStream_t> streams;
+    std::vector<event> stops;
+  };
+
+  void add_route(const std::vector<cudaStream_t>& streams);
+
   workload* work_;
+  std::vector<owned_stream> stand_ins_;
+  std::vector<route> routes_;
+  std::size_t samples_ = 0;
   gate gate_;
-  event start_;
-  std::vector<event> stops_;
 };
 
 }  // namespace sdk

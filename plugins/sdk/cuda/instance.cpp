@@ -13,6 +13,7 @@ instance::instance(const launch_plan& plan, memory_mode mode, const stream_spec&
     : plan_(&plan),
       mode_(mode),
       lane_(lane),
+      spec_(spec),
       stream_(make_stream(spec)),
       tiles_(plan.descriptor().arguments.size()) {
   buffers_.reserve(plan.descriptor().arguments.size());

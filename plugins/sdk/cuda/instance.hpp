@@ -15,6 +15,7 @@ class instance {
  public:
   instance(const launch_plan& plan, memory_mode mode, const stream_spec& spec, std::size_t lane);
 
+  const stream_spec& spec() const { return spec_; }
   cudaStream_t stream() const { return stream_.get(); }
   const std::vector<void*>& addresses() const { return addresses_; }
 
@@ -67,6 +68,7 @@ class instance {
   const launch_plan* plan_;
   memory_mode mode_;
   std::size_t lane_;
+  stream_spec spec_;
   owned_stream stream_;  // outlives the buffers, which may be freed in its order
   owned_stream side_stream_;
   std::vector<buffer> buffers_;
