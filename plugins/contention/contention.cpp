@@ -29,7 +29,10 @@ class launchers {
 
   launchers(const cell& cell, const recorder& out)
       : cores_(cell.options().counts("cores")), queries_(cell.is("query", "occupancy")) {
-    while (work_.size() < cell.count("host_threads")) work_.emplace_back(cell, out);
+    const bool is_alone = cell.count("host_threads") == 1 && cell.count("background") == 0;
+    while (work_.size() < cell.count("host_threads")) {
+      work_.emplace_back(cell, out, is_alone ? stream_choice::lasting : stream_choice::fresh);
+    }
     if (work_.size() > cores_.size()) {
       out.note(concat(work_.size(), " threads share ", cores_.size(),
                       " cores, so some of the contention is for the CPU"));

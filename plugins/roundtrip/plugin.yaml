@@ -1,6 +1,6 @@
 name: roundtrip
 description: The time from the host's request until the host sees every block's result.
-method: 1
+method: 2
 axes: true
 
 parameters:

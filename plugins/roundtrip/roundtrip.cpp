@@ -26,15 +26,26 @@ class pacer {
   std::chrono::steady_clock::time_point last_start_ = std::chrono::steady_clock::now();
 };
 
+// After a pause, the first few hundred round trips take up to 8% longer than those of a running
+// loop.
+void settle(dispatcher& dispatch) {
+  const int most_runs = 1000;
+  const double most_us = 10000;
+  const stopwatch watch;
+  for (int i = 0; i < most_runs && watch.elapsed_us() < most_us; ++i) dispatch.run_once();
+}
+
 }  // namespace
 
 // Time from the host's request until the host sees every block's result.
 void measure(const cell& cell, recorder& out) {
-  workload work(cell, out);
+  const bool persists = cell.is("dispatch", "persistent");
+  workload work(cell, out, persists ? stream_choice::fresh : stream_choice::lasting);
   const std::unique_ptr<dispatcher> dispatch = make_dispatcher(cell, work);
 
   std::vector<std::string> metrics = {"round_trip", "launch_call"};
-  if (cell.is("dispatch", "persistent")) metrics.pop_back();
+  if (persists) metrics.pop_back();
+  settle(*dispatch);
   pacer pace(cell);
 
   out.sample_all(metrics, [&](std::vector<double>& readings) {

@@ -25,7 +25,7 @@ std::size_t position_of(const user_buffer& buffer, const pipeline& in) {
 void run_alone(const launch_plan& plan, const verification_pass& pass, bool clears,
                const std::function<void(const output_reader&)>& inspect) {
   require_room_for(memory_mode::device, static_cast<double>(plan.descriptor().buffer_bytes()));
-  instance alone(plan, memory_mode::device, {stream_kind::non_blocking, 0}, 0);
+  instance alone(plan, memory_mode::device, make_stream({stream_kind::non_blocking, 0}), 0);
   alone.allocate();
   alone.poison();
   alone.upload_inputs(tiles_of(plan.descriptor(), pass.seed));

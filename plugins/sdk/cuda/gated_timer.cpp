@@ -10,12 +10,6 @@ namespace {
 // lone kernel takes its samples on this many in turn, rather than all on whichever it drew.
 const std::size_t routes_of_lone_kernel = 32;
 
-// Other kinds of stream are part of what the cell asks about, and attached memory is tied to its.
-bool may_change_stream(workload& work) {
-  return work.instances().size() == 1 && work.mode() != memory_mode::managed_attached &&
-         work.instances().front().spec().kind == stream_kind::non_blocking;
-}
-
 }  // namespace
 
 gated_timer::gated_timer(workload& work) : work_(&work) {
@@ -25,9 +19,9 @@ gated_timer::gated_timer(workload& work) : work_(&work) {
   std::vector<cudaStream_t> own;
   for (const instance& each : work.instances()) own.push_back(each.stream());
   add_route(own);
-  const std::size_t routes = may_change_stream(work) ? routes_of_lone_kernel : 1;
+  const std::size_t routes = work.has_plain_stream() ? routes_of_lone_kernel : 1;
   while (routes_.size() < routes) {
-    stand_ins_.push_back(make_stream(work.instances().front().spec()));
+    stand_ins_.push_back(make_stream({stream_kind::non_blocking, 0}));
     add_route({stand_ins_.back().get()});
   }
   // A first launch may wait for the device, which behind the gate would never end.

@@ -20,6 +20,11 @@ owned_stream make_stream(const stream_spec& spec) {
   return {made, cudaStreamDestroy};
 }
 
+owned_stream lasting_stream() {
+  static cudaStream_t stream = make_stream({stream_kind::non_blocking, 0}).release();
+  return {stream, [](cudaStream_t /*kept*/) {}};
+}
+
 event make_event(unsigned flags) {
   cudaEvent_t made = nullptr;
   GPUSWEEP_CUDA(cudaEventCreateWithFlags(&made, flags));

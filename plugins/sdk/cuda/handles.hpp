@@ -19,6 +19,10 @@ using event = owner<CUevent_st>;
 using allocation = owner<void>;
 
 owned_stream make_stream(const stream_spec& spec);
+
+// Borrows the process's one lasting stream, which is non-blocking and of the default priority.
+owned_stream lasting_stream();
+
 event make_event(unsigned flags = cudaEventDefault);
 
 double elapsed_us(const event& from, const event& to);

@@ -8,13 +8,11 @@
 namespace gpusweep {
 namespace sdk {
 
-instance::instance(const launch_plan& plan, memory_mode mode, const stream_spec& spec,
-                   std::size_t lane)
+instance::instance(const launch_plan& plan, memory_mode mode, owned_stream stream, std::size_t lane)
     : plan_(&plan),
       mode_(mode),
       lane_(lane),
-      spec_(spec),
-      stream_(make_stream(spec)),
+      stream_(std::move(stream)),
       tiles_(plan.descriptor().arguments.size()) {
   buffers_.reserve(plan.descriptor().arguments.size());
   addresses_.reserve(plan.descriptor().arguments.size());

@@ -13,9 +13,8 @@ namespace sdk {
 // One stream's copy of the kernel, with its own buffers. Only wait() waits for the device.
 class instance {
  public:
-  instance(const launch_plan& plan, memory_mode mode, const stream_spec& spec, std::size_t lane);
+  instance(const launch_plan& plan, memory_mode mode, owned_stream stream, std::size_t lane);
 
-  const stream_spec& spec() const { return spec_; }
   cudaStream_t stream() const { return stream_.get(); }
   const std::vector<void*>& addresses() const { return addresses_; }
 
@@ -68,7 +67,6 @@ class instance {
   const launch_plan* plan_;
   memory_mode mode_;
   std::size_t lane_;
-  stream_spec spec_;
   owned_stream stream_;  // outlives the buffers, which may be freed in its order
   owned_stream side_stream_;
   std::vector<buffer> buffers_;

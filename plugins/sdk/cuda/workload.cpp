@@ -14,7 +14,7 @@ void require_room_for(memory_mode mode, double bytes) {
   require_room(mode, bytes, device(), static_cast<double>(free), free_host_bytes());
 }
 
-workload::workload(const cell& cell, const recorder& out)
+workload::workload(const cell& cell, const recorder& out, stream_choice choice)
     : options_(cell.options()),
       mode_(memory_mode_named(cell.text("memory"))),
       fills_on_device_(is_resident(mode_) || cell.is("init", "device")) {
@@ -33,9 +33,15 @@ workload::workload(const cell& cell, const recorder& out)
                               static_cast<double>(streams.size()));
   if (mode_ == memory_mode::pool) pool_retain(device_index(), true);
 
+  // Attached memory is tied to its stream.
+  has_plain_stream_ = streams.size() == 1 && streams.front().kind == stream_kind::non_blocking &&
+                      streams.front().priority == 0 && mode_ != memory_mode::managed_attached;
+  const bool lasts = has_plain_stream_ && choice == stream_choice::lasting;
   instances_.reserve(streams.size());
-  for (const stream_spec& spec : streams)
-    instances_.emplace_back(*plan_, mode_, spec, instances_.size());
+  for (const stream_spec& spec : streams) {
+    instances_.emplace_back(*plan_, mode_, lasts ? lasting_stream() : make_stream(spec),
+                            instances_.size());
+  }
   allocate();
   wait();
   reset(0);

@@ -12,12 +12,17 @@ namespace sdk {
 // Throws `unsupported` unless that many more bytes are free under the mode.
 void require_room_for(memory_mode mode, double bytes);
 
+// A new stream's first thousand launches take several percent longer, so a plugin that times
+// launches asks for the `lasting` one. Not if a kernel waits on another stream meanwhile: unlike
+// two new streams, the two may share a hardware queue.
+enum class stream_choice : std::uint8_t { fresh, lasting };
+
 // What a cell's four axes describe, for one host thread: a kernel on a grid, once on each stream,
 // with buffers in a memory mode. It starts with its inputs written and nothing queued.
 class workload {
  public:
   // Throws `unsupported` if the device can't do it. Reports the resolved grid to `out`.
-  workload(const cell& cell, const recorder& out);
+  workload(const cell& cell, const recorder& out, stream_choice choice = stream_choice::fresh);
   ~workload();
   workload(const workload&) = delete;
   workload& operator=(const workload&) = delete;
@@ -25,6 +30,10 @@ class workload {
   const launch_plan& plan() const { return *plan_; }
   memory_mode mode() const { return mode_; }
   std::vector<instance>& instances() { return instances_; }
+
+  // Whether it has one stream, non-blocking and of the default priority, for which another such
+  // could stand in.
+  bool has_plain_stream() const { return has_plain_stream_; }
 
   // What one launch on every stream moves and computes.
   double bytes() const;
@@ -64,6 +73,7 @@ class workload {
   std::vector<output_judge> judges_;  // of each pass
   memory_mode mode_;
   bool fills_on_device_;
+  bool has_plain_stream_ = false;
   std::uint32_t seed_ = 0;
   std::vector<instance> instances_;
   std::vector<std::vector<pattern_tile>> inputs_;  // of each instance
