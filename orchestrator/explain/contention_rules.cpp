@@ -5,8 +5,11 @@
 namespace gpusweep::rules {
 
 outcome launch_contention(const study& cells) {
-  const auto has_company = [](const measured_cell& each) {
-    return each.number("host_threads") > 1;
+  // A profiler exaggerates it, so its cells count only where there are no others.
+  const cell_choice is_profiled = with("profiler", {"cupti"});
+  const bool are_all_profiled = std::ranges::all_of(cells.cells(), is_profiled);
+  const auto has_company = [&](const measured_cell& each) {
+    return each.number("host_threads") > 1 && (are_all_profiled || !is_profiled(each));
   };
   const cell_choice is_alone = with("host_threads", {"1"});
   finding made{"launch_contention",

@@ -27,6 +27,11 @@ class pipeline {
     if (which == copy_out) each.to_host();
   }
 
+  void run_first_alone() const {
+    for (int which = 0; which < stage_count; ++which) perform(0, which);
+    work_->instances().front().wait();
+  }
+
   void run() const {
     run([this](std::size_t stream, int which) { perform(stream, which); });
   }
@@ -92,10 +97,8 @@ void measure(const cell& cell, recorder& out) {
   const std::size_t streams = work.instances().size();
 
   out.sample_all({"makespan", "speedup"}, [&](std::vector<double>& readings) {
-    const double alone_us = time_us([&] {
-      for (int which = 0; which < stage_count; ++which) stages.perform(0, which);
-      work.instances().front().wait();
-    });
+    // A timeline shows the streams together, and nothing else.
+    const double alone_us = out.is_watched() ? 0 : time_us([&] { stages.run_first_alone(); });
     readings[0] = time_us([&] { stages.run(); });
     readings[1] = alone_us * static_cast<double>(streams) / readings[0];
   });

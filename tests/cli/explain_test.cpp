@@ -23,6 +23,8 @@ TEST_CASE("explain answers the five questions from the recorded run") {
   CHECK_THAT(said["pageable_copies"], has_text("Use pinned host memory"));
   CHECK_THAT(said["concurrency_limit"], has_text("Of 129 kernels, 128 run at once"));
   CHECK_THAT(said["launch_contention"], has_text("from 8 threads"));
+  CHECK_THAT(said["launch_contention"], !has_text("profiler=cupti"));
+  CHECK_THAT(said["profiler_cost"], has_text("Under a profiler a launch takes"));
   CHECK_THAT(said["low_occupancy"], has_text("predicts 8 blocks on an SM, but 4 run there"));
 }
 

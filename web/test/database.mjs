@@ -1,6 +1,6 @@
 // A database with something for every view. All but the recorded run is made-up test data.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -37,25 +37,6 @@ function nights() {
   return rows.join("\n");
 }
 
-// The recorded run has no series, so a copy gets some.
-function withSteps(recorded) {
-  const [run] = JSON.parse(recorded);
-  const cells = run.cells.filter((each) => each.experiment === "launch-queue");
-  for (const each of cells) {
-    each.series = [
-      {
-        name: "host_step_time",
-        round: 1,
-        values: Array.from({ length: 60 }, (_, i) => (i < 25 ? 200 : 1070)),
-      },
-    ];
-  }
-  const experiments = run.experiments.filter((each) => each.name === "launch-queue");
-  return JSON.stringify([
-    { ...run, uuid: "test data", target: "made-up", cells, experiments, claims: [] },
-  ]);
-}
-
 export function makeDatabase() {
   const directory = mkdtempSync(join(tmpdir(), "gpusweep-report-"));
   const env = {
@@ -70,8 +51,7 @@ export function makeDatabase() {
 
   const recorded = `${source}/db/recorded/h200.json`;
   write("nights.csv", nights());
-  write("steps.json", withSteps(readFileSync(recorded, "utf8")));
-  gpusweep("import", recorded, "nights.csv", "steps.json");
+  gpusweep("import", recorded, "nights.csv");
 
   write("gpusweep.yaml", `plugin_paths: [${JSON.stringify(`${build}/tests/plugins`)}]`);
   write(
