@@ -56,7 +56,7 @@ $(core)/gpusweep-$(1): | $$($(1)_objects)
 	$$(call whole,$$(host) $$($(1)_objects) -ldl)
 programs += $(core)/gpusweep-$(1)
 endef
-$(eval $(call program,agent))
+$(eval $(call program,agent,core/sdk/./system.cpp core/sdk/./strings.cpp))
 $(eval $(call program,worker,core/sdk/./system.cpp))
 
 # The SDK's entry point is linked unless the plugin has its own. `$(2)` is its objects' directory.

@@ -3,7 +3,8 @@
 
 build_packages=(g++ cmake ninja-build git libboost-dev libcli11-dev libfmt-dev libsqlite3-dev
   libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev)
-test_packages=(catch2 dpkg-dev file libvalijson-dev libxml2-utils make sqlite3 systemd time zsh)
+test_packages=(bindfs catch2 dpkg-dev file libvalijson-dev libxml2-utils make sqlite3 systemd time
+  zsh)
 server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
 lint_packages=(clang-format-19 shellcheck)
 fuzz_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev)

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(gpusweep_agent STATIC ${sources})
 target_include_directories(gpusweep_agent PUBLIC ${PROJECT_SOURCE_DIR}/orchestrator)
-target_link_libraries(gpusweep_agent PUBLIC ${CMAKE_DL_LIBS})
+target_link_libraries(gpusweep_agent PUBLIC gpusweep_sdk)
 gpusweep_portable(gpusweep_agent)
 
 add_executable(gpusweep-agent main.cpp)

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "agent/system_files.hpp"
+#include "sdk/system.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -15,7 +15,7 @@ namespace {
 // deploy/install.sh makes the same choice. /tmp comes second, since services and batch jobs may
 // each have their own.
 std::string lock_directory() {
-  std::string chosen = variable("GPUSWEEP_LOCK_DIR");
+  std::string chosen = sdk::environment_value("GPUSWEEP_LOCK_DIR");
   if (!chosen.empty()) return chosen;
   struct stat status;
   return stat("/run/lock", &status) == 0 && (status.st_mode & S_ISVTX) != 0 ? "/run/lock" : "/tmp";

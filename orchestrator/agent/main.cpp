@@ -10,6 +10,7 @@
 #include "agent/sensors.hpp"
 #include "agent/spawn.hpp"
 #include "agent/supervisor.hpp"
+#include "sdk/system.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -92,9 +93,9 @@ class server {
     if (!found && !on_cpu) found = open_nvml_sensors(gpu);
     if (found) sensors_ = std::move(found);
     facts known = sensors_->identity();
-    if (!variable("SLURMD_NODENAME").empty()) {
-      known["slurm_node"] = variable("SLURMD_NODENAME");
-      known["slurm_job"] = variable("SLURM_JOB_ID");
+    if (!sdk::environment_value("SLURMD_NODENAME").empty()) {
+      known["slurm_node"] = sdk::environment_value("SLURMD_NODENAME");
+      known["slurm_job"] = sdk::environment_value("SLURM_JOB_ID");
     }
     send(known);
     const std::string name =
@@ -112,7 +113,7 @@ class server {
 
   uplink link_;
   supervisor workers_{link_};
-  std::string root_ = variable("GPUSWEEP_SYSROOT");
+  std::string root_ = sdk::environment_value("GPUSWEEP_SYSROOT");
   std::unique_ptr<sensors> sensors_{new sensors()};
   std::unique_ptr<device_lock> lock_;
   std::string after_;

@@ -1,17 +1,13 @@
 #include "agent/system_files.hpp"
 
 #include <glob.h>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
+#include "sdk/strings.hpp"
+
 namespace gpusweep {
 namespace agent {
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): one thread
-  return value != nullptr ? value : "";
-}
 
 std::string read_text(const std::string& path) {
   std::ostringstream whole;
@@ -30,7 +26,7 @@ double read_number(const std::string& path) {
 std::vector<std::string> matching(const std::string& directory, const std::string& pattern) {
   std::string literal;
   for (const char c : directory) {
-    if (contains("*?[\\", std::string(1, c))) literal += '\\';
+    if (sdk::contains("*?[\\", std::string(1, c))) literal += '\\';
     literal += c;
   }
   glob_t found;
@@ -49,10 +45,6 @@ double first_number(const std::string& directory, const std::vector<std::string>
     }
   }
   return std::nan("");
-}
-
-bool contains(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
 }
 
 std::string number_text(double number) {

@@ -7,9 +7,6 @@
 namespace gpusweep {
 namespace agent {
 
-// Empty if it isn't set.
-std::string variable(const char* name);
-
 // Without the white space and NULs at its end. Empty if it can't be read.
 std::string read_text(const std::string& path);
 
@@ -21,8 +18,6 @@ std::vector<std::string> matching(const std::string& directory, const std::strin
 
 // The number in the first of these files that has one, or NaN.
 double first_number(const std::string& directory, const std::vector<std::string>& patterns);
-
-bool contains(const std::string& text, const std::string& part);
 
 // With up to six significant digits.
 std::string number_text(double number);

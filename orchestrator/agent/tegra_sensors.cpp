@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "agent/sensors.hpp"
+#include "sdk/strings.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -105,8 +106,8 @@ class tegra_sensors : public sensors {
     for (const std::string& zone : matching(root_, "sys/class/thermal/thermal_zone*")) {
       const std::string type = upper(read_text(zone + "/type"));
       const double celsius = read_number(zone + "/temp") / 1000;
-      if (contains(type, "PMIC") || std::isnan(celsius) || celsius <= -256) continue;
-      if (contains(type, "GPU")) return celsius;
+      if (sdk::contains(type, "PMIC") || std::isnan(celsius) || celsius <= -256) continue;
+      if (sdk::contains(type, "GPU")) return celsius;
       hottest = std::fmax(hottest, celsius);
     }
     return hottest;
@@ -116,12 +117,12 @@ class tegra_sensors : public sensors {
   double power() const {
     for (const std::string& name :
          matching(root_, "sys/bus/i2c/drivers/ina3221x/*/iio*/rail_name_?")) {
-      if (!contains(upper(read_text(name)), "GPU")) continue;
+      if (!sdk::contains(upper(read_text(name)), "GPU")) continue;
       const auto rail = directory_and_channel(name);
       return read_number(rail.first + "in_power" + rail.second + "_input") / 1e3;
     }
     for (const std::string& label : matching(root_, "sys/class/hwmon/hwmon*/in?_label")) {
-      if (!contains(upper(read_text(label)), "GPU")) continue;
+      if (!sdk::contains(upper(read_text(label)), "GPU")) continue;
       const auto rail = directory_and_channel(label);
       return read_number(rail.first + "in" + rail.second + "_input") *
              read_number(rail.first + "curr" + rail.second + "_input") / 1e6;
@@ -135,7 +136,7 @@ class tegra_sensors : public sensors {
     const std::vector<std::string> all = matching(root_, "sys/class/thermal/cooling_device*");
     return std::any_of(all.begin(), all.end(), [](const std::string& cooler) {
       const std::string type = read_text(cooler + "/type");
-      return (type == "gpu-balanced" || contains(type, "devfreq-17000000")) &&
+      return (type == "gpu-balanced" || sdk::contains(type, "devfreq-17000000")) &&
              read_number(cooler + "/cur_state") > 0;
     });
   }
@@ -147,7 +148,7 @@ class tegra_sensors : public sensors {
 
 std::unique_ptr<sensors> open_tegra_sensors(const std::string& root) {
   // Inside a container the device tree may be hidden.
-  const bool is_tegra = contains(read_text(root + "/proc/device-tree/compatible"), "tegra") ||
+  const bool is_tegra = sdk::contains(read_text(root + "/proc/device-tree/compatible"), "tegra") ||
                         !read_text(root + "/etc/nv_tegra_release").empty();
   return std::unique_ptr<sensors>(is_tegra ? new tegra_sensors(root) : nullptr);
 }

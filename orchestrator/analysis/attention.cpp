@@ -1,6 +1,5 @@
 #include "analysis/attention.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <ctime>
@@ -8,18 +7,16 @@
 #include "analysis/history_changes.hpp"
 #include "analysis/statistics.hpp"
 #include "model/readable.hpp"
+#include "model/utc.hpp"
 
 namespace gpusweep {
 namespace {
 
 constexpr int recent_days = 14;
-constexpr int seconds_per_day = 86'400;
 constexpr std::size_t runs_that_set_the_pace = 10;
 
-std::time_t seconds_of(const std::string& iso_time) {
-  std::tm parts{};
-  strptime(iso_time.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  return timegm(&parts);
+double in_days(std::chrono::duration<double> span) {
+  return span / std::chrono::days(1);
 }
 
 std::string moved(const std::string& metric, const std::string& unit, double before, double after) {
@@ -52,11 +49,6 @@ void add_regressions(const run_record& run, const std::string& experiment,
 }
 
 }  // namespace
-
-std::string days_before(const std::string& iso_time, int days) {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.999Z",
-                     fmt::gmtime(seconds_of(iso_time) - std::time_t{days} * seconds_per_day));
-}
 
 std::vector<concern> concerns_in(const run_record& run, const std::string& experiment,
                                  std::span<const diff_row> since_previous) {
@@ -107,7 +99,7 @@ std::optional<concern> silence_of(std::span<const run_info> runs, const std::str
                    fmt::format("run {} didn't finish{}{}", last.id, last.detail.empty() ? "" : ": ",
                                last.detail)};
   }
-  std::vector<std::time_t> starts;
+  std::vector<std::chrono::seconds> starts;
   for (const run_info& each : runs) {
     if (each.status == run_status::complete && each.kind == run_kind::full &&
         each.source != run_source::published)
@@ -116,11 +108,11 @@ std::optional<concern> silence_of(std::span<const run_info> runs, const std::str
   // Runs on one day are one turn, as when somebody tries things out.
   std::vector<double> gaps;
   for (std::size_t i = starts.size(); i > 1 && gaps.size() < runs_that_set_the_pace; --i) {
-    const double days = static_cast<double>(starts[i - 1] - starts[i - 2]) / seconds_per_day;
+    const double days = in_days(starts[i - 1] - starts[i - 2]);
     if (days > 0.5) gaps.push_back(days);
   }
   if (gaps.size() < 2) return std::nullopt;
-  const double days = static_cast<double>(seconds_of(now) - starts.back()) / seconds_per_day;
+  const double days = in_days(seconds_of(now) - starts.back());
   if (days <= 2 * std::max(1.0, median(gaps))) return std::nullopt;
   return concern{concern_kind::silent_target,
                  last.target,

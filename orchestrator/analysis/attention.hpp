@@ -47,7 +47,4 @@ std::optional<concern> recent_regression(const series_history& history,
 // regularly and has now missed its turn twice.
 std::optional<concern> silence_of(std::span<const run_info> runs, const std::string& now);
 
-// The same time of day, that many days earlier.
-std::string days_before(const std::string& iso_time, int days);
-
 }  // namespace gpusweep

@@ -5,6 +5,7 @@
 
 #include "analysis/claims.hpp"
 #include "analysis/sensor_facts.hpp"
+#include "model/utc.hpp"
 #include "model/uuid.hpp"
 #include "store/run_reader.hpp"
 

@@ -6,6 +6,7 @@
 #include "cli/night_shift.hpp"
 #include "cli/report_page.hpp"
 #include "model/files.hpp"
+#include "model/utc.hpp"
 #include "report/junit.hpp"
 #include "report/night_report.hpp"
 #include "runner/file_lock.hpp"

@@ -1,12 +1,11 @@
 #include "store/prune.hpp"
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
 #include <algorithm>
 #include <iostream>
 
 #include "cli/command.hpp"
 #include "model/quantity.hpp"
+#include "model/utc.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
 
@@ -19,8 +18,7 @@ std::string cutoff_for(const std::string& age) {
       !std::string_view("days").starts_with(parts->unit)) {
     throw input_error(json_quote(age) + " is not a number of days; write it like 90d");
   }
-  const auto seconds = static_cast<std::time_t>(parts->number * 86400);
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr) - seconds));
+  return days_before(utc_now(), parts->number);
 }
 
 exit_status prune(context& shared, const arguments& given) {

@@ -6,6 +6,7 @@
 #include "cli/context.hpp"
 #include "explain/explain.hpp"
 #include "model/files.hpp"
+#include "model/utc.hpp"
 #include "report/page_data.hpp"
 #include "store/history_reader.hpp"
 #include "store/newest_runs.hpp"

@@ -27,8 +27,10 @@ exit_status show_runs(context& shared, shared_database& store,
         store.with([&](connection& db) { return load_run(db, each.id, run_detail::rounds); }));
   }
   if (!runs.empty()) print_runs(std::cout, runs, shared.style());
-  for (const run_record& each : runs)
-    print_top_findings(std::cout, each.info, explain(each), shared.style());
+  for (const run_record& each : runs) {
+    if (is_for_people(shared.style()))
+      print_top_findings(std::cout, each.info, explain(each), shared.style());
+  }
   if (troubled) return exit_status::environment;
   return std::ranges::any_of(runs, &run_record::has_findings) ? exit_status::finding
                                                               : exit_status::ok;

@@ -1,18 +1,14 @@
 #include <iostream>
 
-#include "cli/command.hpp"
+#include "cli/run_argument.hpp"
 #include "report/claim_report.hpp"
 #include "report/run_report.hpp"
-#include "store/database.hpp"
-#include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
 
 exit_status show(context& shared, const arguments& given) {
-  connection db = open_existing(shared.database_path());
-  const std::int64_t id = resolve_run(db, given.has("RUN") ? given.one("RUN") : "latest");
-  const run_record run = load_run(db, id, run_detail::rounds);
+  const run_record run = chosen_run(shared, given, run_detail::rounds);
   if (given.has("--environment")) {
     table rows{{"key", "value"}, {}};
     for (const auto& [key, value] : run.environment) rows.rows.push_back({key, value});
@@ -31,8 +27,7 @@ command show_command() {
   return {"show",
           "Print one run's results",
           {"show latest", "show orin@latest~1 --format csv"},
-          {{"RUN", arity::one, "",
-            "An id, a label, latest (the default) or latest~N; TARGET@ may go in front"},
+          {run_argument(),
            {"--claims", arity::flag, "", "Print a row for each claim and cell instead"},
            {"--environment", arity::flag, "", "Print the device and host facts instead"}},
           show};

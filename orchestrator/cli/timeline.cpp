@@ -2,12 +2,11 @@
 #include <algorithm>
 #include <iostream>
 
+#include "cli/run_argument.hpp"
 #include "cli/series_options.hpp"
 #include "model/files.hpp"
 #include "model/timeline.hpp"
 #include "report/chrome_trace.hpp"
-#include "store/database.hpp"
-#include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
@@ -39,10 +38,8 @@ std::vector<cell_timeline> timelines_in(const run_record& run, context& shared,
 }
 
 exit_status timeline(context& shared, const arguments& given) {
-  connection db = open_existing(shared.database_path());
-  const std::int64_t id = resolve_run(db, given.has("RUN") ? given.one("RUN") : "latest");
   const std::vector<cell_timeline> cells =
-      timelines_in(load_run(db, id, run_detail::everything), shared, given);
+      timelines_in(chosen_run(shared, given, run_detail::everything), shared, given);
   if (!given.has("--output")) {
     write_chrome_trace(std::cout, cells);
     return exit_status::ok;
@@ -59,7 +56,7 @@ command timeline_command() {
   return {"timeline",
           "Write a run's host calls, kernels, copies and blocks as a Chrome trace",
           {"timeline latest --only streams=2 -o trace.json"},
-          {{"RUN", arity::one, "", "A run with `measure: {timeline: true}` (default: latest)"},
+          {run_argument(),
            {"--experiment", arity::one, "NAME", "Only this experiment"},
            {"--only", arity::many, "K=V", "Only the cells that match; repeats"},
            {"-o,--output", arity::one, "FILE", "Where to write it (default: stdout)"}},

@@ -1,6 +1,5 @@
 #include "exchange/dates.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <chrono>
 #include <regex>
@@ -8,6 +7,7 @@
 
 #include "model/error.hpp"
 #include "model/text.hpp"
+#include "model/utc.hpp"
 
 namespace gpusweep {
 namespace {
@@ -103,8 +103,7 @@ chrono::year_month_day day_of(date_parts parts, std::optional<date_order> order)
 std::string iso_text(chrono::milliseconds since_1970) {
   const auto seconds = chrono::floor<chrono::seconds>(since_1970);
   const auto rest = (since_1970 - seconds).count();
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}{}Z", fmt::gmtime(std::time_t{seconds.count()}),
-                     rest == 0 ? "" : fmt::format(".{:03}", rest));
+  return fmt::format("{}{}Z", utc_second(seconds), rest == 0 ? "" : fmt::format(".{:03}", rest));
 }
 
 }  // namespace

@@ -65,9 +65,10 @@ void spool(const fs::path& pipe, const fs::path& to) {
 }
 
 void import_database(const fs::path& path, const import_settings& settings) {
+  const scratch_directory scratch;
   std::optional<connection> source;
   try {
-    source.emplace(open_existing(path));
+    source.emplace(open_unchanged(path, scratch.path("migrated.db")));
   } catch (const environment_error& error) {
     throw input_error(error.what());  // it is the input, not our database
   }

@@ -8,6 +8,7 @@
 #include "exchange/dates.hpp"
 #include "exchange/decimals.hpp"
 #include "model/run.hpp"
+#include "model/utc.hpp"
 
 namespace gpusweep {
 

@@ -61,8 +61,7 @@ void check_kernel_cells(const kernels_section& section, std::span<const cell> ce
     sdk::settings parameters;
     std::string what_matters = kernel->first;
     for (const setting_ptr& one : each.settings) {
-      const bool is_declared = section.plugin->parameter_named(one->name).is_declared;
-      parameters.set(is_declared ? sdk::declared_prefix + one->name : one->name, one->wire);
+      parameters.set(section.plugin->parameter_named(one->name).wire_name(), one->wire);
       if (kernel->second.used.contains(one->name) || one->name == "threads")
         (what_matters += '\n') += one->wire;
     }

@@ -134,6 +134,10 @@ bool parameter::is_in_key(const setting& value) const {
   return is_declared ? value.text != sdk::unset_define : value.text != default_value->text;
 }
 
+std::string parameter::wire_name() const {
+  return is_declared ? sdk::declared_prefix + name : name;
+}
+
 std::string parameter::applies_when_text() const {
   std::vector<std::string> parts;
   parts.reserve(applies_when.size());

@@ -76,6 +76,9 @@ struct parameter {
   // A file may change a default of its own, so a key names each declared value.
   [[nodiscard]] bool is_in_key(const setting& value) const;
 
+  // What plugins call it. A declared one has a prefix, since it may shadow one of theirs.
+  [[nodiscard]] std::string wire_name() const;
+
   // "kernel is spin", "streams is not default". Empty if it always applies.
   [[nodiscard]] std::string applies_when_text() const;
 };

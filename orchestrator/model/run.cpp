@@ -1,6 +1,5 @@
 #include "model/run.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <algorithm>
 
@@ -84,13 +83,6 @@ void check_label(std::string_view label) {
     throw input_error(
         fmt::format("the label {} would read as {}; choose another", json_quote(label), reading));
   }
-}
-
-std::string utc_now() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const auto milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", fmt::gmtime(std::time_t{milliseconds / 1000}),
-                     milliseconds % 1000);
 }
 
 }  // namespace gpusweep

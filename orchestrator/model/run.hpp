@@ -172,7 +172,4 @@ std::string hardware_of(const fact_map& facts);
 // Refuses a label that would read as an id, as `latest`, or as TARGET@RUN.
 void check_label(std::string_view label);
 
-// The time in UTC as ISO 8601, to the millisecond, so that quick runs still sort in order.
-std::string utc_now();
-
 }  // namespace gpusweep

@@ -135,7 +135,7 @@ void print_explanation(std::ostream& out, const run_record& run, const explanati
 
 void print_top_findings(std::ostream& out, const run_info& run, const explanation& found,
                         format style) {
-  if (found.findings.empty() || !is_for_people(style)) return;
+  if (found.findings.empty()) return;
   print_heading(out,
                 fmt::format("Findings on {} (`gpusweep explain {}` has {})", run.target, run.id,
                             found.findings.size() > top_findings

@@ -10,6 +10,7 @@
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
 #include "model/timeline.hpp"
+#include "model/utc.hpp"
 #include "report/explanation_report.hpp"
 
 namespace gpusweep {

@@ -6,7 +6,6 @@
 #include "model/error.hpp"
 #include "model/quantity.hpp"
 #include "model/timeline.hpp"
-#include "sdk/user/definition.hpp"
 #include "worker/protocol.hpp"
 
 namespace gpusweep {
@@ -128,8 +127,7 @@ void worker_client::send_file(const kernel_file& file) {
 round_outcome worker_client::measure(const job& next, int round, std::int64_t seed, pass which) {
   add_shadowed(*next.plugin);
   for (const setting_ptr& each : next.which.settings) {
-    const bool is_declared = next.plugin->parameter_named(each->name).is_declared;
-    add({"parameter", is_declared ? sdk::declared_prefix + each->name : each->name, each->wire});
+    add({"parameter", next.plugin->parameter_named(each->name).wire_name(), each->wire});
   }
   if (const own_kernel* kernel = own_kernel_of(next)) {
     for (const auto& [name, value] : kernel->options) add({"option", name, value});

@@ -79,11 +79,15 @@ int stored_version(connection& db, int newest) {
   return static_cast<int>(version);
 }
 
+void copy_to(connection& db, const fs::path& file) {
+  db.execute("VACUUM INTO ?", {fs::absolute(file).string()});
+}
+
 void back_up(connection& db, int version) {
   const fs::path backup = fmt::format("{}.format{}.bak", db.path().string(), version);
   const fs::path partial = fmt::format("{}.{}", backup.string(), getpid());
   fs::remove(partial);  // of a killed process with the same id
-  db.execute("VACUUM INTO ?", {fs::absolute(partial).string()});
+  copy_to(db, partial);
   fs::rename(partial, backup);
 }
 
@@ -142,6 +146,16 @@ connection open_existing(const fs::path& path) {
   connection db(path, false);
   migrate(db, embedded::migrations());
   return db;
+}
+
+connection open_unchanged(const fs::path& path, const fs::path& spare,
+                          const std::vector<embedded_file>& migrations) {
+  const auto newest = static_cast<int>(migrations.size());
+  check_header(path, newest);
+  connection db(path, false);
+  if (stored_version(db, newest) == newest) return db;
+  copy_to(db, spare);
+  return open_for_writing(spare, migrations);
 }
 
 bool is_sqlite_file(const fs::path& path) {

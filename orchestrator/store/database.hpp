@@ -22,6 +22,11 @@ connection open_for_writing(const std::filesystem::path& path,
 
 connection open_existing(const std::filesystem::path& path);
 
+// For reading a file that must stay as it is. An older one is copied to `spare`, and that is
+// migrated.
+connection open_unchanged(const std::filesystem::path& path, const std::filesystem::path& spare,
+                          const std::vector<embedded_file>& migrations = embedded::migrations());
+
 bool is_sqlite_file(const std::filesystem::path& path);
 
 }  // namespace gpusweep

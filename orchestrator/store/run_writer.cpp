@@ -7,6 +7,7 @@
 #include "analysis/summary.hpp"
 #include "model/error.hpp"
 #include "model/host.hpp"
+#include "model/utc.hpp"
 #include "store/identities.hpp"
 #include "store/sample_codec.hpp"
 
@@ -72,19 +73,12 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
   const std::int64_t cell = cells_.at(position);
   const bool measured = outcome.status == cell_status::ok;
   db_->write([&] {
+    insert_records(cell, plugin, round, outcome);
     for (const metric& each : plugin.metrics) {
-      const auto samples = outcome.samples.find(each.name);
-      if (measured && samples != outcome.samples.end()) {
-        insert_round(series_id(*db_, cell, run_.target, each), make_round(round, samples->second));
-      } else if (!measured && (each.decides || &each == &plugin.metrics.front())) {
-        series_id(*db_, cell, run_.target, each);  // so that `latest` shows a cell that never ran
-      }
+      // So that `latest` shows a cell that never ran.
+      if (!measured && (each.decides || &each == &plugin.metrics.front()))
+        series_id(*db_, cell, run_.target, each);
     }
-    for (const auto& [name, values] : outcome.series) {
-      if (measured) insert_series(cell, {name, round, values});
-    }
-    for (const auto& [name, data] : outcome.attachments)
-      insert_attachment(cell, {name, round, data});
     if (!outcome.sensors.empty()) insert_telemetry(cell, round, outcome.sensors);
     db_->execute(
         "UPDATE _attempt SET status = ?, detail = ?, rounds_done = ?, "
@@ -103,13 +97,7 @@ void run_writer::add_to_round(std::size_t position, const manifest& plugin, int 
   if (outcome.samples.empty() && outcome.attachments.empty()) return;
   const std::int64_t cell = cells_.at(position);
   db_->write([&] {
-    for (const metric& each : plugin.metrics) {
-      const auto samples = outcome.samples.find(each.name);
-      if (samples != outcome.samples.end())
-        insert_round(series_id(*db_, cell, run_.target, each), make_round(round, samples->second));
-    }
-    for (const auto& [name, data] : outcome.attachments)
-      insert_attachment(cell, {name, round, data});
+    insert_records(cell, plugin, round, outcome);
     if (status == cell_status::ok) summarise_cell(cell);
   });
 }
@@ -131,6 +119,19 @@ void run_writer::interrupt(const std::string& cause) {
 void run_writer::finish(run_status status, const std::string& detail) {
   db_->execute("UPDATE _run SET status = ?, detail = ?, finished_at = ?, owner = NULL WHERE id = ?",
                {name_of(status), or_null(detail), utc_now(), id()});
+}
+
+// A pass that failed leaves only its attachments, such as its log.
+void run_writer::insert_records(std::int64_t cell, const manifest& plugin, int round,
+                                const round_outcome& outcome) {
+  for (const auto& [name, data] : outcome.attachments) insert_attachment(cell, {name, round, data});
+  if (outcome.status != cell_status::ok) return;
+  for (const metric& each : plugin.metrics) {
+    const auto samples = outcome.samples.find(each.name);
+    if (samples != outcome.samples.end())
+      insert_round(series_id(*db_, cell, run_.target, each), make_round(round, samples->second));
+  }
+  for (const auto& [name, values] : outcome.series) insert_series(cell, {name, round, values});
 }
 
 void run_writer::insert_telemetry(std::int64_t cell, int round, const telemetry& read) {

@@ -41,6 +41,8 @@ class run_writer {
   void insert_experiment(const experiment_info& experiment, std::size_t position);
   void insert_cell(const cell_record& record);
   void finish(run_status status, const std::string& detail);
+  void insert_records(std::int64_t cell, const manifest& plugin, int round,
+                      const round_outcome& outcome);
   void insert_telemetry(std::int64_t cell, int round, const telemetry& read);
   void insert_claims(std::span<const claim_record> claims);
   void insert_round(std::int64_t series, const round_record& round);

@@ -102,7 +102,13 @@ TEST_CASE("eight runs at once and a reader share one new database") {
   sandbox box;
   box.write("sweep.yaml", "plugin: scripted\nmatrix: {id: {from: 1, to: 10, step: 1}}");
   std::vector<pid_t> writers(8);
-  for (pid_t& writer : writers) writer = box.start({"run", "sweep.yaml", "--target", "cpu"});
+  for (std::size_t i = 0; i < writers.size(); ++i) {
+    // Or they would take turns on the device, and never write at once.
+    const fs::path locks = box.path("locks" + std::to_string(i));
+    fs::create_directory(locks);
+    box.env["GPUSWEEP_LOCK_DIR"] = locks.string();
+    writers[i] = box.start({"run", "sweep.yaml", "--target", "cpu"});
+  }
   REQUIRE(eventually([&] { return !box.calls().empty(); }));
   double seen = 0;
   for (int i = 0; i < 30; ++i) {
@@ -117,6 +123,31 @@ TEST_CASE("eight runs at once and a reader share one new database") {
     CHECK(done.status == 0);
   }
   CHECK(box.number("SELECT count(*) FROM rounds WHERE metric = 'reading'") == 800);
+}
+
+// FUSE stands in for NFS: gpusweep treats them alike. The namespaces take the mount along at the
+// end.
+TEST_CASE("on a network file system, eight runs share a database without the write-ahead log") {
+  sandbox box;
+  const std::string mounted = "unshare -rmpf --mount-proc sh -ec 'bindfs disk share; ";
+  SKIP_UNLESS(box.shell("mkdir disk share && " + mounted + "'").status == 0,
+              "FUSE can't be mounted");
+  REQUIRE(box.sweep("plugin: scripted\nmatrix: {id: [1, 2]}", {"--db", "disk/a.db"}).status == 0);
+  REQUIRE(box.query("PRAGMA journal_mode", "disk/a.db") == words{"wal"});
+
+  const finished all = box.shell(mounted + R"(
+    for i in 1 2 3 4 5 6 7 8; do
+      mkdir locks$i
+      GPUSWEEP_LOCK_DIR=locks$i "$GPUSWEEP" run sweep.yaml --target cpu --db share/a.db &
+      writers="$writers $!"
+    done
+    for writer in $writers; do "$GPUSWEEP" runs --db share/a.db; wait $writer; done')");
+  CAPTURE(all.err);
+  CHECK(all.status == 0);
+  CHECK(box.query("PRAGMA journal_mode", "disk/a.db") == words{"delete"});
+  CHECK(box.query("PRAGMA integrity_check", "disk/a.db") == words{"ok"});
+  CHECK(box.query("SELECT count(*) FROM rounds WHERE metric = 'reading'", "disk/a.db") ==
+        words{"180"});
 }
 
 }  // namespace

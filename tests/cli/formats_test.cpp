@@ -38,5 +38,18 @@ TEST_CASE("the migrations still give the newest format's schema") {
   CHECK(box.query(schema) == box.query(schema, "kept.db"));
 }
 
+TEST_CASE("an older database is read through a copy, and stays as it was") {
+  const sandbox box;
+  fs::copy_file(database_of_format(format_version()), box.path("board.db"));
+  const std::string before = read(box.path("board.db"));
+  std::vector<embedded_file> longer = embedded::migrations();
+  longer.push_back({"later.sql", "CREATE TABLE _later AS SELECT id FROM _run"});
+
+  connection db = open_unchanged(box.path("board.db"), box.path("spare.db"), longer);
+  CHECK(db.integer("SELECT count(*) FROM _later") > 0);
+  CHECK(read(box.path("board.db")) == before);
+  CHECK(!fs::exists(box.path("board.db.format" + std::to_string(format_version()) + ".bak")));
+}
+
 }  // namespace
 }  // namespace gpusweep::test
