@@ -1,6 +1,7 @@
 #include "exchange/dates.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <chrono>
 #include <regex>
 #include <vector>

@@ -10,16 +10,20 @@ TEST_CASE("explain answers the five questions from the recorded run") {
   sandbox box;
   REQUIRE(box.run({"import", source_directory() / "db/recorded/h200.json"}).status == 0);
   std::map<std::string, std::string> said;
+  double serialised = 0;
   for (const auto& row :
        nlohmann::json::parse(box.run({"explain", "recorded", "--format", "json"}).out)) {
     said[row.at("rule")] += row.dump();
+    if (row.at("rule") == "default_stream" && row.at("experiment") == "concurrent-kernels")
+      serialised = row.at("ratio");
   }
   CHECK_THAT(said["polling_contention"],
              has_text("with poll=every_thread, and stays flat with poll=leader"));
   CHECK_THAT(said["full_queue"], has_text("queue is full, at 1021 launches"));
   CHECK_THAT(said["launch_bound"], has_text("Fuse the kernels"));
   CHECK_THAT(said["managed_faults"], has_text("faults on each"));
-  CHECK_THAT(said["default_stream"], has_text("2 blocking streams take 2.0"));
+  CHECK_THAT(said["default_stream"], has_text("2 blocking streams take"));
+  CHECK(serialised == Approx(2).epsilon(0.02));  // two equal kernels, one after the other
   CHECK_THAT(said["pageable_copies"], has_text("Use pinned host memory"));
   CHECK_THAT(said["concurrency_limit"], has_text("Of 129 kernels, 128 run at once"));
   CHECK_THAT(said["launch_contention"], has_text("from 8 threads"));
