@@ -7,7 +7,10 @@
 #include <unistd.h>
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <fstream>
+#include <random>
+#include <thread>
 
 #include "model/embedded.hpp"
 #include "model/error.hpp"
@@ -107,11 +110,14 @@ void migrate(connection& db, const std::vector<embedded_file>& migrations) {
   });
 }
 
-// Only after the first migration, which must reach the file's own header.
-void choose_journal(connection& db) {
+// Only after the first migration, which must reach the file's own header. False if the file must
+// leave the log, but another process has it open.
+bool choose_journal(connection& db) {
   if (is_on_network(db.path())) {
-    db.script("PRAGMA journal_mode = DELETE");
-    return;
+    const int code =
+        sqlite3_exec(db.handle(), "PRAGMA journal_mode = DELETE", nullptr, nullptr, nullptr);
+    if (code != SQLITE_OK && code != SQLITE_BUSY) db.fail(code, sqlite3_errmsg(db.handle()));
+    return code == SQLITE_OK;
   }
   // With the log, a commit survives a killed process without waiting for the disk. The switch can
   // fail while another process opens the same new file; either mode is correct.
@@ -119,6 +125,7 @@ void choose_journal(connection& db) {
       SQLITE_OK) {
     db.script("PRAGMA synchronous = NORMAL");
   }
+  return true;
 }
 
 }  // namespace
@@ -129,11 +136,23 @@ int format_version() {
 
 connection open_for_writing(const fs::path& path, const std::vector<embedded_file>& migrations) {
   check_header(path, static_cast<int>(migrations.size()));
-  connection db(path, true);
-  if (sqlite3_db_readonly(db.handle(), "main") == 1) db.fail(SQLITE_READONLY, "it is read-only");
-  migrate(db, migrations);
-  choose_journal(db);
-  return db;
+  // SQLite doesn't wait for the lock that leaving the log takes, and every open connection stands
+  // in its way. So each writer closes the file, and tries again at a time of its own.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  std::random_device random;
+  while (std::chrono::steady_clock::now() < deadline) {
+    {
+      connection db(path, true);
+      if (sqlite3_db_readonly(db.handle(), "main") == 1)
+        db.fail(SQLITE_READONLY, "it is read-only");
+      migrate(db, migrations);
+      if (choose_journal(db)) return db;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(10 + random() % 200));
+  }
+  throw environment_error(path.string() +
+                          ": another program keeps it open with the write-ahead log, which isn't "
+                          "safe on a network file system; close that program and try again");
 }
 
 connection open_existing(const fs::path& path) {

@@ -136,6 +136,9 @@ TEST_CASE("on a network file system, eight runs share a database without the wri
   REQUIRE(box.query("PRAGMA journal_mode", "disk/a.db") == words{"wal"});
 
   const finished all = box.shell(mounted + R"(
+    # Nobody can leave the log while this reader has the file open.
+    printf "SELECT count(*) FROM runs;\n.shell touch opened; sleep 1\n" | sqlite3 share/a.db &
+    until [ -e opened ]; do sleep 0.01; done
     for i in 1 2 3 4 5 6 7 8; do
       mkdir locks$i
       GPUSWEEP_LOCK_DIR=locks$i "$GPUSWEEP" run sweep.yaml --target cpu --db share/a.db &
