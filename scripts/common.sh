@@ -7,10 +7,10 @@ test_packages=(bindfs catch2 dpkg-dev file libvalijson-dev libxml2-utils make sq
   zsh)
 server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
 lint_packages=(clang-format-19 shellcheck)
-fuzz_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev)
+sanitizer_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev llvm-19)
 cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
 
-# install_packages GROUP...: of build, test, lint, fuzz and cross
+# install_packages GROUP...: of build, test, lint, sanitizer and cross
 install_packages() {
   local wanted=() missing=() as_root=() group package
   for group in "$@"; do
@@ -26,7 +26,7 @@ install_packages() {
         if grep -qx ID=debian /etc/os-release; then wanted+=(chromium); fi
         ;;
       lint) wanted+=("${lint_packages[@]}") ;;
-      fuzz) wanted+=("${fuzz_packages[@]}") ;;
+      sanitizer) wanted+=("${sanitizer_packages[@]}") ;;
       cross) wanted+=("${cross_packages[@]}") ;;
     esac
   done

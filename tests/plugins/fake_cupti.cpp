@@ -74,12 +74,12 @@ int cuptiActivityRegisterCallbacks(decltype(state::lend) lend,
   return 0;
 }
 
-int cuptiActivityEnable(unsigned kind) {
+int cuptiActivityEnable(int kind) {
   fake().enabled |= 1U << kind;
   return 0;
 }
 
-int cuptiActivityDisable(unsigned kind) {
+int cuptiActivityDisable(int kind) {
   fake().enabled &= ~(1U << kind);
   return 0;
 }
@@ -96,9 +96,11 @@ int cuptiActivityFlushAll(std::uint32_t /*flags*/) {
   return 0;
 }
 
-int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used, std::uint8_t** record) {
-  *record = *record == nullptr ? buffer : *record + record_bytes;
-  return *record < buffer + used ? 0 : 12;
+int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used, void** record) {
+  std::uint8_t* next =
+      *record == nullptr ? buffer : static_cast<std::uint8_t*>(*record) + record_bytes;
+  *record = next;
+  return next < buffer + used ? 0 : 12;
 }
 
 int cuptiActivityGetNumDroppedRecords(void* /*context*/, std::uint32_t /*stream*/,
