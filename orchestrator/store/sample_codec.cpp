@@ -17,15 +17,21 @@ static_assert(std::endian::native == std::endian::little);
 constexpr unsigned char plain_doubles = 255;
 constexpr int most_places = 18;
 
+// An export must import whole, so decoded samples must not be rounded again. Hence all samples are
+// judged by one test, and digits are counted as the next number of places would round them.
 std::optional<int> places_for(std::span<const double> samples) {
   for (int places = 0; places <= most_places; ++places) {
     const double scale = std::pow(10.0, places);
-    const auto fits = [&](double sample) { return std::abs(sample) * scale < 0x1p52; };
+    const auto fits = [&](double sample) { return std::abs(sample) * scale < 0x1p50; };
+    const auto is_exact = [&](double sample) {
+      return std::round(sample * scale) / scale == sample;
+    };
     const auto keeps_digits = [&](double sample) {
-      return std::abs(sample) * scale >= 1e6 || std::round(sample * scale) / scale == sample;
+      return sample == 0 || std::round(std::abs(sample) * (10 * scale)) > 1e7;
     };
     if (!std::ranges::all_of(samples, fits)) break;
-    if (std::ranges::all_of(samples, keeps_digits)) return places;
+    if (std::ranges::all_of(samples, is_exact) || std::ranges::all_of(samples, keeps_digits))
+      return places;
   }
   return std::nullopt;
 }

@@ -32,6 +32,24 @@ TEST_CASE("longer samples keep seven digits in under four bytes, and then stay a
   CHECK(decode_samples(encode_samples(decoded)) == decoded);
 }
 
+TEST_CASE("stored samples stay as they are when they are stored again") {
+  // The smallest sample rounds to a last digit of zero, or to a power of ten, or is zero.
+  std::vector<std::vector<double>> rounds{{0.0075284201, 0.0915750916},
+                                          {0.99999996, 3.14159265},
+                                          {1.00000004, 3.14159265},
+                                          {0, 3.14159265}};
+  std::mt19937 random(3);
+  std::lognormal_distribution<double> spread(0, 5);
+  while (rounds.size() < 5000) rounds.push_back({spread(random), spread(random), -spread(random)});
+  for (const std::vector<double>& samples : rounds) {
+    CAPTURE(samples);
+    const std::vector<double> stored = decode_samples(encode_samples(samples));
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      REQUIRE(stored.at(i) == Approx(samples[i]).epsilon(6e-7));
+    REQUIRE(decode_samples(encode_samples(stored)) == stored);
+  }
+}
+
 TEST_CASE("a damaged blob is an error, not a wrong number") {
   for (const std::string& blob :
        {std::string(), std::string("\x03\x80"), std::string("\xFF\x01"), std::string(20, '\x90')}) {
