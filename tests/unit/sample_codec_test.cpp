@@ -35,9 +35,9 @@ TEST_CASE("longer samples keep seven digits in under four bytes, and then stay a
 TEST_CASE("stored samples stay as they are when they are stored again") {
   // The smallest sample rounds to a last digit of zero, or to a power of ten, or is zero.
   std::vector<std::vector<double>> rounds{{0.0075284201, 0.0915750916},
-                                          {0.99999996, 3.14159265},
-                                          {1.00000004, 3.14159265},
-                                          {0, 3.14159265}};
+                                          {0.99999996, 4.56789123},
+                                          {1.00000004, 4.56789123},
+                                          {0, 4.56789123}};
   std::mt19937 random(3);
   std::lognormal_distribution<double> spread(0, 5);
   while (rounds.size() < 5000) rounds.push_back({spread(random), spread(random), -spread(random)});
