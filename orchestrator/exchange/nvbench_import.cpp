@@ -19,7 +19,7 @@ std::string text_of(const json& value) {
   return value.is_string() ? value.get<std::string>() : value.dump();
 }
 
-std::optional<converted_metric> metric_of(const std::string& tag, const std::string& hint) {
+std::optional<converted_metric> summary_metric(const std::string& tag, const std::string& hint) {
   const std::string name = replace_all(tag.starts_with("nv/") ? tag.substr(3) : tag, "/", "_");
   const auto make = [&](const char* unit, direction better, double factor) {
     return converted_metric{{name, unit, better, name == main_metric, ""}, factor};
@@ -34,7 +34,7 @@ std::optional<converted_metric> metric_of(const std::string& tag, const std::str
 }
 
 void add_summary(cell_record& to, const json& summary) {
-  const auto converted = metric_of(summary.at("tag"), summary.value("hint", ""));
+  const auto converted = summary_metric(summary.at("tag"), summary.value("hint", ""));
   if (!converted || !summary.contains("data")) return;
   for (const json& datum : summary["data"]) {
     if (datum.at("name") != "value" || datum.at("type") == "string") continue;

@@ -11,7 +11,7 @@ namespace {
 
 using stage_list = std::vector<sdk::stage_definition>;
 
-yaml::fields fields_of(const yaml::node& entry) {
+yaml::fields kernel_fields(const yaml::node& entry) {
   const auto is_sequence = [](const yaml::entry& each) {
     return fold(each.key->text) == "sequence";
   };
@@ -80,7 +80,7 @@ class section_reader {
         key->fail("a kernel's name has letters, digits, _ and -; `function` takes any C++ name");
       if (!folded.insert(fold(key->text)).second)
         key->fail("another kernel's name differs from this one only in spelling");
-      entry read{key, fields_of(*value), {}, {}};
+      entry read{key, kernel_fields(*value), {}, {}};
       read.declares = declared_.declare(read.fields);
       entries_.emplace(key->text, std::move(read));
     }

@@ -12,35 +12,35 @@
 namespace gpusweep {
 namespace {
 
-struct scale {
+struct multiplier {
   std::string_view suffix;
   double factor;
 };
 
-constexpr auto count_scales = std::to_array<scale>({{"", 1},
-                                                    {"k", 1e3},
-                                                    {"m", 1e6},
-                                                    {"g", 1e9},
-                                                    {"t", 1e12},
-                                                    {"ki", 0x1p10},
-                                                    {"mi", 0x1p20},
-                                                    {"gi", 0x1p30},
-                                                    {"ti", 0x1p40}});
+constexpr auto count_multipliers = std::to_array<multiplier>({{"", 1},
+                                                              {"k", 1e3},
+                                                              {"m", 1e6},
+                                                              {"g", 1e9},
+                                                              {"t", 1e12},
+                                                              {"ki", 0x1p10},
+                                                              {"mi", 0x1p20},
+                                                              {"gi", 0x1p30},
+                                                              {"ti", 0x1p40}});
 
 // Both the micro sign and the Greek letter mu are in use.
-constexpr auto nanosecond_scales = std::to_array<scale>({{"ns", 1},
-                                                         {"us", 1e3},
-                                                         {"\u00B5s", 1e3},
-                                                         {"\u03BCs", 1e3},
-                                                         {"ms", 1e6},
-                                                         {"s", 1e9},
-                                                         {"sec", 1e9},
-                                                         {"min", 60e9},
-                                                         {"h", 3600e9}});
+constexpr auto nanosecond_multipliers = std::to_array<multiplier>({{"ns", 1},
+                                                                   {"us", 1e3},
+                                                                   {"\u00B5s", 1e3},
+                                                                   {"\u03BCs", 1e3},
+                                                                   {"ms", 1e6},
+                                                                   {"s", 1e9},
+                                                                   {"sec", 1e9},
+                                                                   {"min", 60e9},
+                                                                   {"h", 3600e9}});
 
-std::optional<double> factor_of(std::span<const scale> scales, std::string_view suffix) {
+std::optional<double> factor_of(std::span<const multiplier> multipliers, std::string_view suffix) {
   const std::string wanted = lower(suffix);
-  for (const scale& entry : scales) {
+  for (const multiplier& entry : multipliers) {
     if (entry.suffix == wanted) return entry.factor;
   }
   return std::nullopt;
@@ -88,7 +88,7 @@ std::optional<quantity> split_quantity(std::string_view text) {
 std::int64_t parse_count(std::string_view text) {
   // A bare "m" could as well mean milli.
   if (const auto parts = split_quantity(text); parts && parts->unit != "m") {
-    if (const auto factor = factor_of(count_scales, parts->unit)) {
+    if (const auto factor = factor_of(count_multipliers, parts->unit)) {
       return whole(parts->number * *factor, text, "a whole number");
     }
   }
@@ -99,7 +99,7 @@ std::int64_t parse_bytes(std::string_view text) {
   if (const auto parts = split_quantity(text)) {
     std::string unit = lower(parts->unit);
     if (unit.ends_with('b')) unit.pop_back();
-    if (const auto factor = factor_of(count_scales, unit)) {
+    if (const auto factor = factor_of(count_multipliers, unit)) {
       return whole(parts->number * *factor, text, "a whole number of bytes");
     }
   }
@@ -109,7 +109,7 @@ std::int64_t parse_bytes(std::string_view text) {
 std::chrono::nanoseconds parse_duration(std::string_view text) {
   const auto parts = split_quantity(text);
   if (parts && parts->unit.empty() && parts->number == 0) return {};
-  const auto factor = parts ? factor_of(nanosecond_scales, parts->unit) : std::nullopt;
+  const auto factor = parts ? factor_of(nanosecond_multipliers, parts->unit) : std::nullopt;
   if (!parts || !factor) {
     throw input_error(json_quote(text) +
                       " is not a duration; write a number and a unit: ns, us, ms, s or min");
@@ -137,7 +137,7 @@ double parse_fraction(std::string_view text) {
 }
 
 std::optional<double> microseconds_per(std::string_view unit) {
-  const auto factor = factor_of(nanosecond_scales, trim(unit));
+  const auto factor = factor_of(nanosecond_multipliers, trim(unit));
   if (!factor) return std::nullopt;
   return *factor / 1e3;
 }

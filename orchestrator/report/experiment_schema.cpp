@@ -8,22 +8,23 @@
 namespace gpusweep {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
-json reference(const std::string& name) {
+ordered_json reference(const std::string& name) {
   return {{"$ref", "#/definitions/" + name}};
 }
 
-json one_or_list(const json& item) {
-  return {{"anyOf", json::array({item, {{"type", "array"}, {"minItems", 1}, {"items", item}}})}};
+ordered_json one_or_list(const ordered_json& item) {
+  return {{"anyOf",
+           ordered_json::array({item, {{"type", "array"}, {"minItems", 1}, {"items", item}}})}};
 }
 
-json value_schema(const parameter& spec) {
-  json forms = json::array();
+ordered_json value_schema(const parameter& spec) {
+  ordered_json forms = ordered_json::array();
   if (!spec.words.empty()) forms.push_back({{"enum", spec.words}});
   if (spec.per_sm) forms.push_back(reference("per_sm"));
   if (spec.type != parameter_type::choice) {
-    json typed = {{"allOf", json::array({reference(name_of(spec.type))})}};
+    ordered_json typed = {{"allOf", ordered_json::array({reference(name_of(spec.type))})}};
     if (spec.minimum && spec.type != parameter_type::duration) typed["minimum"] = *spec.minimum;
     if (spec.maximum && spec.type != parameter_type::duration) typed["maximum"] = *spec.maximum;
     forms.push_back(typed);
@@ -33,13 +34,14 @@ json value_schema(const parameter& spec) {
 }
 
 // Defines NAME.settings, a mapping of the plugin's parameters, and NAME.matrix.
-void define_plugin(const manifest& plugin, json& definitions) {
-  const json settings = reference(plugin.name + ".settings");
-  json in_mapping = json::object();
-  json as_axis = json::object();
-  const auto add = [&](const std::string& name, const json& value, const std::string& description) {
+void define_plugin(const manifest& plugin, ordered_json& definitions) {
+  const ordered_json settings = reference(plugin.name + ".settings");
+  ordered_json in_mapping = ordered_json::object();
+  ordered_json as_axis = ordered_json::object();
+  const auto add = [&](const std::string& name, const ordered_json& value,
+                       const std::string& description) {
     in_mapping[name] = one_or_list(value);
-    as_axis[name] = one_or_list({{"anyOf", json::array({value, settings})}});
+    as_axis[name] = one_or_list({{"anyOf", ordered_json::array({value, settings})}});
     in_mapping[name]["description"] = as_axis[name]["description"] = description;
   };
   for (const parameter& spec : plugin.parameters) {
@@ -61,17 +63,17 @@ void define_plugin(const manifest& plugin, json& definitions) {
 }  // namespace
 
 std::string experiment_schema(std::span<const manifest_ptr> plugins) {
-  json schema = json::parse(embedded::schema_outline().front().text);
+  ordered_json schema = ordered_json::parse(embedded::schema_outline().front().text);
   for (const manifest_ptr& plugin : plugins) {
     schema["properties"]["plugin"]["enum"].push_back(plugin->name);
     define_plugin(*plugin, schema["definitions"]);
-    json rule;
+    ordered_json rule;
     rule["if"]["properties"]["plugin"]["const"] = plugin->name;
-    if (plugin->name != "throughput") rule["if"]["required"] = json::array({"plugin"});
+    if (plugin->name != "throughput") rule["if"]["required"] = ordered_json::array({"plugin"});
     // A file's own kernels bring names that no schema can know.
-    rule["if"]["not"]["required"] = json::array({"kernels"});
+    rule["if"]["not"]["required"] = ordered_json::array({"kernels"});
     rule["then"]["properties"]["matrix"] = reference(plugin->name + ".matrix");
-    json& of_claim = rule["then"]["properties"]["expect"]["items"]["properties"];
+    ordered_json& of_claim = rule["then"]["properties"]["expect"]["items"]["properties"];
     for (const metric& each : plugin->metrics) of_claim["metric"]["enum"].push_back(each.name);
     for (const char* key : {"of", "over"}) of_claim[key] = reference(plugin->name + ".settings");
     schema["allOf"].push_back(rule);

@@ -11,7 +11,7 @@ namespace gpusweep {
 namespace {
 
 // A summary ends up in a chat message, and a new driver can move every cell at once.
-constexpr std::size_t most_rows = 40;
+constexpr std::size_t most_listed = 40;
 
 table exact_rows(const night& tonight) {
   table rows{{"target", "verdict", "note", "run_id", "git_commit", "experiment", "cell", "metric",
@@ -75,7 +75,7 @@ void print_changes(std::ostream& out, const run_record& run, format style) {
   if (run.changes.empty()) return;
   table rows{{"verdict", "experiment", "cell", "metric", "before", "now", "change", "note"}, {}};
   for (const change_record& each :
-       std::span(run.changes).first(std::min(most_rows, run.changes.size()))) {
+       std::span(run.changes).first(std::min(most_listed, run.changes.size()))) {
     const auto figure = [&](const std::optional<double>& value) {
       return value ? readable(*value, each.unit) : field();
     };
@@ -86,9 +86,10 @@ void print_changes(std::ostream& out, const run_record& run, format style) {
   }
   drop_empty_columns(rows);
   print_table(out, rows, style);
-  if (run.changes.size() <= most_rows) return;
+  if (run.changes.size() <= most_listed) return;
   print_note(
-      out, fmt::format("and {} more, in the view nightly_changes", run.changes.size() - most_rows),
+      out,
+      fmt::format("and {} more, in the view nightly_changes", run.changes.size() - most_listed),
       style);
 }
 
@@ -106,7 +107,7 @@ void print_run(std::ostream& out, const judged_run& judged, format style) {
              style);
   print_changes(out, run, style);
   std::vector<std::string> standing = standing_failures(run);
-  standing.resize(std::min(most_rows, standing.size()));
+  standing.resize(std::min(most_listed, standing.size()));
   for (const std::string& each : standing) print_note(out, "still failing: " + each, style);
   print_environment(out, judged.environment, "before", "now", style);
 }

@@ -21,7 +21,7 @@ using nlohmann::json;
 constexpr std::string_view placeholder = "GPUSWEEP_DATA";
 constexpr std::size_t bins = 40;
 constexpr std::size_t most_steps = 500;
-constexpr std::size_t most_rows = 48;
+constexpr std::size_t most_timeline_rows = 48;
 constexpr std::size_t most_spans_in_row = 200;
 constexpr std::size_t most_spans = 30'000;  // in the whole page
 
@@ -74,8 +74,9 @@ json timeline_of(const cell_record& cell, std::size_t& spans_left) {
   json rows = json::array();
   std::size_t left_out = 0;
   for (const timeline_row& row : rows_of(parse_timeline(stored->data))) {
-    const std::size_t shown =
-        rows.size() < most_rows ? std::min({row.spans.size(), most_spans_in_row, spans_left}) : 0;
+    const std::size_t shown = rows.size() < most_timeline_rows
+                                  ? std::min({row.spans.size(), most_spans_in_row, spans_left})
+                                  : 0;
     spans_left -= shown;
     left_out += row.spans.size() - shown;
     json spans = json::array();

@@ -9,7 +9,7 @@
 namespace gpusweep {
 namespace {
 
-using json = nlohmann::ordered_json;
+using nlohmann::ordered_json;
 
 std::string values_text(const parameter& spec) {
   std::vector<std::string> parts = spec.words;
@@ -43,11 +43,11 @@ table metric_table(const manifest& plugin) {
 }
 
 raw_json parameters_json(const manifest& plugin) {
-  json all = json::array();
+  ordered_json all = ordered_json::array();
   for (const parameter& spec : plugin.parameters) {
     all.push_back({{"name", spec.name},
                    {"type", name_of(spec.type)},
-                   {"default", json::parse(spec.default_value->json)},
+                   {"default", ordered_json::parse(spec.default_value->json)},
                    {"values", spec.words},
                    {"scope", name_of(spec.scope)},
                    {"applies_when", spec.applies_when_text()},
@@ -57,7 +57,7 @@ raw_json parameters_json(const manifest& plugin) {
 }
 
 raw_json metrics_json(const std::vector<metric>& metrics) {
-  json all = json::array();
+  ordered_json all = ordered_json::array();
   for (const metric& each : metrics) {
     all.push_back({{"name", each.name},
                    {"unit", each.unit},

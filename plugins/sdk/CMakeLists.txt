@@ -1,6 +1,10 @@
 # Also built from its installed copy, for plugins outside the tree (cmake/gpusweep-config.cmake).
 get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR} DIRECTORY)
 
+# A plugin may define what these do, so each must stay an object of its own.
+set_source_files_properties(no_trace.cpp cpu/record_timeline.cpp cuda/record_timeline.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp compile/*.cpp trace/*.cpp user/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/plugin.cpp$")
 add_library(gpusweep_sdk STATIC ${sources})

@@ -8,7 +8,7 @@
 namespace gpusweep::test {
 namespace {
 
-constexpr const char* two_cells =
+constexpr const char* sloping_cells =
     "plugin: scripted\nmatrix: {level: [100, 200], slope: 0.1}\nmeasure: {rounds: 4}";
 
 words lines_of(const finished& done) {
@@ -19,13 +19,13 @@ words lines_of(const finished& done) {
 
 TEST_CASE("diff leads with the environment, and exits 1 on a regression or a broken cell") {
   sandbox box;
-  box.sweep(two_cells);
-  box.sweep(two_cells);
+  box.sweep(sloping_cells);
+  box.sweep(sloping_cells);
   CHECK(box.run({"diff", "latest~1", "latest"}).status == 0);
 
   box.env["SCRIPTED_FACTOR"] = "1.5";
   box.env["CUDA_TUNING"] = "new";
-  box.sweep(two_cells);
+  box.sweep(sloping_cells);
   const finished slower = box.run({"diff", "2", "3", "--format", "markdown"});
   CHECK(slower.status == 1);
   CHECK(slower.out.find("CUDA_TUNING") < slower.out.find("| regressed"));
@@ -38,7 +38,7 @@ TEST_CASE("diff leads with the environment, and exits 1 on a regression or a bro
   CHECK(box.run({"diff", "2", "3", "--margin", "60%"}).status == 0);
 
   box.env["SCRIPTED_BEHAVIOUR"] = "wrong";
-  box.sweep(two_cells, {"--only", "level=100"});
+  box.sweep(sloping_cells, {"--only", "level=100"});
   const finished broken = box.run({"diff", "3", "4"});
   CHECK(broken.status == 1);
   CHECK_THAT(broken.out, has_text("y[3] is 1") && has_text("3 broken, 3 removed"));

@@ -7,8 +7,6 @@
 namespace gpusweep::test {
 namespace {
 
-constexpr const char* one_cell = "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 2}";
-
 TEST_CASE("a foreign or newer database is refused untouched") {
   sandbox box;
   box.write("text.db", "my notes\n");

@@ -5,7 +5,7 @@
 namespace gpusweep::test {
 namespace {
 
-constexpr const char* two_cells = R"(
+constexpr const char* two_block_sizes = R"(
 plugin: compiling
 kernels: {Mine: {source: k.cu, defines: [THREADS]}}
 matrix: {kernel: Mine, THREADS: [1Ki, 2Ki]}
@@ -26,9 +26,9 @@ TEST_CASE("sources are stored with the run, exported, and named by a diff") {
   sandbox box;
   const std::string latin1 = "// caf\xE9\n__global__ void Mine() {}";
   box.write("k.cu", latin1);
-  REQUIRE(box.sweep(two_cells).status == 0);
+  REQUIRE(box.sweep(two_block_sizes).status == 0);
   box.write("k.cu", "__global__ void Mine() {}");
-  REQUIRE(box.sweep(two_cells).status == 0);
+  REQUIRE(box.sweep(two_block_sizes).status == 0);
   CHECK(box.query("SELECT path, text FROM sources WHERE run_id = 1") == words{"k.cu|" + latin1});
   CHECK_THAT(box.run({"diff", "1", "2"}).out, has_text("k.cu of sweep"));
 
@@ -51,7 +51,7 @@ TEST_CASE("a resumed run compiles the sources that it began with") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;
   box.write("k.cu", "__global__ void Mine() {}");
-  REQUIRE(box.sweep(two_cells).status == 0);
+  REQUIRE(box.sweep(two_block_sizes).status == 0);
   REQUIRE(
       box.shell(
              "sqlite3 gpusweep.db \"UPDATE _run SET status = 'interrupted'; DELETE FROM _result; "

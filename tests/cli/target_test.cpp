@@ -9,8 +9,6 @@
 namespace gpusweep::test {
 namespace {
 
-const char* const one_cell = "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 2}";
-
 // The scripted plugin, passed off as a GPU's, beside a stand-in for NVML.
 struct fake_card : sandbox {
   fake_card() {

@@ -13,6 +13,8 @@ namespace gpusweep::test {
 
 using words = std::vector<std::string>;
 
+inline constexpr const char* one_cell = "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 2}";
+
 struct finished {
   int status = 0;  // negative for a signal
   std::string out;

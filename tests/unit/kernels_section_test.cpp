@@ -97,7 +97,7 @@ TEST_CASE("a faulty kernel entry is refused with its place and cause") {
   const project_directory home;
   home.write("three.npy", npy("<f4", "(3,)", bytes_of<float>({1, 2, 3})));
   home.write("wide.npy", npy("<f8", "(1,)", bytes_of<double>({1})));
-  const auto [entry, message] = GENERATE(table<std::string, std::string>({
+  const auto [entry, message] = GENERATE(Catch::Generators::table<std::string, std::string>({
       {"source: gone.cu", "e.yaml:2:15: can't read gone.cu: No such file"},
       {"source: k.cu, extnt: 5", R"(unknown key "extnt" in a kernel; did you mean "extent"?)"},
       {"source: k.cu, extent: elemnts",
