@@ -118,6 +118,8 @@ TEST_CASE("Slurm is deployed to and reached through a login node, and its refusa
   const server sshd(box, "sshd");
   box.write_script("sshd/home/profile",
                    "PATH=" + shell_quote(box.path("slurm/bin").string()) + ":$PATH");
+  // Optimising would double this test's time, and the test over plain ssh does it.
+  box.write_script("slurm/bin/g++", R"sh(exec "$(command -pv g++)" "$@" -O0)sh");
   box.configure("targets:\n" + cpu_target(box, "far", "ssh: board1, slurm: {partition: gpu}") +
                 cpu_target(box, "wrong", "slurm: {partition: nonesuch}"));
   box.write(
