@@ -41,17 +41,22 @@ objects = $(addprefix $(1)/,$(addsuffix .o,$(2)))
 # A build that is killed leaves no half-written file under a name that the next one trusts.
 whole = mkdir -p $(@D) && $(1) -o $@.part && mv $@.part $@
 
-$(core)/core/agent/%.o: ; $(call whole,$(host) -c core/agent/$*)
+# A folder that takes no samples is compiled as one file, which halves its time.
+joined = core/agent core/sdk/compile core/sdk/user
+units = $(foreach folder,$(1),$(if $(filter $(folder),$(joined)),$(folder), \
+  $(wildcard $(folder)/*.cpp $(folder)/*.cu)))
+$(call objects,$(core),$(joined)): $(core)/%.o:
+	$(call whole,$(host) $(addprefix -include ,$(sort $(wildcard $*/*.cpp))) -x c++ -c /dev/null)
+
 $(core)/core/worker/%.o: ; $(call whole,$(host) -c core/worker/$*)
 $(core)/core/sdk/%.o: ; $(call whole,$(compile) -c core/sdk/$*)
 
-sdk_objects := $(call objects,$(core),$(wildcard \
-  $(foreach part,. compile trace user $(BACKEND),core/sdk/$(part)/*.cpp core/sdk/$(part)/*.cu)))
+sdk_objects := $(call objects,$(core),$(call units,$(addprefix core/sdk/,compile user . trace $(BACKEND))))
 $(core)/libsdk.a: | $(sdk_objects)
 	rm -f $@.part && $(AR) qcs $@.part $(sdk_objects) && mv $@.part $@
 
 define program
-$(1)_objects := $(call objects,$(core),$(wildcard core/$(1)/*.cpp) $(2))
+$(1)_objects := $(call objects,$(core),$(call units,core/$(1)) $(2))
 $(core)/gpusweep-$(1): | $$($(1)_objects)
 	$$(call whole,$$(host) $$($(1)_objects) -ldl)
 programs += $(core)/gpusweep-$(1)
