@@ -11,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::chrono::seconds systemctl_limit(60);
+constexpr std::chrono::seconds program_limit(60);
 
 fs::path unit_file(const daily_job& job, const std::string& suffix) {
   fs::path configuration = environment_variable("XDG_CONFIG_HOME");
@@ -22,7 +22,7 @@ fs::path unit_file(const daily_job& job, const std::string& suffix) {
 
 void systemctl(std::vector<std::string> command) {
   command.insert(command.begin(), {"systemctl", "--user"});
-  if (const std::string failure = run_program(command, systemctl_limit).failure; !failure.empty()) {
+  if (const std::string failure = run_program(command, program_limit).failure; !failure.empty()) {
     throw environment_error(join(command, " ") + " " + failure +
                             ". Without a systemd of your own, use --cron");
   }
@@ -31,14 +31,14 @@ void systemctl(std::vector<std::string> command) {
 // A crontab that can't be read must not be taken for an empty one, and so be replaced.
 std::string read_crontab() {
   const program_result listed =
-      run_program({"crontab", "-l"}, systemctl_limit, "", {{"LC_ALL", "C"}});
+      run_program({"crontab", "-l"}, program_limit, "", {{"LC_ALL", "C"}});
   if (listed.failure.empty()) return listed.output;
   if (listed.failure.find("no crontab for") != std::string::npos) return "";
   throw environment_error("crontab -l " + listed.failure);
 }
 
 void write_crontab(const std::string& text) {
-  const std::string failure = run_program({"crontab", "-"}, systemctl_limit, text).failure;
+  const std::string failure = run_program({"crontab", "-"}, program_limit, text).failure;
   if (!failure.empty()) throw environment_error("crontab " + failure);
 }
 
