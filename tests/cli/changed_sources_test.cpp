@@ -13,9 +13,8 @@ struct linted_repository : sandbox {
     write("repo/model/cell.cpp", "#include \"model/cell.hpp\"\n");
     write("repo/kernel.cu", "#  include <unit.hpp>\n");
     write("repo/other.cpp", "#include <vector>\n");
-    REQUIRE(shell("cd repo && git init -q && git add . && "
-                  "git -c user.name=test -c user.email=test@localhost commit -qm first")
-                .status == 0);
+    REQUIRE(shell(fmt::format("cd repo && git init -q && git add . && {}", commit_all)).status ==
+            0);
   }
 
   std::string sources_since(const std::string& commit = "HEAD") {

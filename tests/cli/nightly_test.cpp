@@ -9,10 +9,6 @@
 namespace gpusweep::test {
 namespace {
 
-const char* const commit_all =
-    "git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qam "
-    "change --allow-empty";
-
 // A clone of an experiments repository. Its target reads SCRIPTED_FACTORS from `factors`.
 struct team : sandbox {
   explicit team(const std::string& more_targets = "") {

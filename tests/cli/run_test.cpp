@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "model/host.hpp"
@@ -105,9 +107,7 @@ TEST_CASE("a run records the commit, and whether the files match it") {
   const std::string yaml = "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 1}\n";
   box.sweep(yaml);
   const finished git = box.shell(
-      "git init -q . && git add sweep.yaml && git -c user.name=test -c "
-      "user.email=test@example.invalid "
-      "commit -qm add && git rev-parse HEAD");
+      fmt::format("git init -q . && git add sweep.yaml && {} && git rev-parse HEAD", commit_all));
   const std::string commit = git.out.substr(0, 40);
   box.sweep(yaml);
   box.sweep(yaml + "# edited\n");

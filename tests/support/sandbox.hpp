@@ -15,6 +15,10 @@ using words = std::vector<std::string>;
 
 inline constexpr const char* one_cell = "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 2}";
 
+inline constexpr const char* commit_all =
+    "git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qam "
+    "change --allow-empty";
+
 struct finished {
   int status = 0;  // negative for a signal
   std::string out;
