@@ -5,6 +5,7 @@ option(GPUSWEEP_CUDA "Build the plugins for GPUs too, if a CUDA toolkit is found
 option(GPUSWEEP_STATIC "Link the libraries statically, so that the build runs on other machines" OFF)
 option(GPUSWEEP_TESTS "Build the tests and benchmarks, if Catch2 is found" ON)
 option(GPUSWEEP_WERROR "Treat warnings as errors" OFF)
+option(GPUSWEEP_NO_SKIPS "Fail a test that skips itself, unless it needs a GPU" OFF)
 option(GPUSWEEP_FUZZ "Link the fuzzer, as scripts/fuzz does" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -12,22 +13,20 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-include(cmake/compilers.cmake)
-include(cmake/cuda.cmake)
-include(cmake/embed.cmake)
-include(cmake/plugin.cmake)
-include(cmake/ship.cmake)
-
-# The program finds these relative to itself.
+set(GPUSWEEP_RUNTIME_DIR ${PROJECT_SOURCE_DIR}/runtime)
+# The program finds its plugins and the rest relative to itself.
 set(GPUSWEEP_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/gpusweep)
+
+foreach(part compilers cuda embed folder plugin ship)
+  include(cmake/${part}.cmake)
+endforeach()
 
 # The program and its plugins, without tests and benchmarks.
 add_custom_target(product)
 
+add_subdirectory(runtime)
+include(cmake/deploy.cmake)
 add_subdirectory(plugins)
-add_subdirectory(orchestrator/agent)
-add_subdirectory(orchestrator/worker)
-add_subdirectory(deploy)
 include(cmake/libraries.cmake)
 add_subdirectory(orchestrator)
 add_subdirectory(web)

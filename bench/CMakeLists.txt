@@ -4,4 +4,4 @@ if(GPUSWEEP_HAS_CUDA)
 endif()
 
 add_executable(generate_nights generate_nights.cpp)
-target_link_libraries(generate_nights PRIVATE gpusweep_core)
+target_link_libraries(generate_nights PRIVATE gpusweep_exchange)

@@ -5,8 +5,8 @@
 #include <random>
 
 #include "analysis/summary.hpp"
+#include "base/uuid.hpp"
 #include "exchange/dates.hpp"
-#include "model/uuid.hpp"
 #include "store/database.hpp"
 #include "store/run_writer.hpp"
 
@@ -39,7 +39,7 @@ class generator {
 
  private:
   result figures(const char* name, double level) {
-    result made{{name, "us", direction::lower, true, ""}, {}, {}};
+    result made{{name, "us", direction::lower, true}, {}, {}};
     for (int round = 1; round <= 10; ++round) {
       round_record& next =
           made.rounds.emplace_back(round_record{round, level * noise_(random_), {}});

@@ -1,17 +1,25 @@
-# Enables CUDA if there is a toolkit. Sets GPUSWEEP_HAS_CUDA.
+# Enables CUDA if there is a toolkit. Sets GPUSWEEP_HAS_CUDA and GPUSWEEP_CUPTI_HEADERS.
+
+function(gpusweep_find_toolkit variable)
+  execute_process(COMMAND sh ${GPUSWEEP_RUNTIME_DIR}/support/find_toolkit.sh ${ARGN}
+    OUTPUT_VARIABLE lines OUTPUT_STRIP_TRAILING_WHITESPACE)
+  string(REPLACE "\n" ";" lines "${lines}")
+  set(${variable} ${lines} PARENT_SCOPE)
+endfunction()
 
 set(GPUSWEEP_HAS_CUDA OFF)
-if(GPUSWEEP_CUDA AND NOT CMAKE_CUDA_COMPILER)
-  # The toolkit's installers don't put nvcc on PATH.
-  find_program(GPUSWEEP_NVCC NAMES $ENV{CUDACXX} nvcc PATHS $ENV{CUDA_PATH}/bin /usr/local/cuda/bin)
-  if(GPUSWEEP_NVCC)
-    set(CMAKE_CUDA_COMPILER ${GPUSWEEP_NVCC} CACHE FILEPATH "nvcc")
-  endif()
+set(gpusweep_nvcc ${CMAKE_CUDA_COMPILER})
+if(NOT gpusweep_nvcc)
+  gpusweep_find_toolkit(gpusweep_nvcc nvcc)
 endif()
-if(NOT GPUSWEEP_CUDA OR NOT CMAKE_CUDA_COMPILER)
+if(gpusweep_nvcc)
+  gpusweep_find_toolkit(GPUSWEEP_CUPTI_HEADERS cupti ${gpusweep_nvcc})
+endif()
+if(NOT GPUSWEEP_CUDA OR NOT gpusweep_nvcc)
   message(STATUS "No CUDA toolkit: only --target cpu will work")
   return()
 endif()
+set(CMAKE_CUDA_COMPILER ${gpusweep_nvcc} CACHE FILEPATH "nvcc")
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # Machine code for each generation that this nvcc knows, and PTX for those to come.

@@ -8,7 +8,7 @@ function(gpusweep_string_literal variable file)
   set(${variable} "\"${escaped}\"" PARENT_SCOPE)
 endfunction()
 
-# Defines gpusweep::embedded::<name>() (model/embedded.hpp) in `target`, from the files that match.
+# Defines gpusweep::embedded::<name>() (base/embedded.hpp) in `target`, from the files that match.
 function(gpusweep_embed target name pattern)
   file(GLOB files CONFIGURE_DEPENDS ${pattern})
   set(entries "")
@@ -19,7 +19,7 @@ function(gpusweep_embed target name pattern)
   endforeach()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "model/embedded.hpp"
+#include "base/embedded.hpp"
 const std::vector<gpusweep::embedded_file>& gpusweep::embedded::@name@() {
   static const std::vector<embedded_file> files{@entries@};
   return files;

@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/gpusweep)
-foreach(name gpusweep-config cuda embed plugin ship)
+foreach(name gpusweep-config cuda embed folder plugin ship)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${name}.cmake ${package}/${name}.cmake COPYONLY)
 endforeach()
 write_basic_package_version_file(${package}/gpusweep-config-version.cmake
@@ -25,8 +25,10 @@ add_custom_target(completion_scripts ALL DEPENDS ${completion}/gpusweep ${comple
 add_dependencies(product completion_scripts)
 
 install(TARGETS gpusweep DESTINATION bin)
+# Sources that an earlier release left there would still be compiled on a target.
+install(CODE [[file(REMOVE_RECURSE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/gpusweep/deploy")]])
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib USE_SOURCE_PERMISSIONS)
-install(FILES plugins/handoff/handoff.cuh DESTINATION include)
+install(FILES runtime/handoff/handoff.cuh DESTINATION include)
 install(DIRECTORY schema db/queries db/recorded DESTINATION share/gpusweep)
 install(FILES README.md LICENSE DESTINATION share/doc/gpusweep)
 install(DIRECTORY docs examples DESTINATION share/doc/gpusweep PATTERN build EXCLUDE)

@@ -13,13 +13,15 @@ endforeach()
 find_path(GPUSWEEP_YAML_INCLUDE yaml-cpp/parser.h REQUIRED)
 find_path(GPUSWEEP_SQLITECPP_INCLUDE SQLiteCpp/Database.h REQUIRED)
 find_path(GPUSWEEP_BOOST_INCLUDE boost/asio.hpp REQUIRED)
+find_path(GPUSWEEP_RAPIDJSON_INCLUDE rapidjson/encodedstream.h REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(gpusweep_libraries INTERFACE)
 target_include_directories(gpusweep_libraries SYSTEM INTERFACE
-  ${GPUSWEEP_YAML_INCLUDE} ${GPUSWEEP_SQLITECPP_INCLUDE} ${GPUSWEEP_BOOST_INCLUDE})
+  ${GPUSWEEP_YAML_INCLUDE} ${GPUSWEEP_SQLITECPP_INCLUDE} ${GPUSWEEP_BOOST_INCLUDE}
+  ${GPUSWEEP_RAPIDJSON_INCLUDE})
 set(fmt fmt::fmt)
 if(GPUSWEEP_STATIC)
   set(fmt static_fmt)

@@ -40,9 +40,10 @@ const char* const gpusweep::sdk::kernel_source_digest = "@digest@";
   endforeach()
 endfunction()
 
-# The worker and plugins are C++11, so that a Jetson TK1's compiler builds them.
-function(gpusweep_portable target)
-  set_target_properties(${target} PROPERTIES
-    CXX_STANDARD 11 CUDA_STANDARD 11 POSITION_INDEPENDENT_CODE ON
+# Gives targets the runtime's C++ standard, which a Jetson TK1's compiler accepts.
+function(gpusweep_portable)
+  get_property(standard GLOBAL PROPERTY GPUSWEEP_STANDARD)
+  set_target_properties(${ARGN} PROPERTIES
+    CXX_STANDARD ${standard} CUDA_STANDARD ${standard} POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 endfunction()

@@ -1,9 +1,9 @@
-# gpusweep_ship(<target> <from> <to> [<file>...])
+# gpusweep_ship(<target> <from> <to> [<pattern>...])
 #
-# Keeps a copy of the C++ and CUDA sources under <from>, and of the named files, under <to>, where
-# `gpusweep deploy` finds them.
+# Keeps a copy of the C++ and CUDA sources under <from>, and of the files that match, under <to>,
+# where `gpusweep deploy` finds them.
 function(gpusweep_ship target from to)
-  set(patterns *.cpp *.cu *.hpp *.cuh *.h)
+  set(patterns *.cpp *.cu *.hpp *.cuh *.h ${ARGN})
   list(TRANSFORM patterns PREPEND ${from}/ OUTPUT_VARIABLE in_source)
   list(TRANSFORM patterns PREPEND ${to}/ OUTPUT_VARIABLE in_copy)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${from} ${in_source})
@@ -12,7 +12,7 @@ function(gpusweep_ship target from to)
   file(RELATIVE_PATH built ${from} ${CMAKE_BINARY_DIR})
   list(FILTER names EXCLUDE REGEX "^${built}/")
   set(copies "")
-  foreach(name IN LISTS names ARGN)
+  foreach(name IN LISTS names)
     add_custom_command(OUTPUT ${to}/${name} DEPENDS ${from}/${name} VERBATIM
       COMMAND ${CMAKE_COMMAND} -E copy ${from}/${name} ${to}/${name})
     list(APPEND copies ${to}/${name})

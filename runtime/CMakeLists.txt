@@ -1,33 +1,63 @@
 # Also built from its installed copy, for plugins outside the tree (cmake/gpusweep-config.cmake).
-get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR} DIRECTORY)
 
-# A plugin may define what these do, so each must stay an object of its own.
-set_source_files_properties(no_trace.cpp cpu/record_timeline.cpp cuda/record_timeline.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS build/folders.mk)
+file(STRINGS build/folders.mk lines REGEX "^[^#]+ =")
+foreach(line IN LISTS lines)
+  separate_arguments(words UNIX_COMMAND "${line}")
+  list(POP_FRONT words name equals)
+  set(${name} ${words})
+  if(name MATCHES "(.*)\\.uses" AND (GPUSWEEP_HAS_CUDA OR NOT name STREQUAL "sdk/cuda.uses"))
+    gpusweep_add_folder(${CMAKE_MATCH_1} ${words})
+  endif()
+endforeach()
+set_property(GLOBAL PROPERTY GPUSWEEP_STANDARD ${standard})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp compile/*.cpp trace/*.cpp user/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/plugin.cpp$")
-add_library(gpusweep_sdk STATIC ${sources})
-target_include_directories(gpusweep_sdk PUBLIC ${root})
-target_link_libraries(gpusweep_sdk PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-file(GLOB embedded CONFIGURE_DEPENDS compile/device/* cuda/global_timer.cuh ${root}/handoff/*
-  ${root}/kernels/traversal.cuh)
-set_source_files_properties(compile/device_headers.cpp PROPERTIES OBJECT_DEPENDS "${embedded}")
-gpusweep_portable(gpusweep_sdk)
+target_link_libraries(gpusweep_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+if(GPUSWEEP_HAS_CUDA)
+  target_link_libraries(gpusweep_sdk_cuda PUBLIC CUDA::cudart_static)
+  # Only a target runs this. It is built here so that the compiler and the linter see it.
+  add_library(gpusweep_architectures OBJECT build/architectures.cpp)
+  target_link_libraries(gpusweep_architectures PRIVATE CUDA::cudart_static)
+endif()
+if(GPUSWEEP_CUPTI_HEADERS)
+  target_include_directories(gpusweep_sdk_cupti SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
+  target_compile_definitions(gpusweep_sdk_cupti PRIVATE GPUSWEEP_HAS_CUPTI)
+endif()
+
+# The compiler doesn't report what support/embed.hpp makes the assembler read.
+file(GLOB embedded CONFIGURE_DEPENDS sdk/jit/device/* */*.cuh sdk/*/*.cuh support/*.sh)
+set_source_files_properties(sdk/jit/device_headers.cpp support/toolkit.cpp
+  PROPERTIES OBJECT_DEPENDS "${embedded}" SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Installed headers keep their include paths: sdk/plugin.hpp forwards to sdk/api/plugin.hpp.
+set(forwarding ${CMAKE_CURRENT_BINARY_DIR}/forwarding)
+function(forward path)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
+  foreach(header IN LISTS headers)
+    string(REGEX REPLACE "^(sdk/[^/]+|[^/]+)/(.*)" "\\2" name ${header})
+    file(CONFIGURE OUTPUT ${forwarding}/${path}/${name} CONTENT "#include \"${header}\"\n")
+  endforeach()
+endfunction()
+forward(sdk sdk/api/*.h sdk/api/*.hpp sdk/workload/*.hpp support/*.hpp)
+forward(sdk/compile sdk/jit/*.hpp sdk/jit/*.cuh)
+forward(sdk/cuda sdk/workload/*.cuh)
+forward(sdk/trace sdk/cupti/*.hpp)
+forward(sdk/user kernel_spec/*.hpp)
+target_include_directories(gpusweep_sdk_api PUBLIC ${forwarding})
+
+add_library(gpusweep_sdk INTERFACE)
+list(TRANSFORM sdk REPLACE "sdk/" "gpusweep_sdk_")
+target_link_libraries(gpusweep_sdk INTERFACE ${sdk})
 
 # An object library, since nothing in a plugin refers to its entry point.
-add_library(gpusweep_sdk_entry OBJECT plugin.cpp)
+add_library(gpusweep_sdk_entry OBJECT sdk/api/entry.cpp)
 target_link_libraries(gpusweep_sdk_entry PUBLIC gpusweep_sdk)
-gpusweep_portable(gpusweep_sdk_entry)
 
-file(GLOB sources CONFIGURE_DEPENDS cpu/*.cpp)
-add_library(gpusweep_sdk_cpu STATIC ${sources})
-target_link_libraries(gpusweep_sdk_cpu PUBLIC gpusweep_sdk)
-gpusweep_portable(gpusweep_sdk_cpu)
+foreach(name IN LISTS programs)
+  add_executable(gpusweep-${name} ${name}/main.cpp)
+  target_link_libraries(gpusweep-${name} PRIVATE gpusweep_${name})
+  set_target_properties(gpusweep-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSWEEP_LIBRARY_DIR})
+endforeach()
 
-if(GPUSWEEP_HAS_CUDA)
-  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
-  add_library(gpusweep_sdk_cuda STATIC ${sources})
-  target_link_libraries(gpusweep_sdk_cuda PUBLIC gpusweep_sdk CUDA::cudart_static)
-  gpusweep_portable(gpusweep_sdk_cuda)
-endif()
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+gpusweep_portable(${targets})

@@ -6,8 +6,14 @@ add_subdirectory(plugins)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${sources})
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(test_support PRIVATE GPUSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC gpusweep_core Catch2::Catch2)
+set_source_files_properties(support/files.cpp PROPERTIES
+  COMPILE_DEFINITIONS GPUSWEEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC gpusweep_engine gpusweep_sdk Catch2::Catch2)
+
+set(on_skip SKIP_REGULAR_EXPRESSION "SKIPPED:")
+if(GPUSWEEP_NO_SKIPS)
+  set(on_skip FAIL_REGULAR_EXPRESSION "SKIPPED:")
+endif()
 
 # unit: the libraries. cli: the program, as a user runs it. fleet: the same, against a real sshd and
 # Slurm. gpu: the same, but needing a GPU.
@@ -16,33 +22,31 @@ foreach(suite unit cli fleet gpu)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
   if(suite STREQUAL "unit")
-    target_precompile_headers(unit_tests PRIVATE ${GPUSWEEP_COMMON_HEADERS} support/catch.hpp)
+    target_precompile_headers(unit_tests PRIVATE ${GPUSWEEP_COMMON_HEADERS} <support/catch.hpp>)
   else()
     target_precompile_headers(${suite}_tests REUSE_FROM unit_tests)
   endif()
-  set(exclusive "")
+  set(properties ${on_skip})
   if(suite STREQUAL "gpu")
-    set(exclusive RESOURCE_LOCK gpu)
+    set(properties SKIP_REGULAR_EXPRESSION "SKIPPED: no GPU" RESOURCE_LOCK gpu)
   endif()
   catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
-    PROPERTIES LABELS ${suite} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:" ${exclusive})
+    PROPERTIES LABELS ${suite} TIMEOUT 600 ${properties})
 endforeach()
 target_link_libraries(unit_tests PRIVATE gpusweep_agent gpusweep_sdk_cpu)
-if(GPUSWEEP_HAS_CUDA)
-  target_include_directories(unit_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-endif()
+target_include_directories(unit_tests SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
 
 if(TARGET report_page)
   add_test(NAME "web: the report in a browser"
     COMMAND ${PROJECT_SOURCE_DIR}/web/prepare ${PROJECT_BINARY_DIR}/web/package test)
   set_tests_properties("web: the report in a browser" PROPERTIES
-    LABELS web TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:"
+    LABELS web TIMEOUT 600 ${on_skip}
     ENVIRONMENT "GPUSWEEP_BUILD=${PROJECT_BINARY_DIR};GPUSWEEP_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
 endif()
 
 add_library(fuzzed_parsers STATIC fuzz/parsers.cpp)
 target_include_directories(fuzzed_parsers PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(fuzzed_parsers PUBLIC gpusweep_core)
+target_link_libraries(fuzzed_parsers PUBLIC gpusweep_engine)
 target_link_libraries(unit_tests PRIVATE fuzzed_parsers)
 if(GPUSWEEP_FUZZ)
   add_executable(fuzzer fuzz/entry.cpp)

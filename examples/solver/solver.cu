@@ -1,7 +1,7 @@
 // A solver that alternates a GPU step with a decision on the host, through handoff.cuh: Newton's
 // method for many square roots, until the host sees that the slowest has converged.
 //
-//   nvcc -I../../plugins/handoff solver.cu -o solver && ./solver
+//   nvcc -I../../runtime/handoff solver.cu -o solver && ./solver
 #include <chrono>
 #include <cmath>
 #include <iostream>

@@ -1,13 +1,10 @@
-#include "analysis/attention.hpp"
+#include "analysis/alerts.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <ctime>
 
-#include "analysis/history_changes.hpp"
 #include "analysis/statistics.hpp"
+#include "base/utc.hpp"
 #include "model/readable.hpp"
-#include "model/utc.hpp"
 
 namespace gpusweep {
 namespace {
@@ -26,14 +23,14 @@ std::string moved(const std::string& metric, const std::string& unit, double bef
 }
 
 void add_regressions(const run_record& run, const std::string& experiment,
-                     std::span<const diff_row> since_previous, std::vector<concern>& to) {
+                     std::span<const diff_row> since_previous, std::vector<alert>& to) {
   for (const change_record& each : run.changes) {
     if (each.experiment != experiment || each.verdict != change_verdict::regressed ||
         !each.before || !each.after)
       continue;
-    to.push_back({concern_kind::regression, run.info.target, experiment, each.cell, each.metric,
-                  fmt::format("{}, {}", moved(each.metric, each.unit, *each.before, *each.after),
-                              each.note)});
+    to.push_back({alert_kind::regression, run.info.target,
+                  moved(each.metric, each.unit, *each.before, *each.after) + ", " + each.note,
+                  experiment, each.cell, each.metric});
   }
   for (const diff_row& row : since_previous) {
     const auto is_judged = [&](const change_record& each) {
@@ -43,33 +40,35 @@ void add_regressions(const run_record& run, const std::string& experiment,
         !row.measured.decides || std::ranges::any_of(run.changes, is_judged))
       continue;
     to.push_back(
-        {concern_kind::regression, run.info.target, experiment, row.cell, row.measured.name,
-         moved(row.measured.name, row.measured.unit, *row.a, *row.b) + " since the run before"});
+        {alert_kind::regression, run.info.target,
+         moved(row.measured.name, row.measured.unit, *row.a, *row.b) + " since the run before",
+         experiment, row.cell, row.measured.name});
   }
 }
 
 }  // namespace
 
-std::vector<concern> concerns_in(const run_record& run, const std::string& experiment,
-                                 std::span<const diff_row> since_previous) {
-  std::vector<concern> all;
+std::vector<alert> alerts_in(const run_record& run, const std::string& experiment,
+                             std::span<const diff_row> since_previous) {
+  std::vector<alert> all;
   add_regressions(run, experiment, since_previous, all);
   for (const cell_record& each : run.cells) {
     if (each.identity.experiment != experiment || !run.has_lasting_failure(each)) continue;
-    all.push_back({concern_kind::failed_cell, run.info.target, experiment, each.identity.key, "",
-                   fmt::format("{}: {}", name_of(each.status), each.detail)});
+    all.push_back({alert_kind::failed_cell, run.info.target,
+                   name_of(each.status) + ": " + each.detail, experiment, each.identity.key});
   }
   for (const claim_record& each : run.claims) {
     if (each.experiment != experiment || each.verdict != claim_verdict::fails) continue;
-    all.push_back({concern_kind::failed_claim, run.info.target, experiment, each.cell, "",
+    all.push_back({alert_kind::failed_claim, run.info.target,
                    fmt::format("{}: {}, claimed {}", each.claim,
-                               readable(each.value.value_or(0), each.unit), each.bound)});
+                               readable(each.value.value_or(0), each.unit), each.bound),
+                   experiment, each.cell});
   }
   return all;
 }
 
-std::optional<concern> recent_regression(const series_history& history,
-                                         std::span<const history_change> changes) {
+std::optional<alert> recent_regression(const series_history& history,
+                                       std::span<const history_change> changes) {
   const auto& [id, target, cell, measured] = history.series;
   if (changes.empty() || !measured.decides || measured.better == direction::neither)
     return std::nullopt;
@@ -78,26 +77,17 @@ std::optional<concern> recent_regression(const series_history& history,
   if (!is_worse || point.kind == change_kind::boundary ||
       run->started_at <= days_before(history.points.back().run->started_at, recent_days))
     return std::nullopt;
-  return concern{
-      concern_kind::regression,
-      target,
-      cell.experiment,
-      cell.key,
-      measured.name,
-      fmt::format("{} with {}", moved(measured.name, measured.unit, point.before, point.after),
-                  describe_run(*run))};
+  const std::string text = moved(measured.name, measured.unit, point.before, point.after) +
+                           " with " + describe_run(*run);
+  return alert{alert_kind::regression, target, text, cell.experiment, cell.key, measured.name};
 }
 
-std::optional<concern> silence_of(std::span<const run_info> runs, const std::string& now) {
+std::optional<alert> silence_of(std::span<const run_info> runs, const std::string& now) {
   const run_info& last = runs.back();
   if (last.status == run_status::interrupted && last.kind == run_kind::full) {
-    return concern{concern_kind::silent_target,
-                   last.target,
-                   "",
-                   "",
-                   "",
-                   fmt::format("run {} didn't finish{}{}", last.id, last.detail.empty() ? "" : ": ",
-                               last.detail)};
+    return alert{alert_kind::silent_target, last.target,
+                 fmt::format("run {} didn't finish{}{}", last.id, last.detail.empty() ? "" : ": ",
+                             last.detail)};
   }
   std::vector<std::chrono::seconds> starts;
   for (const run_info& each : runs) {
@@ -114,12 +104,8 @@ std::optional<concern> silence_of(std::span<const run_info> runs, const std::str
   if (gaps.size() < 2) return std::nullopt;
   const double days = in_days(seconds_of(now) - starts.back());
   if (days <= 2 * std::max(1.0, median(gaps))) return std::nullopt;
-  return concern{concern_kind::silent_target,
-                 last.target,
-                 "",
-                 "",
-                 "",
-                 fmt::format("no complete run for {:.0f} days", days)};
+  return alert{alert_kind::silent_target, last.target,
+               fmt::format("no complete run for {:.0f} days", days)};
 }
 
 }  // namespace gpusweep

@@ -1,8 +1,5 @@
 #include "analysis/baseline.hpp"
 
-#include <algorithm>
-#include <span>
-
 #include "analysis/statistics.hpp"
 
 namespace gpusweep {
@@ -31,10 +28,7 @@ void cut_at_last(points& all, Starts starts) {
 }
 
 std::vector<double> values_before_newest(const points& all) {
-  std::vector<double> values(all.size() - 1);
-  std::ranges::transform(std::span(all).first(values.size()), values.begin(),
-                         &history_point::value);
-  return values;
+  return transformed(std::span(all).first(all.size() - 1), &history_point::value);
 }
 
 // A change may have begun in runs that nobody judged, such as those made by hand. Left in, they

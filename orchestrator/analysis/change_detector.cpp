@@ -1,7 +1,6 @@
-#include "analysis/night_watch.hpp"
+#include "analysis/change_detector.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/statistics.hpp"
@@ -64,7 +63,7 @@ double size_of(const change_record& change) {
 
 }  // namespace
 
-night_watch::night_watch(const run_record& tonight, const past_source& past)
+change_detector::change_detector(const run_record& tonight, const past_source& past)
     : tonight_(&tonight), past_(&past) {
   for (const cell_record& cell : tonight.cells) {
     watch_status(cell, past.previous(cell.identity.experiment));
@@ -75,8 +74,13 @@ night_watch::night_watch(const run_record& tonight, const past_source& past)
   for (const claim_record& claim : tonight.claims) watch_claim(claim);
 }
 
-void night_watch::watch_status(const cell_record& cell, const run_record* previous) {
-  const cell_record* before = previous != nullptr ? previous->find_cell(cell.identity) : nullptr;
+const cell_record* change_detector::cell_in(const run_record* earlier,
+                                            const cell_identity& cell) const {
+  return earlier_cells_.try_emplace(earlier, earlier).first->second.find_cell(cell);
+}
+
+void change_detector::watch_status(const cell_record& cell, const run_record* previous) {
+  const cell_record* before = cell_in(previous, cell.identity);
   const bool was_failing = past_->is_broken(cell.identity.experiment, cell.identity.key, "");
   const std::string when = before != nullptr && before->status != cell.status
                                ? between(previous->info, tonight_->info)
@@ -98,7 +102,7 @@ void night_watch::watch_status(const cell_record& cell, const run_record* previo
   }
 }
 
-void night_watch::watch_figure(const cell_record& cell, const result& figure) {
+void change_detector::watch_figure(const cell_record& cell, const result& figure) {
   const metric& measured = figure.measured;
   series_history history = past_->history(cell.identity, measured);
   const double margin = history.margin;
@@ -134,7 +138,7 @@ void night_watch::watch_figure(const cell_record& cell, const result& figure) {
   suspects_.push_back({&cell, &figure, std::move(*against), std::move(change), late});
 }
 
-void night_watch::watch_claim(const claim_record& claim) {
+void change_detector::watch_claim(const claim_record& claim) {
   const bool was_failing = past_->is_broken(claim.experiment, claim.cell, claim.as_metric());
   if (claim.verdict != (was_failing ? claim_verdict::holds : claim_verdict::fails)) return;
   certain_.push_back(
@@ -148,9 +152,9 @@ void night_watch::watch_claim(const claim_record& claim) {
        fmt::format("in {}; it must be {}", run_and_commit(tonight_->info), claim.bound)});
 }
 
-// Against "no further than the margin in that direction".
-std::optional<double> night_watch::p_of(const cell_record& cell, const result& figure,
-                                        const baseline& against, bool rise) const {
+// The p of the hypothesis that the figure moved no further than the margin in that direction.
+std::optional<double> change_detector::p_of(const cell_record& cell, const result& figure,
+                                            const baseline& against, bool rise) const {
   const std::string& name = figure.measured.name;
   const double margin =
       tonight_->find_experiment(cell.identity.experiment)->measure.margin_of(name);
@@ -165,27 +169,26 @@ std::optional<double> night_watch::p_of(const cell_record& cell, const result& f
     found = compare_with_history(against.steady, rounds, margin);
   } else {
     const result& previous =
-        *past_->run(against.previous.run->id).find_cell(cell.identity)->find(name);
+        *cell_in(&past_->run(against.previous.run->id), cell.identity)->find(name);
     if (previous.rounds.empty()) return std::nullopt;
     found = compare_runs(round_values(previous.rounds), rounds, margin, against.earlier);
   }
   return found.increased == rise ? found.p : 1;
 }
 
-bool night_watch::suspects(const std::string& experiment, const std::string& key) const {
-  return std::ranges::any_of(suspects_, [&](const suspect& each) {
-    return each.change.cell == key && each.change.experiment == experiment;
-  });
+std::set<std::pair<std::string, std::string>> change_detector::suspects() const {
+  std::set<std::pair<std::string, std::string>> cells;
+  for (const suspect& each : suspects_) cells.emplace(each.change.experiment, each.change.cell);
+  return cells;
 }
 
-// Gives the fresh figure's p. Without one, it settles the change itself.
-std::optional<double> night_watch::weigh_repeat(const suspect& each, const run_record* repeat,
-                                                change_record& change) const {
-  const cell_record* again = repeat != nullptr ? repeat->find_cell(each.cell->identity) : nullptr;
+// Gives the p of the repeated figure. If there is no such figure, it sets the change's verdict
+// itself.
+std::optional<double> change_detector::weigh_repeat(const suspect& each, const cell_record* again,
+                                                    change_record& change) const {
   const result* fresh = again != nullptr ? again->find(change.metric) : nullptr;
-  if (fresh != nullptr && fresh->total) {
+  if (fresh != nullptr && fresh->total)
     return p_of(*again, *fresh, each.against, change.after > change.before).value_or(1);
-  }
   if (each.figure != nullptr || (again != nullptr && again->status == cell_status::ok)) {
     change.verdict = change_verdict::unconfirmed;
     change.note += again != nullptr ? "; when repeated: " + status_and_detail(*again)
@@ -194,12 +197,13 @@ std::optional<double> night_watch::weigh_repeat(const suspect& each, const run_r
   return std::nullopt;
 }
 
-std::vector<change_record> night_watch::conclude(const run_record* repeat) const {
-  std::vector<change_record> changes(suspects_.size());
+std::vector<change_record> change_detector::conclude(const run_record* repeat) const {
+  const cell_index repeated(repeat);
+  std::vector<change_record> changes = transformed(suspects_, &suspect::change);
   std::vector<std::optional<double>> p_values(suspects_.size());
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    changes[i] = suspects_[i].change;
-    p_values[i] = weigh_repeat(suspects_[i], repeat, changes[i]);
+    p_values[i] =
+        weigh_repeat(suspects_[i], repeated.find_cell(suspects_[i].cell->identity), changes[i]);
   }
   const std::vector<bool> confirmed = discoveries(p_values);
   for (std::size_t i = 0; i < changes.size(); ++i) {

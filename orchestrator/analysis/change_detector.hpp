@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,12 +26,13 @@ struct past_source {
 
 // Judges a run against its target's history, in two steps. Suspects are picked by their uncorrected
 // p, which misses little. They are measured again, and the fresh data alone decide.
-class night_watch {
+class change_detector {
  public:
   // Both must outlive this. The run needs its rounds.
-  night_watch(const run_record& tonight, const past_source& past);
+  change_detector(const run_record& tonight, const past_source& past);
 
-  [[nodiscard]] bool suspects(const std::string& experiment, const std::string& key) const;
+  // The experiment and the key of each cell that should be measured again.
+  [[nodiscard]] std::set<std::pair<std::string, std::string>> suspects() const;
 
   // Worst first. `repeat` is the suspects' run, or null if there is none.
   [[nodiscard]] std::vector<change_record> conclude(const run_record* repeat) const;
@@ -43,18 +46,20 @@ class night_watch {
     std::optional<change_record> late;  // if it isn't
   };
 
+  const cell_record* cell_in(const run_record* earlier, const cell_identity& cell) const;
   void watch_status(const cell_record& cell, const run_record* previous);
   void watch_figure(const cell_record& cell, const result& figure);
   void watch_claim(const claim_record& claim);
   [[nodiscard]] std::optional<double> p_of(const cell_record& cell, const result& figure,
                                            const baseline& against, bool rise) const;
-  std::optional<double> weigh_repeat(const suspect& each, const run_record* repeat,
+  std::optional<double> weigh_repeat(const suspect& each, const cell_record* again,
                                      change_record& change) const;
 
   const run_record* tonight_;
   const past_source* past_;
   std::vector<suspect> suspects_;
   std::vector<change_record> certain_;
+  mutable std::map<const run_record*, cell_index> earlier_cells_;
 };
 
 }  // namespace gpusweep

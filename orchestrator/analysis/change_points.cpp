@@ -18,9 +18,7 @@ std::vector<double> on_relative_scale(values_view values) {
   if (all_positive(values)) return logarithms(values);
   double size = std::numeric_limits<double>::min();
   for (const double value : values) size += std::abs(value) / static_cast<double>(values.size());
-  std::vector<double> shares(values.begin(), values.end());
-  for (double& share : shares) share /= size;
-  return shares;
+  return transformed(values, [&](double value) { return value / size; });
 }
 
 // Optimal partitioning by least squares. Gives the segments' edges, with 0 and the end.
@@ -106,9 +104,8 @@ double median_of(values_view values) {
 // A segment's halves can be within the margin of each other while its ends are not.
 std::optional<change_point> drift_since_start(values_view values, values_view x, double least) {
   const std::size_t window = std::min<std::size_t>(x.size() / 4, 30);
-  if (window < shortest_segment || !shift_between(x.first(window), x.last(window), least).holds) {
+  if (window < shortest_segment || !shift_between(x.first(window), x.last(window), least).holds)
     return std::nullopt;
-  }
   std::size_t start = x.size() - window;
   const double level = mean(x.first(window));
   while (start > window && std::abs(mean(x.subspan(start - 1, window)) - level) >= least) --start;

@@ -1,7 +1,6 @@
 #include "analysis/claims.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
 #include <random>
 

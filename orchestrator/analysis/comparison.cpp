@@ -1,6 +1,5 @@
 #include "analysis/comparison.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/statistics.hpp"
@@ -158,9 +157,7 @@ std::vector<bool> discoveries(std::span<const std::optional<double>> p_values) {
     const double share = static_cast<double>(i + 1) / static_cast<double>(sorted.size());
     if (sorted[i] <= false_discovery_rate * share) threshold = sorted[i];
   }
-  std::vector<bool> found;
-  for (const auto& p : p_values) found.push_back(p && *p <= threshold);
-  return found;
+  return transformed(p_values, [&](const auto& p) { return p && *p <= threshold; });
 }
 
 }  // namespace gpusweep

@@ -1,15 +1,13 @@
 #include "analysis/diff.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 #include <tuple>
 
 #include "analysis/sensor_facts.hpp"
 #include "analysis/summary.hpp"
-#include "model/uuid.hpp"
+#include "base/uuid.hpp"
 
 namespace gpusweep {
 namespace {
@@ -66,9 +64,8 @@ std::string what_would_settle(const comparison& figures) {
   if (!figures.p)
     return fmt::format("needs at least {} rounds on each side", fewest_rounds_to_judge);
   if (*figures.p <= 0.05) return "could be chance among this many rows; measure it alone";
-  if (!figures.rounds_needed || *figures.rounds_needed > 1000) {
+  if (!figures.rounds_needed || *figures.rounds_needed > 1000)
     return "too near the margin for more rounds to settle";
-  }
   return fmt::format("about {:.0f} rounds would settle it", *figures.rounds_needed);
 }
 
@@ -80,8 +77,7 @@ verdict verdict_of_change(const diff_row& row, bool same_target) {
 }
 
 void judge_and_sort(std::vector<diff_row>& rows, bool same_target) {
-  std::vector<std::optional<double>> p_values(rows.size());
-  std::ranges::transform(rows, p_values.begin(), [](const diff_row& row) { return row.figures.p; });
+  const auto p_values = transformed(rows, [](const diff_row& row) { return row.figures.p; });
   const std::vector<bool> significant = discoveries(p_values);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     diff_row& row = rows[i];

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -13,24 +11,8 @@
 namespace gpusweep {
 
 // From the most pressing to the least.
-enum class verdict : std::uint8_t {
-  broken,
-  regressed,
-  slower,
-  changed,
-  improved,
-  faster,
-  fixed,
-  removed,
-  added,
-  inconclusive,
-  equivalent
-};
-constexpr auto enum_names(verdict /*tag*/) {
-  return std::to_array<std::string_view>({"broken", "regressed", "slower", "changed", "improved",
-                                          "faster", "fixed", "removed", "added", "inconclusive",
-                                          "equivalent"});
-}
+GPUSWEEP_ENUM(verdict, broken, regressed, slower, changed, improved, faster, fixed, removed, added,
+              inconclusive, equivalent);
 
 struct diff_row {
   std::string experiment;

@@ -1,8 +1,12 @@
 #include "analysis/night.hpp"
 
-#include <algorithm>
-
 namespace gpusweep {
+
+exit_status night::status() const {
+  if (had_bad_input) return exit_status::bad_input;
+  if (!troubles.empty()) return exit_status::environment;
+  return has_findings() ? exit_status::finding : exit_status::ok;
+}
 
 bool night::has_findings() const {
   return std::ranges::any_of(runs, [](const judged_run& each) {

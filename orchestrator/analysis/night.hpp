@@ -23,6 +23,9 @@ struct night {
   std::string started_at;
   std::vector<trouble> troubles;
   std::vector<judged_run> runs;
+  bool had_bad_input = false;  // among the troubles
+
+  [[nodiscard]] exit_status status() const;
 
   // A regression, a failed cell or a failed claim, whether new or not.
   [[nodiscard]] bool has_findings() const;

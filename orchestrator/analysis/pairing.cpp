@@ -1,8 +1,5 @@
 #include "analysis/pairing.hpp"
 
-#include <algorithm>
-#include <map>
-
 namespace gpusweep {
 namespace {
 

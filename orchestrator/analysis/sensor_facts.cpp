@@ -1,12 +1,10 @@
 #include "analysis/sensor_facts.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "analysis/statistics.hpp"
-#include "model/quantity.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {

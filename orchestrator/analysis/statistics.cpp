@@ -80,9 +80,7 @@ bool all_positive(std::span<const double> values) {
 }
 
 std::vector<double> logarithms(std::span<const double> values) {
-  std::vector<double> logs(values.size());
-  std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
-  return logs;
+  return transformed(values, [](double value) { return std::log(value); });
 }
 
 double t_critical(double degrees_of_freedom) {

@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "base/transformed.hpp"
+
 // The few statistics that the analyses share. None takes an empty list.
 
 namespace gpusweep {

@@ -1,6 +1,5 @@
 #include "analysis/summary.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -45,16 +44,13 @@ round_record make_round(int round, std::vector<double> samples) {
 }
 
 std::vector<double> round_values(std::span<const round_record> rounds) {
-  std::vector<double> values(rounds.size());
-  std::ranges::transform(rounds, values.begin(), &round_record::value);
-  return values;
+  return transformed(rounds, &round_record::value);
 }
 
 std::vector<double> all_samples(std::span<const round_record> rounds) {
   std::vector<double> samples;
-  for (const round_record& each : rounds) {
+  for (const round_record& each : rounds)
     samples.insert(samples.end(), each.samples.begin(), each.samples.end());
-  }
   return samples;
 }
 

@@ -1,4 +1,4 @@
-#include "runner/child_process.hpp"
+#include "base/child_process.hpp"
 
 #include <utility>  // Boost 1.74's Asio needs it, but doesn't include it
 
@@ -16,8 +16,9 @@
 #include <csignal>
 #include <cstring>
 
-#include "model/error.hpp"
-#include "runner/interrupt.hpp"
+#include "base/error.hpp"
+#include "base/interrupt.hpp"
+#include "base/transformed.hpp"
 
 namespace gpusweep {
 namespace {
@@ -33,9 +34,7 @@ using namespace std::chrono_literals;
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& each : strings) pointers.push_back(each.data());
+  auto pointers = transformed(strings, [](std::string& each) { return each.data(); });
   pointers.push_back(nullptr);
   return pointers;
 }
@@ -55,9 +54,8 @@ int spawn(pid_t& pid, std::vector<std::string> command, std::vector<std::string>
           const std::array<int, 3>& streams) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (std::size_t i = 0; i < streams.size(); ++i) {
+  for (std::size_t i = 0; i < streams.size(); ++i)
     posix_spawn_file_actions_adddup2(&actions, streams.at(i), static_cast<int>(i));
-  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
@@ -170,9 +168,8 @@ class child_process::state {
 
   void start_operations() {
     if (output_.text.size() <= most_line_bytes) start_read(output_);
-    if (errors_.text.size() > most_error_bytes) {
+    if (errors_.text.size() > most_error_bytes)
       errors_.text.erase(0, errors_.text.size() - most_error_bytes);
-    }
     start_read(errors_);
     start_write();
   }

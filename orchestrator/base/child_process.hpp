@@ -40,8 +40,6 @@ class child_process {
   explicit child_process(const std::vector<std::string>& command,
                          const std::map<std::string, std::string>& env = {});
   ~child_process();
-  child_process(const child_process&) = delete;
-  child_process& operator=(const child_process&) = delete;
 
   // Never blocks: the text is delivered during later reads.
   void write(const std::string& text);

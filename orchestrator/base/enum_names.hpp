@@ -1,36 +1,42 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 
-// An enum that users see declares `enum_names(Enum)` beside itself, returning its names in order.
+// Declares an enum that users see, under the names of its values.
+#define GPUSWEEP_ENUM(name, ...)                        \
+  enum class name : std::uint8_t;                       \
+  constexpr std::string_view enum_names(name /*tag*/) { \
+    return #__VA_ARGS__;                                \
+  }                                                     \
+  enum class name : std::uint8_t { __VA_ARGS__ }
 
 template <class Enum>
-std::string name_of(Enum value) {
-  return std::string(enum_names(Enum{}).at(static_cast<std::size_t>(value)));
+const std::vector<std::string>& all_names() {
+  static const auto names = split(replace_all(std::string(enum_names(Enum{})), " ", ""), ',');
+  return names;
 }
 
 template <class Enum>
-std::vector<std::string> all_names() {
-  const auto names = enum_names(Enum{});
-  return {names.begin(), names.end()};
+std::string name_of(Enum value) {
+  return all_names<Enum>().at(static_cast<std::size_t>(value));
 }
 
 template <class Enum>
 std::optional<Enum> find_named(std::string_view name) {
-  const auto names = enum_names(Enum{});
+  const auto& names = all_names<Enum>();
   const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
+  return found != names.end() ? std::optional(static_cast<Enum>(found - names.begin()))
+                              : std::nullopt;
 }
 
 template <class Enum>

@@ -1,8 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 
 namespace gpusweep {
+
+enum class exit_status : std::uint8_t {
+  ok = 0,
+  finding = 1,
+  bad_input = 2,
+  environment = 3,
+  interrupted = 130
+};
 
 // The user can fix it by changing a file or the command line. Exit status 2.
 class input_error : public std::runtime_error {

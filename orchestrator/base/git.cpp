@@ -1,10 +1,10 @@
-#include "runner/git.hpp"
+#include "base/git.hpp"
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "runner/program.hpp"
+#include "base/error.hpp"
+#include "base/program.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 

@@ -1,11 +1,11 @@
-#include "model/host.hpp"
+#include "base/host.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>
 #include <cstdlib>
 #include <fstream>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 namespace {

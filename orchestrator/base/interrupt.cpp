@@ -1,4 +1,4 @@
-#include "runner/interrupt.hpp"
+#include "base/interrupt.hpp"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstdint>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace gpusweep {
 namespace {
@@ -16,9 +16,8 @@ std::atomic<bool> interrupted{false};
 
 extern "C" void on_signal(int /*number*/) {
   const std::uint64_t one = 1;
-  if (descriptor < 0 || interrupted.exchange(true) || write(descriptor, &one, sizeof(one)) < 0) {
+  if (descriptor < 0 || interrupted.exchange(true) || write(descriptor, &one, sizeof(one)) < 0)
     _exit(130);
-  }
 }
 
 }  // namespace

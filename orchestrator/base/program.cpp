@@ -1,11 +1,11 @@
-#include "runner/program.hpp"
+#include "base/program.hpp"
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-#include "model/quantity.hpp"
-#include "model/text.hpp"
-#include "runner/child_process.hpp"
+#include "base/child_process.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 
@@ -27,9 +27,8 @@ program_result run_program(const std::vector<std::string>& command, std::chrono:
   child.close_input();
   program_result result;
   auto next = child.read_line(end);
-  for (; next.status == child_process::read_status::line; next = child.read_line(end)) {
+  for (; next.status == child_process::read_status::line; next = child.read_line(end))
     result.output += next.line + '\n';
-  }
   result.output += next.line;
   if (const auto ending = child.wait(end); !ending || !ending->succeeded()) {
     result.failure =

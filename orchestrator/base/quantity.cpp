@@ -1,4 +1,4 @@
-#include "model/quantity.hpp"
+#include "base/quantity.hpp"
 
 #include <fmt/format.h>
 #include <array>
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -88,9 +88,8 @@ std::optional<quantity> split_quantity(std::string_view text) {
 std::int64_t parse_count(std::string_view text) {
   // A bare "m" could as well mean milli.
   if (const auto parts = split_quantity(text); parts && parts->unit != "m") {
-    if (const auto factor = factor_of(count_multipliers, parts->unit)) {
+    if (const auto factor = factor_of(count_multipliers, parts->unit))
       return whole(parts->number * *factor, text, "a whole number");
-    }
   }
   throw input_error(json_quote(text) + " is not a whole number; write it like 4096, 2^12 or 4Ki");
 }
@@ -99,9 +98,8 @@ std::int64_t parse_bytes(std::string_view text) {
   if (const auto parts = split_quantity(text)) {
     std::string unit = lower(parts->unit);
     if (unit.ends_with('b')) unit.pop_back();
-    if (const auto factor = factor_of(count_multipliers, unit)) {
+    if (const auto factor = factor_of(count_multipliers, unit))
       return whole(parts->number * *factor, text, "a whole number of bytes");
-    }
   }
   throw input_error(json_quote(text) + " is not a size; write it like 4096, 48KiB or 1MB");
 }
@@ -121,9 +119,8 @@ std::chrono::nanoseconds parse_duration(std::string_view text) {
 
 double parse_real(std::string_view text) {
   const auto parts = split_quantity(text);
-  if (!parts || !parts->unit.empty() || !std::isfinite(parts->number)) {
+  if (!parts || !parts->unit.empty() || !std::isfinite(parts->number))
     throw input_error(json_quote(text) + " is not a number");
-  }
   return parts->number;
 }
 

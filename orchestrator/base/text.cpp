@@ -1,4 +1,4 @@
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -34,9 +34,7 @@ std::string_view trim(std::string_view text) {
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return result;
 }
 

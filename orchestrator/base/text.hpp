@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/transformed.hpp"
+
 namespace gpusweep {
 
 std::string_view trim(std::string_view text);

@@ -1,4 +1,4 @@
-#include "model/utc.hpp"
+#include "base/utc.hpp"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>

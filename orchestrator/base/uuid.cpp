@@ -1,4 +1,4 @@
-#include "model/uuid.hpp"
+#include "base/uuid.hpp"
 
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/random_generator.hpp>

@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "model/quantity.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
+
+format arguments::style(format otherwise) const {
+  return parsed("--format", [](const auto& name) { return parse_named<format>(name, "format"); })
+      .value_or(otherwise);
+}
 
 std::optional<std::int64_t> arguments::integer(const std::string& name, std::int64_t least,
                                                std::int64_t most) const {

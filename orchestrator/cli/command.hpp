@@ -7,18 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "cli/context.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "engine/workspace.hpp"
+#include "report/format.hpp"
+#include "report/progress_bar.hpp"
 
 namespace gpusweep {
-
-enum class exit_status : std::uint8_t {
-  ok = 0,
-  finding = 1,
-  bad_input = 2,
-  environment = 3,
-  interrupted = 130
-};
 
 enum class arity : std::uint8_t { flag, one, required, two, many };
 
@@ -48,6 +42,9 @@ class arguments {
   [[nodiscard]] std::optional<std::int64_t> integer(const std::string& name, std::int64_t least,
                                                     std::int64_t most) const;
 
+  // What --format asks for.
+  [[nodiscard]] format style(format otherwise = format::table) const;
+
   // Parses the value, and adds the option's name to an input_error.
   template <class Parse>
   [[nodiscard]] auto parsed(const std::string& name, Parse parse) const {
@@ -68,7 +65,7 @@ struct command {
   std::string summary;
   std::vector<std::string> examples;
   std::vector<option> options;
-  std::function<exit_status(context&, const arguments&)> run;
+  std::function<exit_status(workspace&, const arguments&)> run;
 };
 
 command init_command();

@@ -1,9 +1,6 @@
 #include "cli/experiment_options.hpp"
 
-#include <algorithm>
-
 #include "experiment/selection.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -41,19 +38,18 @@ std::vector<option> experiment_options() {
           {"--only", arity::many, "K=V", "Keep the cells that match; repeats, and takes V1,V2"}};
 }
 
-std::vector<experiment> named_experiments(context& shared, const arguments& given) {
-  std::vector<fs::path> paths(given.all("PATH").size());
-  std::ranges::transform(given.all("PATH"), paths.begin(), file_or_study);
-  if (paths.empty()) paths = shared.settings().experiments;
+std::vector<experiment> named_experiments(workspace& here, const arguments& given) {
+  std::vector<fs::path> paths = transformed(given.all("PATH"), file_or_study);
+  if (paths.empty()) paths = here.settings().experiments;
   if (paths.empty()) {
     throw input_error(
         "name an experiment file or directory, or list `experiments` in gpusweep.yaml");
   }
-  return load_experiments(paths, shared.plugins());
+  return load_experiments(paths, here.plugins());
 }
 
-std::vector<experiment> chosen_experiments(context& shared, const arguments& given) {
-  std::vector<experiment> experiments = named_experiments(shared, given);
+std::vector<experiment> chosen_experiments(workspace& here, const arguments& given) {
+  std::vector<experiment> experiments = named_experiments(here, given);
   apply_set(experiments, given.all("--set"));
   apply_only(experiments, given.all("--only"));
   return experiments;

@@ -11,12 +11,12 @@ namespace gpusweep {
 
 // PATH alone.
 option path_option();
-std::vector<experiment> named_experiments(context& shared, const arguments& given);
+std::vector<experiment> named_experiments(workspace& here, const arguments& given);
 
 // All three.
 std::vector<option> experiment_options();
 
-std::vector<experiment> chosen_experiments(context& shared, const arguments& given);
+std::vector<experiment> chosen_experiments(workspace& here, const arguments& given);
 
 // The shipped experiments, which a PATH may name where there is no such file.
 std::vector<std::string> study_names();

@@ -8,11 +8,9 @@ std::vector<option> import_options() {
           {"--as-target", arity::one, "NAME", "The target of nvbench and Google Benchmark files"}};
 }
 
-import_settings import_settings_from(context& shared, const arguments& given) {
+import_settings import_settings_from(workspace& here, const arguments& given) {
   import_settings settings;
-  settings.plugin_named = [&shared](const std::string& name) {
-    return shared.plugins().named(name);
-  };
+  settings.plugin_named = [&here](const std::string& name) { return here.plugins().named(name); };
   settings.warn = [](const std::string& message) { inform("warning: " + message); };
   settings.target = given.one("--as-target");
   settings.decimal = given.parsed(

@@ -12,6 +12,6 @@ namespace gpusweep {
 std::vector<option> import_options();
 
 // Everything but `deliver`.
-import_settings import_settings_from(context& shared, const arguments& given);
+import_settings import_settings_from(workspace& here, const arguments& given);
 
 }  // namespace gpusweep

@@ -2,10 +2,9 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/command.hpp"
-#include "cli/completion.hpp"
-#include "model/enum_names.hpp"
-#include "runner/interrupt.hpp"
+#include "base/interrupt.hpp"
+#include "cli/commands/completion.hpp"
+#include "version.hpp"
 
 namespace gpusweep {
 namespace {
@@ -46,9 +45,8 @@ void declare(CLI::App& app, const option& spec, arguments& into) {
   if (spec.takes == arity::required) added->required();
   if (spec.takes == arity::two) added->expected(2);
   if (spec.takes == arity::many) added->take_all();
-  if (spec.takes == arity::many && !spec.names.starts_with('-')) {
+  if (spec.takes == arity::many && !spec.names.starts_with('-'))
     added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
-  }
 }
 
 exit_status usage_error(const CLI::App& app, const CLI::ParseError& error,
@@ -60,10 +58,8 @@ exit_status usage_error(const CLI::App& app, const CLI::ParseError& error,
   const auto chosen = app.get_subcommands();
   const auto unknown = app.remaining();
   if (chosen.empty() && !unknown.empty() && !unknown.front().starts_with('-')) {
-    std::vector<std::string> names(commands.size());
-    std::ranges::transform(commands, names.begin(), &command::name);
     throw input_error("unknown command " + json_quote(unknown.front()) +
-                      suggest(unknown.front(), names));
+                      suggest(unknown.front(), transformed(commands, &command::name)));
   }
   throw input_error(fmt::format("{}; see `gpusweep {}--help`", error.what(),
                                 chosen.empty() ? "" : chosen.front()->get_name() + " "));
@@ -94,12 +90,10 @@ exit_status dispatch(int argc, char** argv) {
   }
 
   if (given.has("--db") && given.one("--db").empty()) throw input_error("--db is empty");
-  context shared(given.one("--db"), given.parsed("--format", [](const std::string& name) {
-    return parse_named<format>(name, "format");
-  }));
+  static_cast<void>(given.style());  // refuses an unknown format before any work is done
+  workspace here(given.one("--db"));
   const std::string& chosen = app.get_subcommands().front()->get_name();
-  const exit_status status =
-      std::ranges::find(commands, chosen, &command::name)->run(shared, given);
+  const exit_status status = std::ranges::find(commands, chosen, &command::name)->run(here, given);
   if (!std::cout.flush()) throw environment_error("can't write to standard output");
   return status;
 }

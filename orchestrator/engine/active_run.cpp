@@ -1,41 +1,44 @@
-#include "cli/measurement.hpp"
+#include "engine/active_run.hpp"
 
 #include <fmt/format.h>
-#include <set>
 
 #include "analysis/claims.hpp"
 #include "analysis/sensor_facts.hpp"
-#include "model/utc.hpp"
-#include "model/uuid.hpp"
+#include "base/utc.hpp"
+#include "base/uuid.hpp"
 #include "store/run_reader.hpp"
+#include "version.hpp"
 
 namespace gpusweep {
 
-measurement::measurement(shared_database& store, progress_bar& progress, target where, run_info run,
-                         const std::vector<experiment>& experiments)
-    : store_(&store), progress_(&progress), target_(std::move(where)) {
+active_run::active_run(shared_database& store, progress_bar& progress, target where, run_info run,
+                       const std::vector<experiment>& experiments,
+                       const scheduler_maker& make_scheduler)
+    : store_(&store),
+      progress_(&progress),
+      target_(std::move(where)),
+      scheduler_(make_scheduler(run)) {
   run_.info = std::move(run);
   run_.info.uuid = random_uuid();
   run_.info.target = target_.name;
   run_.environment["gpusweep"] = GPUSWEEP_VERSION;
-  run_.experiments.reserve(experiments.size());  // jobs point into it
+  run_.experiments.reserve(experiments.size());  // cells point into it
   for (const experiment& each : experiments) {
     const experiment_info& info = run_.experiments.emplace_back(each.info);
     if (!each.claims.empty()) with_claims_.push_back(each);
-    for (const cell& one : each.cells) {
-      run_.cells.emplace_back().identity = identify(info.name, info.plugin, one);
-      jobs_.push_back({each.plugin, &info.measure, one});
-    }
+    for (const cell& one : each.cells)
+      cells_.push_back({each.plugin, &info, one, info.measure.rounds});
   }
-  progress.expect(rounds_left());
+  add_new_cells();
 }
 
-measurement::measurement(shared_database& store, progress_bar& progress, target where,
-                         run_record stored, const plugin_catalog& plugins)
+active_run::active_run(shared_database& store, progress_bar& progress, target where,
+                       run_record stored, const plugin_catalog& plugins)
     : store_(&store),
       progress_(&progress),
       target_(on_node_of(std::move(where), stored.environment)),
-      run_(std::move(stored)) {
+      run_(std::move(stored)),
+      scheduler_(make_sweep_scheduler(run_.info)) {
   std::map<std::string, manifest_ptr> manifests;
   for (const experiment_info& info : run_.experiments) {
     manifests[info.name] = plugins.named(info.plugin);
@@ -54,33 +57,33 @@ measurement::measurement(shared_database& store, progress_bar& progress, target 
                       "method {}; start a new run",
                       run_.info.id, info.method, info.plugin, plugin->method));
     }
-    jobs_.push_back({plugin, &info.measure, parse_cell(*plugin, each.identity.settings),
-                     each.status, each.rounds_done});
+    cells_.push_back({plugin, &info, parse_cell(*plugin, each.identity.settings),
+                      info.measure.rounds, each.status, each.rounds_done});
   }
   open_run();
   progress.expect(rounds_left());
 }
 
-std::vector<manifest_ptr> measurement::plugins() const {
+std::vector<manifest_ptr> active_run::plugins() const {
   std::set<std::string> names;
   std::vector<manifest_ptr> used;
-  for (const job& each : jobs_) {
+  for (const run_cell& each : cells_) {
     if (names.insert(each.plugin->name).second) used.push_back(each.plugin);
   }
   return used;
 }
 
-std::size_t measurement::rounds_left() const {
+std::size_t active_run::rounds_left() const {
   std::size_t rounds = 0;
-  for (const job& each : jobs_) rounds += static_cast<std::size_t>(each.rounds_left());
+  for (const run_cell& each : cells_) rounds += static_cast<std::size_t>(each.rounds_left());
   return rounds;
 }
 
-void measurement::say(const std::string& message) {
+void active_run::say(const std::string& message) {
   progress_->say(fmt::format("{}: {}", target_.name, message));
 }
 
-void measurement::open_run() {
+void active_run::open_run() {
   if (writer_) return;
   if (run_.info.id != 0) {
     writer_ = store_->with([&](connection& db) { return run_writer::resume(db, run_.info); });
@@ -88,31 +91,51 @@ void measurement::open_run() {
   }
   run_.info.started_at = utc_now();
   writer_ = store_->with([&](connection& db) { return run_writer::create(db, run_); });
-  progress_->say(fmt::format("run {}: {} on {}, into {}", id(), counted(jobs_.size(), "cell"),
+  progress_->say(fmt::format("run {}: {} on {}, into {}", id(), counted(cells_.size(), "cell"),
                              target_.name, store_->path().string()));
 }
 
-void measurement::run_to_end(const installation& programs, std::optional<deadline> wait_limit) {
-  agent_client agent(target_, programs,
-                     {wait_limit, [&](const std::string& message) { say(message); }});
-  agent.begin();
-  note_spoilers(agent.spoilers());
-  runner(agent, run_.info.seed.value_or(0)).run(jobs_, *this);
+void active_run::run_to_end(const installation& programs, std::optional<deadline> wait_limit) {
+  target_connection connected(target_, programs,
+                              {wait_limit, std::bind_front(&active_run::say, this)},
+                              std::bind_front(&active_run::on_device, this));
+  note_hazards(connected.hazards());
+  for (const manifest_ptr& each : plugins()) connected.can_load(*each);
+  for (batch due = scheduler_->next(cells_); !due.empty(); due = scheduler_->next(cells_)) {
+    add_new_cells();
+    connected.retire_worker();
+    for (const std::size_t index : due) take_round(connected, index);
+    for (const pass& each : all_passes) {
+      for (const std::size_t index : due) take_pass(connected, index, each);
+    }
+  }
   complete();
-  agent.close();
+  connected.close();
+}
+
+void active_run::add_new_cells() {
+  const std::size_t known = run_.cells.size();
+  for (const run_cell& each : std::span(cells_).subspan(known)) {
+    run_.cells.emplace_back().identity =
+        identify(each.experiment->name, each.plugin->name, each.which);
+    progress_->expect(static_cast<std::size_t>(each.rounds));
+  }
+  if (!writer_ || known == cells_.size()) return;
+  store_->with(
+      [&](connection& /*turn*/) { writer_->add_cells(std::span(run_.cells).subspan(known)); });
 }
 
 // Most machines never lock their clocks, and a warning that always comes isn't read.
-void measurement::note_spoilers(const std::vector<spoiler>& all) {
+void active_run::note_hazards(const std::vector<timing_hazard>& all) {
   std::vector<std::string> kinds;
-  for (const spoiler& each : all) {
+  for (const timing_hazard& each : all) {
     if (each.kind != "clocks") say(fmt::format("warning: {}; {}", each.problem, each.fix));
     if (std::ranges::find(kinds, each.kind) == kinds.end()) kinds.push_back(each.kind);
   }
-  spoilers_ = join(kinds, ", ");
+  hazards_ = join(kinds, ", ");
 }
 
-void measurement::complete() {
+void active_run::complete() {
   open_run();
   const auto needs_samples = [](const experiment& each) {
     return std::ranges::any_of(each.claims, &claim::on_p99);
@@ -129,12 +152,12 @@ void measurement::complete() {
     }
   }
   fact_map facts = sensor_facts(stored);
-  if (!spoilers_.empty()) facts["spoilers"] = spoilers_;
+  if (!hazards_.empty()) facts["spoilers"] = hazards_;
   store_->with([&](connection& /*turn*/) { writer_->complete(claims, facts); });
   complete_ = true;
 }
 
-void measurement::give_up(const std::string& cause) {
+void active_run::give_up(const std::string& cause) {
   progress_->advance(0, rounds_left(), target_.name);
   if (!writer_ || complete_) return;
   try {
@@ -147,14 +170,14 @@ void measurement::give_up(const std::string& cause) {
       fmt::format("run {0} is stored so far; finish it with `gpusweep run --resume {0}`", id()));
 }
 
-void measurement::require_power_mode(const std::string& now) const {
+void active_run::require_power_mode(const std::string& now) const {
   const std::string& began = run_.info.power_mode;
   if (began.empty() || now.empty() || began == now) return;
   throw environment_error(
       fmt::format("the run began in power mode {}, but the target is now in {}", began, now));
 }
 
-void measurement::on_device(const fact_map& facts) {
+void active_run::on_device(const fact_map& facts) {
   const std::string hardware = hardware_of(facts);
   if (!run_.info.hardware.empty() && run_.info.hardware != hardware) {
     throw environment_error(
@@ -169,38 +192,61 @@ void measurement::on_device(const fact_map& facts) {
   store_->with([&](connection& /*turn*/) { writer_->add_facts(facts); });
 }
 
-void measurement::on_round(std::size_t index, int round, const round_outcome& outcome) {
+cell_request active_run::request_for(std::size_t index, int round) const {
+  const run_cell& next = cells_[index];
+  return {next.plugin.get(), &next.experiment->measure, &next.which, round,
+          run_.info.seed.value_or(0)};
+}
+
+void active_run::take_round(target_connection& connected, std::size_t index) {
+  run_cell& next = cells_[index];
+  const int round = next.rounds_done + 1;
+  const round_outcome outcome = connected.measure(request_for(index, round));
   require_power_mode(outcome.sensors.power_mode);
-  const job& done = jobs_[index];
+  const int expected = next.rounds - round;
+  if (outcome.status == cell_status::ok) next.rounds_done = round;
+  scheduler_->take(next, outcome);
+  if (outcome.status != cell_status::ok || round >= next.rounds) next.status = outcome.status;
   open_run();
   store_->with([&](connection& /*turn*/) {
-    writer_->add_round(index, *done.plugin, round, outcome, done.status);
+    writer_->add_round(index, *next.plugin, round, outcome, next.status);
   });
 
   if (is_failure(outcome.status)) {
-    const cell_identity& cell = run_.cells[index].identity;
-    say(fmt::format("{}, {}: {} in round {}: {}", cell.experiment, cell.key,
+    say(fmt::format("{}, {}: {} in round {}: {}", next.experiment->name, next.which.key,
                     name_of(outcome.status), round, outcome.detail));
   }
-  const int dropped = outcome.status == cell_status::ok ? 0 : done.settings->rounds - round;
-  progress_->advance(1, static_cast<std::size_t>(dropped),
+  progress_->expect(static_cast<std::size_t>(next.rounds_left()));
+  progress_->advance(1, static_cast<std::size_t>(expected),
                      fmt::format("{}, round {}", target_.name, round));
 }
 
-void measurement::on_extra_pass(std::size_t index, int round, pass which,
-                                const round_outcome& outcome) {
+void active_run::take_pass(target_connection& connected, std::size_t index, const pass& which) {
+  const run_cell& next = cells_[index];
+  const bool is_due = which.has_metrics ? std::ranges::count(next.plugin->metrics, which.name,
+                                                             &declared_metric::pass) > 0
+                                        : next.rounds_done == 1;
+  const bool was_ok = next.status == cell_status::pending || next.status == cell_status::ok;
+  if (!is_due || !was_ok || !next.experiment->measure.takes(which.name) ||
+      failed_passes_.contains(&which))
+    return;
+
+  cell_request asked = request_for(index, next.rounds_done);
+  asked.later_pass = &which;
+  const round_outcome outcome = connected.measure(asked);
   if (outcome.status == cell_status::ok) {
     store_->with([&](connection& /*turn*/) {
-      writer_->add_to_round(index, *jobs_[index].plugin, round, outcome, jobs_[index].status);
+      writer_->add_to_round(index, *next.plugin, asked.round, outcome, next.status);
     });
     return;
   }
-  // Many targets lack CUPTI, and only a timeline was asked for by name.
-  if (outcome.status == cell_status::unsupported && which == pass::trace) return;
-  const std::string warning = fmt::format(
-      "warning: no {}: {}", which == pass::trace ? "traced metrics from here on" : "timeline",
-      outcome.detail);
-  if (warnings_.insert(warning).second) say(warning);
+  const bool gives_up = which.by_default && is_failure(outcome.status);
+  if (gives_up) failed_passes_.insert(&which);
+  const std::string lack =
+      fmt::format("warning: no {}{}: ", which.gives, gives_up ? " from here on" : "");
+  // A pass that nobody asked for gives only its first cause.
+  if (warnings_.insert(which.by_default ? lack : lack + outcome.detail).second)
+    say(lack + outcome.detail);
 }
 
 }  // namespace gpusweep

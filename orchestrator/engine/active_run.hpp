@@ -4,24 +4,25 @@
 #include <set>
 #include <vector>
 
+#include "engine/scheduler.hpp"
 #include "experiment/experiment_file.hpp"
 #include "report/progress_bar.hpp"
-#include "runner/runner.hpp"
 #include "store/shared_database.hpp"
+#include "targets/target_connection.hpp"
 
 namespace gpusweep {
 
-// One run on one target, from the runner into the store. Nothing is stored until the target has
-// answered, and from then on every round as it arrives.
-class measurement : private run_observer {
+// One run on one target, from its scheduler through the connection into the store. Nothing is
+// stored until the target has answered, and from then on every round as it arrives.
+class active_run {
  public:
   // A new run. `run` has the label, kind, seed and commit.
-  measurement(shared_database& store, progress_bar& progress, target where, run_info run,
-              const std::vector<experiment>& experiments);
+  active_run(shared_database& store, progress_bar& progress, target where, run_info run,
+             const std::vector<experiment>& experiments, const scheduler_maker& make_scheduler);
 
-  // The rest of a stored run.
-  measurement(shared_database& store, progress_bar& progress, target where, run_record stored,
-              const plugin_catalog& plugins);
+  // The rest of a stored sweep.
+  active_run(shared_database& store, progress_bar& progress, target where, run_record stored,
+             const plugin_catalog& plugins);
 
   [[nodiscard]] const target& where() const { return target_; }
   [[nodiscard]] std::vector<manifest_ptr> plugins() const;
@@ -42,12 +43,12 @@ class measurement : private run_observer {
   void say(const std::string& message);
 
  private:
-  void on_device(const fact_map& facts) override;
-  void on_round(std::size_t index, int round, const round_outcome& outcome) override;
-  void on_extra_pass(std::size_t index, int round, pass which,
-                     const round_outcome& outcome) override;
-
-  void note_spoilers(const std::vector<spoiler>& all);
+  void on_device(const fact_map& facts);
+  void add_new_cells();
+  [[nodiscard]] cell_request request_for(std::size_t index, int round) const;
+  void take_round(target_connection& connected, std::size_t index);
+  void take_pass(target_connection& connected, std::size_t index, const pass& which);
+  void note_hazards(const std::vector<timing_hazard>& all);
   void require_power_mode(const std::string& now) const;
   void complete();
   [[nodiscard]] std::size_t rounds_left() const;
@@ -56,11 +57,13 @@ class measurement : private run_observer {
   progress_bar* progress_;
   target target_;
   run_record run_;
-  std::vector<job> jobs_;  // in the order of the run's cells
+  std::vector<run_cell> cells_;  // in the order of the run's
+  std::unique_ptr<scheduler> scheduler_;
   std::vector<experiment> with_claims_;
   std::optional<run_writer> writer_;  // used only inside store_->with()
-  std::string spoilers_;
+  std::string hazards_;
   std::set<std::string> warnings_;
+  std::set<const pass*> failed_passes_;
   bool complete_ = false;
 };
 

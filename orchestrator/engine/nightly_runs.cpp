@@ -1,16 +1,16 @@
-#include "cli/night_shift.hpp"
+#include "engine/nightly_runs.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include "analysis/night_watch.hpp"
+#include "analysis/change_detector.hpp"
 #include "store/past_reader.hpp"
 #include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
 
-// One complete run on its way to a verdict. The reader is used only while no campaign runs.
+// One complete run on its way to a verdict. The reader is used only while nothing is being
+// measured.
 struct watched_run {
   watched_run(connection& db, std::int64_t id)
       : run(load_run(db, id, run_detail::rounds)),
@@ -19,35 +19,35 @@ struct watched_run {
              std::bind_front(&past_reader::run, &reader),
              std::bind_front(&past_reader::previous, &reader),
              std::bind_front(&past_reader::is_broken, &reader)},
-        watch(run, past) {}
+        detector(run, past) {}
 
   run_record run;
   past_reader reader;
   past_source past;
-  night_watch watch;
+  change_detector detector;
   std::optional<run_record> repeat;
 };
 
 std::vector<experiment> suspects_of(const watched_run& watched,
                                     std::vector<experiment> experiments) {
+  const auto suspects = watched.detector.suspects();
   for (experiment& each : experiments) {
     each.claims.clear();
-    std::erase_if(each.cells, [&](const cell& one) {
-      return !watched.watch.suspects(each.info.name, one.key);
-    });
+    std::erase_if(each.cells,
+                  [&](const cell& one) { return !suspects.contains({each.info.name, one.key}); });
   }
   std::erase_if(experiments, [](const experiment& each) { return each.cells.empty(); });
   return experiments;
 }
 
-class shift {
+class nightly_runs {
  public:
-  shift(context& shared, const campaign_options& options, night& tonight)
-      : shared_(&shared), options_(options), tonight_(&tonight), store_(shared.database_path()) {}
+  nightly_runs(workspace& here, const run_options& options, night& tonight)
+      : here_(&here), options_(options), tonight_(&tonight), store_(here.database_path()) {}
 
   void measure(const std::vector<target>& targets, const std::vector<experiment>& experiments,
                const run_info& run) {
-    campaign runs(*shared_, store_, options_);
+    parallel_runs runs(*here_, store_, options_);
     for (const target& where : targets) runs.add(where, run, experiments);
     for (const run_outcome& each : runs.run()) {
       note_trouble(each, "");
@@ -61,7 +61,7 @@ class shift {
     run.kind = run_kind::confirmation;
     run.label.clear();
     run.seed = run.seed.value_or(0) + 1;  // another order of the cells
-    campaign repeats(*shared_, store_, options_);
+    parallel_runs repeats(*here_, store_, options_);
     std::vector<watched_run*> repeated;
     for (watched_run& each : watched_) {
       const std::vector<experiment> suspects = suspects_of(each, experiments);
@@ -87,7 +87,7 @@ class shift {
   void conclude() {
     for (watched_run& each : watched_) {
       judged_run judged{each.run, {}};
-      judged.run.changes = each.watch.conclude(each.repeat ? &*each.repeat : nullptr);
+      judged.run.changes = each.detector.conclude(each.repeat ? &*each.repeat : nullptr);
       store_.with([&](connection& db) { add_changes(db, each.run.info.id, judged.run.changes); });
       if (!judged.run.changes.empty()) {
         const run_record* before = each.reader.previous(judged.run.changes.front().experiment);
@@ -121,8 +121,8 @@ class shift {
       tonight_->troubles.push_back({name, "every cell is unsupported there: " + example->detail});
   }
 
-  context* shared_;
-  campaign_options options_;
+  workspace* here_;
+  run_options options_;
   night* tonight_;
   shared_database store_;
   std::deque<watched_run> watched_;
@@ -130,10 +130,11 @@ class shift {
 
 }  // namespace
 
-void work_night(context& shared, const campaign_options& options,
-                const std::vector<target>& targets, const std::vector<experiment>& experiments,
-                const run_info& run, night& tonight) {
-  shift work(shared, options, tonight);
+void measure_and_judge(workspace& here, const run_options& options,
+                       const std::vector<target>& targets,
+                       const std::vector<experiment>& experiments, const run_info& run,
+                       night& tonight) {
+  nightly_runs work(here, options, tonight);
   work.measure(targets, experiments, run);
   work.repeat_suspects(targets, experiments, run);
   work.conclude();

@@ -3,14 +3,15 @@
 #include <vector>
 
 #include "analysis/night.hpp"
-#include "cli/campaign.hpp"
+#include "engine/parallel_runs.hpp"
 
 namespace gpusweep {
 
 // Measures the experiments on the targets, judges each run against its history, repeats the
 // suspects, and stores what it found. Runs and troubles are added to `tonight` as they are known.
-void work_night(context& shared, const campaign_options& options,
-                const std::vector<target>& targets, const std::vector<experiment>& experiments,
-                const run_info& run, night& tonight);
+void measure_and_judge(workspace& here, const run_options& options,
+                       const std::vector<target>& targets,
+                       const std::vector<experiment>& experiments, const run_info& run,
+                       night& tonight);
 
 }  // namespace gpusweep

@@ -1,34 +1,32 @@
-#include "cli/campaign.hpp"
+#include "engine/parallel_runs.hpp"
 
 #include <fmt/format.h>
 #include <random>
 
-#include "fleet/deployment.hpp"
-#include "fleet/sharing.hpp"
-#include "fleet/side_by_side.hpp"
-#include "runner/git.hpp"
-#include "runner/interrupt.hpp"
+#include "base/git.hpp"
+#include "base/interrupt.hpp"
+#include "base/side_by_side.hpp"
+#include "engine/slurm_shares.hpp"
+#include "targets/deployment.hpp"
 
 namespace gpusweep {
 
-void campaign::add(const target& where, const run_info& run,
-                   const std::vector<experiment>& experiments) {
-  for (const auto& share : share_out(experiments, where.slurm ? where.slurm->jobs : 1)) {
-    runs_.emplace_back(*store_, progress_, where, run, share);
-  }
+void parallel_runs::add(const target& where, const run_info& run,
+                        const std::vector<experiment>& experiments,
+                        const scheduler_maker& make_scheduler) {
+  for (const auto& share : share_out(experiments, where.slurm ? where.slurm->jobs : 1))
+    runs_.emplace_back(*store_, progress_, where, run, share, make_scheduler);
 }
 
-void campaign::resume(const target& where, run_record stored) {
-  runs_.emplace_back(*store_, progress_, where, std::move(stored), shared_->plugins());
+void parallel_runs::resume(const target& where, run_record stored) {
+  runs_.emplace_back(*store_, progress_, where, std::move(stored), here_->plugins());
 }
 
-std::vector<run_outcome> campaign::run() {
-  std::vector<installation> programs;
-  programs.reserve(runs_.size());
-  for (const measurement& each : runs_) {
-    programs.push_back(installation_for(each.where(), library_directory(), each.plugins()));
-  }
-  shared_->plugins();  // read before the threads share it
+std::vector<run_outcome> parallel_runs::run() {
+  const auto programs = transformed(runs_, [](const active_run& each) {
+    return installation_for(each.where(), library_directory(), each.plugins());
+  });
+  here_->plugins();  // read before the threads share it
   std::vector<run_outcome> outcomes(runs_.size());
   side_by_side(runs_.size(), [&](std::size_t i) { outcomes[i] = attempt(runs_[i], programs[i]); });
   progress_.clear();
@@ -36,7 +34,7 @@ std::vector<run_outcome> campaign::run() {
   return outcomes;
 }
 
-void campaign::measure(measurement& one, const installation& programs) {
+void parallel_runs::measure(active_run& one, const installation& programs) {
   const auto limit = [&] {
     return options_.wait ? std::optional(after(*options_.wait)) : std::nullopt;
   };
@@ -46,12 +44,12 @@ void campaign::measure(measurement& one, const installation& programs) {
   } catch (const deployment_error&) {
     if (!options_.deploy) throw;
   }
-  deploy(one.where(), bundle(library_directory(), shared_->plugins().all(), one.where().runs_on),
+  deploy(one.where(), bundle(library_directory(), here_->plugins().all(), one.where().runs_on),
          [&](const std::string& message) { one.say(message); });
   one.run_to_end(programs, limit());
 }
 
-run_outcome campaign::attempt(measurement& one, const installation& programs) {
+run_outcome parallel_runs::attempt(active_run& one, const installation& programs) {
   std::string trouble;
   try {
     measure(one, programs);
@@ -72,9 +70,8 @@ run_outcome campaign::attempt(measurement& one, const installation& programs) {
 run_info new_run(const std::vector<experiment>& experiments) {
   run_info run;
   run.seed = std::random_device()();
-  std::vector<std::filesystem::path> files;
-  files.reserve(experiments.size());
-  for (const experiment& each : experiments) files.emplace_back(each.info.path);
+  const auto files =
+      transformed(experiments, [](auto& each) { return std::filesystem::path(each.info.path); });
   if (const auto git = read_git_state(files)) {
     run.git_commit = git->commit;
     run.git_dirty = git->dirty;

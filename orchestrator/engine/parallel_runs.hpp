@@ -6,12 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "cli/context.hpp"
-#include "cli/measurement.hpp"
+#include "engine/active_run.hpp"
+#include "engine/scheduler.hpp"
+#include "engine/workspace.hpp"
 
 namespace gpusweep {
 
-struct campaign_options {
+struct run_options {
   std::optional<std::chrono::nanoseconds> wait;  // for a queue or a busy device; else for ever
   bool deploy = false;                           // where the deployment is missing or stale
   bool store_failures = false;                   // even of a target that answers, but can't measure
@@ -25,13 +26,14 @@ struct run_outcome {
 };
 
 // Runs on several targets, side by side. A target that can't be used costs only its own run.
-class campaign {
+class parallel_runs {
  public:
-  campaign(context& shared, shared_database& store, campaign_options options = {})
-      : shared_(&shared), store_(&store), options_(options) {}
+  parallel_runs(workspace& here, shared_database& store, run_options options = {})
+      : here_(&here), store_(&store), options_(options) {}
 
   // One run, or one for each of a Slurm target's jobs.
-  void add(const target& where, const run_info& run, const std::vector<experiment>& experiments);
+  void add(const target& where, const run_info& run, const std::vector<experiment>& experiments,
+           const scheduler_maker& make_scheduler = make_sweep_scheduler);
 
   void resume(const target& where, run_record stored);
 
@@ -39,14 +41,14 @@ class campaign {
   std::vector<run_outcome> run();
 
  private:
-  void measure(measurement& one, const installation& programs);
-  run_outcome attempt(measurement& one, const installation& programs);
+  void measure(active_run& one, const installation& programs);
+  run_outcome attempt(active_run& one, const installation& programs);
 
-  context* shared_;
+  workspace* here_;
   shared_database* store_;
-  campaign_options options_;
+  run_options options_;
   progress_bar progress_;
-  std::deque<measurement> runs_;
+  std::deque<active_run> runs_;
 };
 
 // With a random seed, and the commit of the experiments' repository.

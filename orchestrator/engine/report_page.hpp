@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/attention.hpp"
+#include "analysis/alerts.hpp"
+#include "explain/explain.hpp"
 #include "store/connection.hpp"
 
 namespace gpusweep {
@@ -17,7 +18,8 @@ struct page_scope {
 // A build without npm has no page.
 bool has_report_page();
 
-// The whole HTML report. `concerns` are those that the database can't know.
-std::string report_page(connection& db, const page_scope& scope, std::vector<concern> concerns);
+// The whole HTML report. `alerts` are those that the database can't know.
+std::string report_page(connection& db, const manifest_source& manifest_of, const page_scope& scope,
+                        std::vector<alert> alerts);
 
 }  // namespace gpusweep

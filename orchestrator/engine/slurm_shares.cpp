@@ -1,6 +1,5 @@
-#include "fleet/sharing.hpp"
+#include "engine/slurm_shares.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 namespace gpusweep {

@@ -1,9 +1,12 @@
-#include "runner/schedule.hpp"
+#include "engine/scheduler.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <numeric>
 #include <random>
+
+#include "targets/target_connection.hpp"
 
 namespace gpusweep {
 namespace {
@@ -18,33 +21,41 @@ std::vector<std::size_t> shuffled(std::size_t count, int round, std::int64_t see
   return order;
 }
 
-std::string worker_key(const job& each) {
-  std::string key = each.plugin->name;
-  for (const parameter& spec : each.plugin->parameters) {
-    const setting* given = each.which.find(spec.name);
-    const std::string& value = given != nullptr ? given->text : spec.default_value->text;
-    key += '\n';
-    if (spec.scope == parameter_scope::process || std::ranges::count(spec.own_worker, value) > 0)
-      key += value;
+class sweep_scheduler : public scheduler {
+ public:
+  explicit sweep_scheduler(std::int64_t seed) : seed_(seed) {}
+
+  batch next(std::vector<run_cell>& cells) override {
+    while (due_.empty() && std::ranges::any_of(cells, &run_cell::rounds_left)) plan_round(cells);
+    if (due_.empty()) return {};
+    batch first = std::move(due_.front());
+    due_.pop_front();
+    return first;
   }
-  return key;
-}
+
+ private:
+  void plan_round(const std::vector<run_cell>& cells) {
+    std::map<std::string, std::size_t> positions;
+    for (const std::size_t index : shuffled(cells.size(), ++round_, seed_)) {
+      const run_cell& each = cells[index];
+      const auto [position, is_new] =
+          positions.emplace(worker_key(*each.plugin, each.which), due_.size());
+      if (is_new) due_.emplace_back();
+      if (each.rounds_left() > 0 && each.rounds_done + 1 == round_)
+        due_[position->second].push_back(index);
+    }
+    std::erase_if(due_, [](const batch& each) { return each.empty(); });
+  }
+
+  std::int64_t seed_;
+  int round_ = 0;
+  std::deque<batch> due_;  // one for each worker of this round
+};
 
 }  // namespace
 
-std::vector<batch> schedule_round(const std::vector<job>& jobs, int round, std::int64_t seed) {
-  std::vector<batch> batches;
-  std::map<std::string, std::size_t> positions;
-  for (const std::size_t index : shuffled(jobs.size(), round, seed)) {
-    const job& each = jobs[index];
-    const auto [position, is_new] = positions.emplace(worker_key(each), batches.size());
-    if (is_new) batches.emplace_back();
-    if (each.rounds_left() > 0 && each.rounds_done + 1 == round) {
-      batches[position->second].push_back(index);
-    }
-  }
-  std::erase_if(batches, [](const batch& each) { return each.empty(); });
-  return batches;
+std::unique_ptr<scheduler> make_sweep_scheduler(const run_info& run) {
+  return std::make_unique<sweep_scheduler>(run.seed.value_or(0));
 }
 
 }  // namespace gpusweep

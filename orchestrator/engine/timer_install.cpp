@@ -1,10 +1,10 @@
-#include "fleet/timer_install.hpp"
+#include "engine/timer_install.hpp"
 
-#include "model/error.hpp"
-#include "model/files.hpp"
-#include "model/host.hpp"
-#include "model/text.hpp"
-#include "runner/program.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/host.hpp"
+#include "base/program.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "fleet/timer_text.hpp"
+#include "engine/timer_text.hpp"
 
 // Installing again replaces the job. All of these throw environment_error.
 

@@ -1,9 +1,9 @@
-#include "fleet/timer_text.hpp"
+#include "engine/timer_text.hpp"
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 namespace {

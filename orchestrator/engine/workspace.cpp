@@ -1,10 +1,7 @@
-#include "cli/context.hpp"
+#include "engine/workspace.hpp"
 
-#include <algorithm>
-#include <iostream>
-
-#include "model/error.hpp"
-#include "model/host.hpp"
+#include "base/host.hpp"
+#include "experiment/experiment_file.hpp"
 
 namespace gpusweep {
 
@@ -19,12 +16,12 @@ fs::path library_directory() {
                           home.string());
 }
 
-const project& context::settings() {
-  if (!project_) project_ = find_project(fs::current_path());
+const project& workspace::settings() {
+  if (!project_) reload();
   return *project_;
 }
 
-const plugin_catalog& context::plugins() {
+const plugin_catalog& workspace::plugins() {
   if (!plugins_) {
     std::vector<fs::path> paths = settings().plugin_paths;
     paths.push_back(library_directory() / "plugins");
@@ -33,14 +30,18 @@ const plugin_catalog& context::plugins() {
   return *plugins_;
 }
 
-fs::path context::database_path() {
-  if (!database_option_.empty()) return database_option_;
+manifest_source workspace::manifests() {
+  return [this](const experiment_info& stored) { return stored_manifest(stored, plugins()); };
+}
+
+fs::path workspace::database_path() {
+  if (!database_.empty()) return database_;
   if (std::string path = environment_variable("GPUSWEEP_DB"); !path.empty()) return path;
   return settings().database.value_or("gpusweep.db");
 }
 
-void context::reload() {
-  project_ = find_project(fs::current_path());
+void workspace::reload() {
+  project_ = find_project(directory_.empty() ? fs::current_path() : directory_);
   plugins_.reset();
 }
 
@@ -56,10 +57,6 @@ std::int64_t resolve_run(connection& db, const std::string& text, latest_means l
   const auto at = text.rfind('@');
   if (at == std::string::npos) return find_run(db, "", text, latest);
   return find_run(db, resolve_target(db, text.substr(0, at)), text.substr(at + 1), latest);
-}
-
-void inform(std::string_view message) {
-  std::cerr << message << '\n';
 }
 
 }  // namespace gpusweep

@@ -6,33 +6,34 @@
 
 #include "experiment/plugin_catalog.hpp"
 #include "experiment/project_file.hpp"
-#include "report/format.hpp"
+#include "explain/explain.hpp"
 #include "store/run_lookup.hpp"
 
 namespace gpusweep {
 
-// What every command may need. Each part is read when it is first asked for.
-class context {
+// The project, the plugins and the database that a job works with. Each is read when it is first
+// asked for.
+class workspace {
  public:
-  context(std::string database_option, std::optional<format> style)
-      : database_option_(std::move(database_option)), style_(style) {}
-
-  [[nodiscard]] format style(format otherwise = format::table) const {
-    return style_.value_or(otherwise);
-  }
+  // gpusweep.yaml is sought from `directory` up. Either path may be empty, for the default.
+  explicit workspace(std::filesystem::path database, std::filesystem::path directory = {})
+      : database_(std::move(database)), directory_(std::move(directory)) {}
 
   const project& settings();
   const plugin_catalog& plugins();
 
+  // What the names in stored experiments mean, by the plugins that are known here.
+  manifest_source manifests();
+
   // Reads gpusweep.yaml again. If that throws, the settings stay as they were.
   void reload();
 
-  // --db, else GPUSWEEP_DB, else gpusweep.yaml's, else ./gpusweep.db.
+  // The given one, else GPUSWEEP_DB, else gpusweep.yaml's, else ./gpusweep.db.
   std::filesystem::path database_path();
 
  private:
-  std::string database_option_;
-  std::optional<format> style_;
+  std::filesystem::path database_;
+  std::filesystem::path directory_;
   std::optional<project> project_;
   std::optional<plugin_catalog> plugins_;
 };
@@ -46,8 +47,5 @@ std::string resolve_target(connection& db, const std::string& name);
 // A RUN argument: an id, a label, `latest` or `latest~N`, with an optional TARGET@ in front.
 std::int64_t resolve_run(connection& db, const std::string& text,
                          latest_means latest = latest_means::complete);
-
-// To stderr.
-void inform(std::string_view message);
 
 }  // namespace gpusweep

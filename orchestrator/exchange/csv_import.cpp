@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/quantity.hpp"
 #include "exchange/csv_table.hpp"
 #include "exchange/formats.hpp"
 #include "exchange/run_builder.hpp"
-#include "model/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -159,9 +159,8 @@ class csv_importer {
       for (setting_ptr& each : plugin.name.empty() ? std::vector{untyped_setting(name, text)}
                                                    : plugin.parse(name, text)) {
         const auto earlier = std::ranges::find(given, each->name, &setting::name);
-        if (earlier != given.end() && (*earlier)->text != each->text) {
+        if (earlier != given.end() && (*earlier)->text != each->text)
           throw input_error(each->name + " is given twice, with different values");
-        }
         given.push_back(std::move(each));
       }
     }

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 
@@ -79,9 +79,8 @@ std::string csv_reader::take_quoted() {
   }
   next_line_ += static_cast<std::size_t>(std::ranges::count(field, '\n'));
   skip_spaces();
-  if (!rest_.empty() && rest_.front() != separator_ && rest_.front() != '\n') {
+  if (!rest_.empty() && rest_.front() != separator_ && rest_.front() != '\n')
     fail("there is text after a closing quote; inside quotes, write a quote twice");
-  }
   return field;
 }
 

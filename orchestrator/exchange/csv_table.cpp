@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "model/encoding.hpp"
-#include "model/error.hpp"
-#include "model/spreadsheet.hpp"
-#include "model/text.hpp"
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/spreadsheet.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,14 +1,10 @@
 #include "exchange/dates.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <chrono>
 #include <regex>
-#include <vector>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
-#include "model/utc.hpp"
+#include "base/utc.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/enum_names.hpp"
+
 namespace gpusweep {
 
 // How to read 01/02/2024.
-enum class date_order : std::uint8_t { dmy, mdy };
-constexpr auto enum_names(date_order /*tag*/) {
-  return std::to_array<std::string_view>({"dmy", "mdy"});
-}
+GPUSWEEP_ENUM(date_order, dmy, mdy);
 
 // The order that a date proves, as 13/02/2024 does.
 std::optional<date_order> order_shown_by(std::string_view text);

@@ -1,9 +1,5 @@
 #include "exchange/decimals.hpp"
 
-#include <algorithm>
-
-#include "model/text.hpp"
-
 namespace gpusweep {
 namespace {
 

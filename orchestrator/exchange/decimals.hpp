@@ -1,19 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
 // Numbers as spreadsheets of any country write them: 1234.5, 1,234.5, 1.234,5, 1 234,5.
 
+#include "base/enum_names.hpp"
+
 namespace gpusweep {
 
-enum class decimal_mark : std::uint8_t { point, comma };
-constexpr auto enum_names(decimal_mark /*tag*/) {
-  return std::to_array<std::string_view>({"point", "comma"});
-}
+GPUSWEEP_ENUM(decimal_mark, point, comma);
 
 // With a decimal point and no grouping, if the text is a number under that mark.
 std::optional<std::string> plain_number(std::string_view text, decimal_mark mark);

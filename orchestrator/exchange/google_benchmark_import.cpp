@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/quantity.hpp"
 #include "exchange/formats.hpp"
 #include "exchange/run_builder.hpp"
-#include "model/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -49,10 +49,9 @@ std::optional<converted_metric> metric_of(const std::string& key, const std::str
     return metric_for({}, key, time_unit);
   }
   if (key == "bytes_per_second")
-    return converted_metric{{key, "GB/s", direction::higher, false, ""}, 1e-9};
-  if (key == "items_per_second")
-    return converted_metric{{key, "1/s", direction::higher, false, ""}, 1};
-  return converted_metric{{key, "count", direction::neither, false, ""}, 1};
+    return converted_metric{{key, "GB/s", direction::higher, false}, 1e-9};
+  if (key == "items_per_second") return converted_metric{{key, "1/s", direction::higher, false}, 1};
+  return converted_metric{{key, "count", direction::neither, false}, 1};
 }
 
 void add_entry(cell_record& to, const json& entry, int round) {
@@ -93,9 +92,8 @@ run_builder start_run(const json& context, const import_settings& settings) {
 
 void import_google_benchmark(const json& root, const import_settings& settings) {
   std::map<std::string, int> best;
-  for (const json& entry : root.at("benchmarks")) {
+  for (const json& entry : root.at("benchmarks"))
     best[name_of_run(entry)] = std::max(best[name_of_run(entry)], worth_of(entry));
-  }
   run_builder run = start_run(root.value("context", json::object()), settings);
   std::map<std::string, int> rounds;
   for (const json& entry : root["benchmarks"]) {

@@ -4,10 +4,10 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/encoding.hpp"
+#include "base/files.hpp"
 #include "exchange/formats.hpp"
 #include "exchange/run_json.hpp"
-#include "model/encoding.hpp"
-#include "model/files.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
 
@@ -87,9 +87,8 @@ void import_json(decoded_buffer& text, bool is_export, const import_settings& se
     return false;
   });
   if (is_export && root.empty()) return;
-  if (!root.contains("benchmarks")) {
+  if (!root.contains("benchmarks"))
     throw input_error("this JSON is not from `gpusweep export`, nvbench or Google Benchmark");
-  }
   (root.contains("devices") ? import_nvbench : import_google_benchmark)(root, settings);
 }
 

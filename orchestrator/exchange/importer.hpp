@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
+#include "base/utc.hpp"
 #include "exchange/dates.hpp"
 #include "exchange/decimals.hpp"
 #include "model/run.hpp"
-#include "model/utc.hpp"
 
 namespace gpusweep {
 

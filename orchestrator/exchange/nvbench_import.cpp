@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/quantity.hpp"
 #include "exchange/formats.hpp"
 #include "exchange/run_builder.hpp"
-#include "model/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -22,7 +22,7 @@ std::string text_of(const json& value) {
 std::optional<converted_metric> summary_metric(const std::string& tag, const std::string& hint) {
   const std::string name = replace_all(tag.starts_with("nv/") ? tag.substr(3) : tag, "/", "_");
   const auto make = [&](const char* unit, direction better, double factor) {
-    return converted_metric{{name, unit, better, name == main_metric, ""}, factor};
+    return converted_metric{{name, unit, better, name == main_metric}, factor};
   };
   if (name.ends_with("walltime")) return std::nullopt;  // of nvbench itself
   if (hint == "duration") return make("us", direction::lower, 1e6);
@@ -39,24 +39,22 @@ void add_summary(cell_record& to, const json& summary) {
   for (const json& datum : summary["data"]) {
     if (datum.at("name") != "value" || datum.at("type") == "string") continue;
     // The noise of too few samples is "inf" or null.
-    if (const auto value = split_quantity(text_of(datum.at("value")))) {
+    if (const auto value = split_quantity(text_of(datum.at("value"))))
       run_builder::add_sample(to, converted->measured, 1, value->number * converted->factor);
-    }
   }
 }
 
 void add_state(run_builder& run, const std::string& benchmark, const json& state) {
   std::vector<setting_ptr> given;
-  for (const json& axis : state.at("axis_values")) {
+  for (const json& axis : state.at("axis_values"))
     given.push_back(untyped_setting(axis.at("name").get<std::string>(), text_of(axis.at("value"))));
-  }
   const manifest none;
   cell_record& into = run.cell_for(benchmark, none, make_cell(none, given));
   for (const json& summary : state.at("summaries")) add_summary(into, summary);
   if (state.value("is_skipped", false) || into.results.empty()) {
     into.status = cell_status::unsupported;
     into.detail = state.value("skip_reason", "nvbench recorded no figure");
-    into.results = {{{std::string(main_metric), "us", direction::lower, true, ""}, {}, {}}};
+    into.results = {{{std::string(main_metric), "us", direction::lower, true}, {}, {}}};
   }
 }
 
@@ -81,13 +79,11 @@ run_builder start_run(const json& device, const json& all_devices,
 }  // namespace
 
 void import_nvbench(const json& root, const import_settings& settings) {
-  if (root.value("/meta/version/json/major"_json_pointer, 0) != 1) {
+  if (root.value("/meta/version/json/major"_json_pointer, 0) != 1)
     throw input_error("only version 1 of nvbench's JSON format can be read");
-  }
   std::map<std::string, run_builder> runs;
-  for (const json& device : root.at("devices")) {
+  for (const json& device : root.at("devices"))
     runs.emplace(text_of(device.at("id")), start_run(device, root["devices"], settings));
-  }
   for (const json& benchmark : root.at("benchmarks")) {
     for (const json& state : benchmark.at("states")) {
       const auto run = runs.find(text_of(state.at("device")));

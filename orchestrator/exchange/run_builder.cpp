@@ -1,14 +1,13 @@
 #include "exchange/run_builder.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
 
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
+#include "base/quantity.hpp"
+#include "base/uuid.hpp"
 #include "exchange/run_json.hpp"
-#include "model/quantity.hpp"
-#include "model/uuid.hpp"
 
 namespace gpusweep {
 namespace {
@@ -97,7 +96,7 @@ converted_metric metric_for(const manifest& plugin, const std::string& name,
   const metric* known = plugin.find_metric(name);
   if (known == nullptr) {
     return {{name, microseconds ? "us" : unit, is_rate(unit) ? direction::higher : direction::lower,
-             true, ""},
+             true},
             microseconds.value_or(1)};
   }
   const auto factor = known->unit == "us" ? microseconds : prefix_factor(unit, known->unit);

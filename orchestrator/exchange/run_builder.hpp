@@ -2,8 +2,6 @@
 
 #include <map>
 #include <string>
-#include <tuple>
-#include <vector>
 
 #include "model/run.hpp"
 

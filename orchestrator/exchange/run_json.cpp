@@ -24,6 +24,9 @@ class writer {
   void unless_empty(const char* key, const Value& value) {
     if (!value.empty()) (*this)(key, value);
   }
+  void unless_true(const char* key, bool value) {
+    if (!value) object_[key] = false;
+  }
   void bytes(const char* key, const std::string& data) {
     object_[key] = boost::algorithm::hex(data);
   }
@@ -48,6 +51,7 @@ class reader {
   void unless_empty(const char* key, Value& value) {
     if (object_->contains(key)) (*this)(key, value);
   }
+  void unless_true(const char* key, bool& value) { unless_empty(key, value); }
   void bytes(const char* key, std::string& data) {
     try {
       data = boost::algorithm::unhex(object_->at(key).get<std::string>());
@@ -139,6 +143,7 @@ void members(auto& visit, is<cell_record> auto& each) {
   visit("resolved_blocks", each.resolved_blocks);
   visit("resolved_threads", each.resolved_threads);
   visit("rounds_done", each.rounds_done);
+  visit.unless_true("verified", each.verified);
   visit("results", each.results);
   visit("series", each.series);
   visit("attachments", each.attachments);
@@ -290,6 +295,8 @@ run_record run_from_json(const json& object) {
     throw input_error("a newer gpusweep exported this; upgrade gpusweep");
   run_record run;
   reader::read(object, run);
+  for (cell_record& each : run.cells)
+    each.verified = each.verified && !is_unverified_note(each.detail);
   check_consistent(run);
   return run;
 }

@@ -1,11 +1,9 @@
 #include "experiment/axis.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
 
-#include "model/quantity.hpp"
-#include "model/text.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -23,10 +21,7 @@ bool takes_dimensions(const manifest& plugin, const std::string& key) {
 }
 
 std::string dimensions_text(const yaml::node& list, const std::string& name) {
-  std::vector<std::string> sizes;
-  sizes.reserve(list.items.size());
-  for (const yaml::node_ptr& size : list.items) sizes.push_back(size->scalar(name));
-  return join(sizes, ",");
+  return join(transformed(list.items, [&](const auto& size) { return size->scalar(name); }), ",");
 }
 
 void require_parameter(const manifest& plugin, const yaml::node& key) {
@@ -97,15 +92,13 @@ void axis_reader::add_range(axis& to, const yaml::node& range) {
   if (last < first) fields.at("to").fail("the range ends before it starts");
 
   const bool geometric = fields.find("times") != nullptr;
-  if (geometric == (fields.find("step") != nullptr)) {
+  if (geometric == (fields.find("step") != nullptr))
     range.fail("a range needs either `times` or `step`");
-  }
   const yaml::node& stride_node = fields.at(geometric ? "times" : "step");
   const double stride =
       geometric ? stride_node.read("times", parse_real) : stride_node.read("step", number);
-  if (geometric && (stride <= 1 || first <= 0)) {
+  if (geometric && (stride <= 1 || first <= 0))
     stride_node.fail("this range never ends: `times` must be above 1, and `from` above 0");
-  }
   if (stride <= 0) stride_node.fail("this range never ends: `step` must be above 0");
 
   // The allowance keeps an end that rounding puts a hair beyond `to`.

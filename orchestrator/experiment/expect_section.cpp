@@ -1,12 +1,10 @@
 #include "experiment/expect_section.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <set>
 
+#include "base/quantity.hpp"
 #include "experiment/axis.hpp"
-#include "model/quantity.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -51,9 +49,8 @@ double read_bound(const yaml::node& source, const claim& of) {
 
 void require_cells(const yaml::fields& fields, const yaml::node& source, const claim& read,
                    const manifest& plugin, const std::vector<cell>& cells) {
-  if (std::ranges::none_of(cells, [&](const cell& each) { return read.of.matches(each); })) {
+  if (std::ranges::none_of(cells, [&](const cell& each) { return read.of.matches(each); }))
     fields.at("of").fail("this claim matches no cell; correct its values");
-  }
   if (fields.find("over") == nullptr) return;
   std::set<std::string_view> keys;
   for (const cell& each : cells) keys.insert(each.key);

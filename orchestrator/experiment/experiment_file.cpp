@@ -1,21 +1,20 @@
 #include "experiment/experiment_file.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
 #include <set>
 
+#include "base/encoding.hpp"
 #include "experiment/expect_section.hpp"
 #include "experiment/kernel_cells.hpp"
 #include "experiment/measure_section.hpp"
 #include "experiment/yaml_parser.hpp"
-#include "model/encoding.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* default_plugin = "throughput";
 
 yaml::fields fields_of(const yaml::node& document) {
   return {document,
@@ -40,7 +39,7 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
       version != nullptr && version->scalar("version") != "1") {
     version->fail(fmt::format("this gpusweep reads version 1, not {}", version->text));
   }
-  const std::string plugin_name = fields.text_or("plugin", "throughput");
+  const std::string plugin_name = fields.text_or("plugin", default_plugin);
   const yaml::node* plugin_node = fields.find("plugin");
   manifest_ptr plugin = (plugin_node != nullptr ? *plugin_node : document).locate([&] {
     return plugins.named(plugin_name);
@@ -90,9 +89,8 @@ experiment expand(outline read, const yaml::node& document,
     require_chosen_kernel(read, fields.at("matrix"));
     check_kernel_cells(read.own, made.cells);
   }
-  for (const yaml::node* stated : fields.list("expect")) {
+  for (const yaml::node* stated : fields.list("expect"))
     made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));
-  }
   return std::move(made);
 }
 
@@ -111,6 +109,14 @@ std::vector<fs::path> files_under(const fs::path& path) {
   if (files.empty()) throw input_error(path.string() + ": the directory has no experiment files");
   std::ranges::sort(files);
   return files;
+}
+
+yaml::node_ptr document_of(const experiment_info& stored) {
+  for (const yaml::node_ptr& document : yaml::parse(*stored.text, stored.path)) {
+    if (name_in(*document) == stored.name) return document;
+  }
+  throw input_error(fmt::format("the run's copy of {} has no experiment {}", stored.path,
+                                json_quote(stored.name)));
 }
 
 }  // namespace
@@ -132,19 +138,23 @@ std::vector<experiment> parse_experiments(const std::string& bytes, const std::s
   const auto text = std::make_shared<const std::string>(decode_text(bytes, file));
   std::vector<experiment> experiments;
   experiments.reserve(outlines.size());
-  for (std::size_t i = 0; i < outlines.size(); ++i) {
+  for (std::size_t i = 0; i < outlines.size(); ++i)
     experiments.push_back(expand(std::move(outlines[i]), *documents[i], text));
-  }
   return experiments;
 }
 
 experiment restore_experiment(const experiment_info& stored, const plugin_catalog& plugins) {
-  for (const yaml::node_ptr& document : yaml::parse(*stored.text, stored.path)) {
-    if (name_in(*document) != stored.name) continue;
-    return expand(read_document(*document, plugins, &stored.files), *document, stored.text);
-  }
-  throw input_error(fmt::format("the run's copy of {} has no experiment {}", stored.path,
-                                json_quote(stored.name)));
+  const yaml::node_ptr document = document_of(stored);
+  return expand(read_document(*document, plugins, &stored.files), *document, stored.text);
+}
+
+manifest stored_manifest(const experiment_info& stored, const plugin_catalog& plugins) {
+  const manifest_ptr known = plugins.find(stored.plugin);
+  manifest made = *(known ? known : plugins.named(default_plugin));
+  if (!stored.text || stored.files.empty()) return made;
+  const auto own = read_own_parameters(fields_of(*document_of(stored)).at("kernels"));
+  made.parameters.insert(made.parameters.begin(), own.begin(), own.end());
+  return made;
 }
 
 std::vector<experiment> load_experiments(const std::vector<fs::path>& paths,

@@ -28,6 +28,10 @@ std::vector<experiment> parse_experiments(const std::string& bytes, const std::s
 // A stored run's experiment, with the sources that the run began with.
 experiment restore_experiment(const experiment_info& stored, const plugin_catalog& plugins);
 
+// What the names in a stored experiment mean: its plugin's manifest, with its own parameters first.
+// The default plugin stands in for one that isn't known here, since it declares the four axes.
+manifest stored_manifest(const experiment_info& stored, const plugin_catalog& plugins);
+
 // A directory means its *.yaml and *.yml files, less gpusweep.yaml. Names must be unique.
 std::vector<experiment> load_experiments(const std::vector<std::filesystem::path>& paths,
                                          const plugin_catalog& plugins);

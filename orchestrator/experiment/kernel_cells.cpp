@@ -1,13 +1,12 @@
 #include "experiment/kernel_cells.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <limits>
 #include <unordered_set>
 
-#include "sdk/failure.hpp"
-#include "sdk/user/pipeline.hpp"
-#include "sdk/user/stage_grid.hpp"
+#include "kernel_spec/pipeline.hpp"
+#include "kernel_spec/stage_grid.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace {
@@ -34,7 +33,7 @@ void check_cell(const defined_kernel& kernel, const sdk::settings& parameters) {
   const sdk::pipeline own =
       lay_out_anywhere(kernel.definition.stages, scope, sdk::request_of(parameters, 1));
   for (const auto& [argument, path] : check.files) {
-    const sdk::user_buffer& output = *own.find(argument);
+    const sdk::own_buffer& output = *own.find(argument);
     scope.values_in(path, output.type, check.of_sums ? 0 : output.shape.count());
   }
   if (check.against.empty()) return;

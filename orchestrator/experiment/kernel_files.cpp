@@ -1,11 +1,9 @@
 #include "experiment/kernel_files.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include "model/files.hpp"
-#include "model/text.hpp"
-#include "model/uuid.hpp"
+#include "base/files.hpp"
+#include "base/uuid.hpp"
 
 namespace gpusweep {
 namespace {
@@ -80,9 +78,8 @@ const kernel_file& kernel_files::read(const std::string& path, bool is_source) {
     throw input_error(cause.what());
   }
   made.digest = uuid_of(*made.bytes);
-  if (before != nullptr && before->digest != made.digest) {
+  if (before != nullptr && before->digest != made.digest)
     throw input_error(path + " has changed since the run began; start a new run");
-  }
   return files_[path] = std::move(made);
 }
 

@@ -1,11 +1,9 @@
 #include "experiment/kernel_parameters.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
 #include "experiment/manifest_file.hpp"
-#include "model/text.hpp"
-#include "sdk/user/definition.hpp"
+#include "protocol/worker.hpp"
 
 namespace gpusweep {
 namespace {
@@ -25,7 +23,7 @@ void require_free_name(const yaml::node& key) {
 }
 
 bool is_unset(const parameter& spec) {
-  return spec.default_value->text == sdk::unset_define;
+  return spec.default_value->text == protocol::unset_define;
 }
 
 void drop_word(std::vector<std::string>& words, const std::string& name) {
@@ -65,20 +63,21 @@ void shadow(manifest& plugin, const std::string& name, own_kernels& known) {
 
 }  // namespace
 
-void kernel_parameters::add(const yaml::node& key, const yaml::node_ptr& value) {
+void kernel_parameters::add(const yaml::node& key, const yaml::node_ptr& value, bool is_define) {
   require_free_name(key);
   parameter spec;
   spec.name = key.text;
-  spec.is_declared = true;
+  spec.is_own = true;
   if (value && value->type == yaml::kind::mapping) {
     spec = read_parameter(key, *value);
-    spec.is_declared = true;
+    spec.is_own = true;
   } else if (value && value->type != yaml::kind::null) {
     spec.default_value = value->read(spec.name + ", whose other values go in the matrix,",
                                      [&](const std::string& text) { return spec.parse(text); });
   } else {
-    spec.default_value = spec.parse(sdk::unset_define);
+    spec.default_value = spec.parse(protocol::unset_define);
   }
+  spec.is_define = is_define;
 
   const auto earlier = std::ranges::find(all_, spec.name, &parameter::name);
   if (earlier == all_.end()) {
@@ -95,14 +94,14 @@ void kernel_parameters::add(const yaml::node& key, const yaml::node_ptr& value) 
 
 name_set kernel_parameters::declare(const yaml::fields& entry) {
   name_set names;
-  for (const char* key : {"parameters", "defines"}) {
+  for (const std::string key : {"parameters", "defines"}) {
     for (const yaml::node* item : entry.list(key)) {
       if (item->type != yaml::kind::mapping) {
-        add(*item, nullptr);
+        add(*item, nullptr, key == "defines");
         names.insert(item->text);
       }
       for (const yaml::entry& each : item->entries) {
-        add(*each.key, each.value);
+        add(*each.key, each.value, key == "defines");
         names.insert(each.key->text);
       }
     }
@@ -115,9 +114,7 @@ bool kernel_parameters::has(const std::string& name) const {
 }
 
 std::vector<std::string> kernel_parameters::names() const {
-  std::vector<std::string> names(all_.size());
-  std::ranges::transform(all_, names.begin(), &parameter::name);
-  return names;
+  return transformed(all_, &parameter::name);
 }
 
 manifest kernel_parameters::extend(const manifest& plugin,

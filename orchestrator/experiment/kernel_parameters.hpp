@@ -10,7 +10,7 @@
 
 namespace gpusweep {
 
-// The names of the parameters that a kernel depends on: declared ones, and built-in ones such as
+// The names of the parameters that a kernel depends on: its own, and built-in ones such as
 // `elements` and `threads`.
 using name_set = std::set<std::string>;
 
@@ -21,6 +21,7 @@ class kernel_parameters {
   // Gives the names.
   name_set declare(const yaml::fields& entry);
 
+  [[nodiscard]] const std::vector<parameter>& all() const { return all_; }
   [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> names() const;
 
@@ -30,7 +31,7 @@ class kernel_parameters {
                                 own_kernels known) const;
 
  private:
-  void add(const yaml::node& key, const yaml::node_ptr& value);
+  void add(const yaml::node& key, const yaml::node_ptr& value, bool is_define);
 
   std::vector<parameter> all_;
 };

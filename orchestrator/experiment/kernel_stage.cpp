@@ -1,12 +1,10 @@
 #include "experiment/kernel_stage.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include "model/text.hpp"
-#include "sdk/strings.hpp"
-#include "sdk/user/expression.hpp"
-#include "sdk/user/value_type.hpp"
+#include "kernel_spec/expression.hpp"
+#include "kernel_spec/value_type.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace {
@@ -160,8 +158,7 @@ class stage_reader {
     argument.count = expressions(given, "count", 3);
     if (argument.count.empty() && given.find("file") == nullptr)
       given.at("count").fail("count is empty");
-    if (const yaml::node* pitched = given.find("pitched"))
-      argument.pitched = pitched->boolean("pitched");
+    argument.pitched = given.flag("pitched");
     if (argument.pitched && argument.count.size() < 2)
       given.at("pitched").fail("a pitched image needs `count: [width, height]`");
     read_role(given, argument);

@@ -2,7 +2,7 @@
 
 #include "experiment/kernel_files.hpp"
 #include "experiment/kernel_parameters.hpp"
-#include "sdk/user/definition.hpp"
+#include "kernel_spec/definition.hpp"
 
 namespace gpusweep {
 

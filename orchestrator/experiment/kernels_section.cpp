@@ -1,10 +1,8 @@
 #include "experiment/kernels_section.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include "model/quantity.hpp"
-#include "model/text.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -222,10 +220,13 @@ std::vector<kernel_file> kernels_section::files() const {
   for (const auto& [name, kernel] : kernels) {
     for (const kernel_file& each : kernel.files) by_path.emplace(each.path, each);
   }
-  std::vector<kernel_file> all;
-  all.reserve(by_path.size());
-  for (auto& [path, each] : by_path) all.push_back(std::move(each));
-  return all;
+  return transformed(by_path, [](const auto& each) { return each.second; });
+}
+
+std::vector<parameter> read_own_parameters(const yaml::node& section) {
+  kernel_parameters own;
+  for (const yaml::entry& each : section.entries) own.declare(kernel_fields(*each.value));
+  return own.all();
 }
 
 kernels_section read_kernels(const yaml::node& section, const manifest& plugin,

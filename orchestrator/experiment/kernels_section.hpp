@@ -26,4 +26,7 @@ struct kernels_section {
 
 kernels_section read_kernels(const yaml::node& section, const manifest& plugin, kernel_files files);
 
+// The parameters alone, which needs none of the files.
+std::vector<parameter> read_own_parameters(const yaml::node& section);
+
 }  // namespace gpusweep

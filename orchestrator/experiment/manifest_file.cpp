@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <limits>
 
+#include "base/embedded.hpp"
+#include "base/quantity.hpp"
 #include "experiment/yaml_parser.hpp"
-#include "model/embedded.hpp"
-#include "model/enum_names.hpp"
-#include "model/quantity.hpp"
+#include "model/pass.hpp"
 
 namespace gpusweep {
 namespace {
@@ -17,18 +17,15 @@ Enum read_named(const yaml::node& value, std::string_view what) {
 }
 
 const std::string& checked_name(const yaml::node& key) {
-  const std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789_";
-  if (key.text.empty() || lower(key.text).find_first_not_of(allowed) != std::string::npos) {
+  if (!is_plain(key.text, "_"))
     key.fail(json_quote(key.text) + " is no valid name; use letters, digits and underscores");
-  }
   return key.text;
 }
 
 condition read_condition(const manifest& plugin, const yaml::entry& source) {
   const parameter* other = plugin.find_parameter(source.key->text);
-  if (other == nullptr) {
+  if (other == nullptr)
     source.key->fail("applies_when can only name a parameter that is declared above it");
-  }
   condition read{other->name, {}, source.value->type == yaml::kind::mapping};
   const yaml::node* values = source.value.get();
   if (read.negated) values = &yaml::fields(*values, "a condition", {"not"}).at("not");
@@ -45,17 +42,16 @@ parameter parameter_from(const yaml::node& key, const yaml::fields& fields) {
   spec.description = fields.text_or("description", "");
   spec.noun = fields.text_or("noun", "");
   spec.type = read_named<parameter_type>(fields.at("type"), "type");
-  if (const auto* scope = fields.find("scope")) {
+  if (const auto* scope = fields.find("scope"))
     spec.scope = read_named<parameter_scope>(*scope, "scope");
-  }
+  if (const auto* role = fields.find("role")) spec.role = read_named<parameter_role>(*role, "role");
   for (const yaml::node* word : fields.list("values")) spec.words.push_back(word->scalar("values"));
-  if (spec.type == parameter_type::choice && spec.words.empty()) {
+  if (spec.type == parameter_type::choice && spec.words.empty())
     key.fail("a choice needs a list of `values`");
-  }
-  if (const auto* per_sm = fields.find("per_sm")) spec.per_sm = per_sm->boolean("per_sm");
+  spec.per_sm = fields.flag("per_sm");
   const auto number = [&](const std::string& text) { return spec.to_number(text); };
-  if (const auto* least = fields.find("min")) spec.minimum = least->read("min", number);
-  if (const auto* most = fields.find("max")) spec.maximum = most->read("max", number);
+  spec.minimum = fields.parsed("min", number);
+  spec.maximum = fields.parsed("max", number);
   spec.default_value =
       fields.at("default").read("default", [&](const auto& text) { return spec.parse(text); });
   for (const yaml::node* value : fields.list("own_worker")) {
@@ -72,29 +68,38 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
   }
   const yaml::fields fields(*source.value, "a parameter",
                             {"description", "noun", "type", "scope", "values", "per_sm", "min",
-                             "max", "default", "applies_when", "own_worker"});
+                             "max", "default", "applies_when", "own_worker", "role"});
   parameter spec = parameter_from(*source.key, fields);
-  for (const yaml::entry& each : fields.mapping("applies_when")) {
+  for (const yaml::entry& each : fields.mapping("applies_when"))
     spec.applies_when.push_back(read_condition(plugin, each));
-  }
   plugin.parameters.push_back(std::move(spec));
 }
 
-metric read_metric(const yaml::entry& source) {
-  metric read;
+declared_metric read_metric(const manifest& plugin, const yaml::entry& source) {
+  declared_metric read;
   read.name = checked_name(*source.key);
-  const yaml::fields fields(*source.value, "a metric",
-                            {"description", "unit", "better", "decides", "traced"});
+  const yaml::fields fields(
+      *source.value, "a metric",
+      {"description", "unit", "better", "decides", "traced", "pass", "kind", "repeats", "against"});
   read.description = fields.text_or("description", "");
   read.unit = fields.text_or("unit", read.unit);
-  if (read.unit != "us" && microseconds_per(read.unit)) {
+  if (read.unit != "us" && microseconds_per(read.unit))
     fields.at("unit").fail("times are stored in us; report them in that unit");
-  }
-  if (const auto* better = fields.find("better")) {
+  if (const auto* better = fields.find("better"))
     read.better = read_named<direction>(*better, "direction");
+  read.decides = fields.flag("decides");
+  if (fields.flag("traced")) read.pass = "trace";
+  if (const auto* name = fields.find("pass")) {
+    read.pass = name->scalar("pass");
+    const auto* known = std::ranges::find(all_passes, read.pass, &pass::name);
+    if (known == all_passes.end() || !known->has_metrics)
+      name->fail("no pass of that name records metrics");
   }
-  if (const auto* decides = fields.find("decides")) read.decides = decides->boolean("decides");
-  if (const auto* traced = fields.find("traced")) read.traced = traced->boolean("traced");
+  if (const auto* kind = fields.find("kind")) read.kind = read_named<metric_kind>(*kind, "kind");
+  read.repeats = fields.parsed("repeats", [&](auto& n) { return plugin.parameter_named(n).name; })
+                     .value_or("");
+  read.against =
+      fields.parsed("against", [&](auto& n) { return plugin.metric_named(n).name; }).value_or("");
   return read;
 }
 
@@ -120,7 +125,8 @@ void add_axes(manifest& plugin) {
 
 parameter read_parameter(const yaml::node& key, const yaml::node& value) {
   return parameter_from(
-      key, {value, "a parameter", {"description", "type", "values", "min", "max", "default"}});
+      key,
+      {value, "a parameter", {"description", "type", "values", "min", "max", "default", "role"}});
 }
 
 manifest parse_manifest(const std::string& text, const std::string& file) {
@@ -133,19 +139,14 @@ manifest parse_manifest(const std::string& text, const std::string& file) {
   plugin.text = text;
   plugin.name = checked_name(fields.at("name"));
   plugin.description = fields.text_or("description", "");
-  if (const auto* method = fields.find("method")) {
+  if (const auto* method = fields.find("method"))
     plugin.method = method->integer("method", 1, std::numeric_limits<int>::max());
-  }
-  if (const auto* axes = fields.find("axes"); axes != nullptr && axes->boolean("axes")) {
-    add_axes(plugin);
-  }
+  if (fields.flag("axes")) add_axes(plugin);
   for (const yaml::entry& each : fields.mapping("parameters")) add_parameter(plugin, each);
-  for (const yaml::entry& each : fields.at("metrics").mapping("metrics")) {
-    plugin.metrics.push_back(read_metric(each));
-  }
-  for (const yaml::entry& each : fields.mapping("series")) {
-    plugin.series.push_back(read_metric(each));
-  }
+  for (const yaml::entry& each : fields.at("metrics").mapping("metrics"))
+    plugin.metrics.push_back(read_metric(plugin, each));
+  for (const yaml::entry& each : fields.mapping("series"))
+    plugin.series.push_back(read_metric(plugin, each));
   if (const auto* build = fields.find("build")) plugin.build = read_recipe(*build);
   return plugin;
 }

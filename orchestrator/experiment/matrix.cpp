@@ -1,11 +1,8 @@
 #include "experiment/matrix.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <set>
 #include <unordered_set>
-
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -119,9 +116,8 @@ void matrix::require_applicable(const std::vector<axis>& axes,
                                 const std::vector<cell>& cells) const {
   for (const axis& each : axes) {
     for (const std::string& name : parameters_of(each)) {
-      if (std::ranges::any_of(cells, [&](const cell& one) { return one.find(name) != nullptr; })) {
+      if (std::ranges::any_of(cells, [&](const cell& one) { return one.find(name) != nullptr; }))
         continue;
-      }
       const auto cause = fmt::format("{} applies to no cell: it applies only when {}", name,
                                      plugin_->parameter_named(name).applies_when_text());
       each.key->fail(cause);
@@ -133,9 +129,8 @@ expansion matrix::expand() const {
   std::vector<bool> excluded_any(excludes_.size());
   expansion result = cross({}, excluded_any);
   for (std::size_t i = 0; i < excludes_.size(); ++i) {
-    if (!excluded_any[i]) {
+    if (!excluded_any[i])
       excludes_[i].source->fail("this exclude matches no cell; correct its values or remove it");
-    }
   }
   if (result.cells.empty()) source_->fail("exclude removes every cell of the matrix");
   require_applicable(axes_, result.cells);

@@ -1,9 +1,6 @@
 #include "experiment/measure_section.hpp"
 
-#include <algorithm>
-
-#include "model/quantity.hpp"
-#include "model/text.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -29,19 +26,17 @@ void read_margins(const yaml::node& margin, const manifest& plugin, measure_sett
 measure_settings read_measure(const yaml::node& section, const manifest& plugin) {
   measure_settings read;
   if (section.type == yaml::kind::null) return read;
-  const yaml::fields fields(
-      section, "measure",
-      {"rounds", "timeout", "min_samples", "max_samples", "budget", "margin", "trace", "timeline"});
-  if (const auto* rounds = fields.find("rounds")) {
+  std::vector<std::string> keys{"rounds",      "timeout", "min_samples",
+                                "max_samples", "budget",  "margin"};
+  for (const pass& each : all_passes) keys.emplace_back(each.name);
+  const yaml::fields fields(section, "measure", keys);
+  if (const auto* rounds = fields.find("rounds"))
     read.rounds = rounds->integer("rounds", 1, measure_settings::most_rounds);
-  }
   if (const auto* timeout = fields.find("timeout")) {
     read.timeout = timeout->read("timeout", parse_duration);
     if (read.timeout.count() == 0) timeout->fail("timeout must be above 0");
   }
-  if (const auto* budget = fields.find("budget")) {
-    read.budget = budget->read("budget", parse_duration);
-  }
+  read.budget = fields.parsed("budget", parse_duration).value_or(read.budget);
   const yaml::node* least = fields.find("min_samples");
   if (least != nullptr) {
     read.min_samples = least->integer("min_samples", 1, measure_settings::most_samples);
@@ -53,8 +48,8 @@ measure_settings read_measure(const yaml::node& section, const manifest& plugin)
     read.min_samples = std::min(read.min_samples, read.max_samples);
   }
   if (const auto* margin = fields.find("margin")) read_margins(*margin, plugin, read);
-  if (const auto* trace = fields.find("trace")) read.trace = trace->boolean("trace");
-  if (const auto* timeline = fields.find("timeline")) read.timeline = timeline->boolean("timeline");
+  for (const pass& each : all_passes)
+    read.passes.emplace(each.name, fields.flag(std::string(each.name), each.by_default));
   return read;
 }
 

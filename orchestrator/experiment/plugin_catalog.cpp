@@ -1,10 +1,7 @@
 #include "experiment/plugin_catalog.hpp"
 
-#include <algorithm>
-
 #include "experiment/manifest_file.hpp"
 #include "experiment/yaml_parser.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 
@@ -37,9 +34,7 @@ manifest_ptr plugin_catalog::find(std::string_view name) const {
 
 manifest_ptr plugin_catalog::named(std::string_view name) const {
   if (auto plugin = find(name)) return plugin;
-  std::vector<std::string> names;
-  names.reserve(plugins_.size());
-  for (const manifest_ptr& plugin : plugins_) names.push_back(plugin->name);
+  const std::vector<std::string> names = transformed(plugins_, &manifest::name);
   throw input_error("unknown plugin " + json_quote(name) + suggest(name, names));
 }
 

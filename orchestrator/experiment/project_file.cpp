@@ -1,12 +1,9 @@
 #include "experiment/project_file.hpp"
 
-#include <algorithm>
-
+#include "base/host.hpp"
+#include "base/quantity.hpp"
 #include "experiment/target_section.hpp"
 #include "experiment/yaml_parser.hpp"
-#include "model/host.hpp"
-#include "model/quantity.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -22,9 +19,8 @@ target built_in_target(const std::string& name) {
 
 void add_target(project& into, const yaml::entry& source) {
   const std::string& name = source.key->text;
-  if (name.empty() || name.find('@') != std::string::npos) {
+  if (name.empty() || name.find('@') != std::string::npos)
     source.key->fail("a target's name can't be empty or contain @");
-  }
   into.targets[name] = read_target(*source.value, built_in_target(name), into.directory);
 }
 
@@ -36,9 +32,9 @@ void read_nightly(project& into, const yaml::node& source) {
     name->read("targets", [&](const std::string& text) { return into.target_named(text); });
     read.targets.push_back(name->text);
   }
-  if (const auto* pull = fields.find("pull")) read.pull = pull->boolean("pull");
-  if (const auto* deploy = fields.find("deploy")) read.deploy = deploy->boolean("deploy");
-  if (const auto* wait = fields.find("wait")) read.wait = wait->read("wait", parse_duration);
+  read.pull = fields.flag("pull");
+  read.deploy = fields.flag("deploy");
+  read.wait = fields.parsed("wait", parse_duration).value_or(read.wait);
   read.reports = fields.text_or("reports", read.reports);
   read.on_regression = fields.text_or("on_regression", "");
 }
@@ -67,10 +63,7 @@ std::vector<target> project::targets_named(const std::vector<std::string>& names
 }
 
 std::vector<std::string> project::target_names() const {
-  std::vector<std::string> names;
-  names.reserve(targets.size());
-  for (const auto& entry : targets) names.push_back(entry.first);
-  return names;
+  return transformed(targets, [](const auto& entry) { return entry.first; });
 }
 
 project parse_project(const std::string& bytes, const fs::path& file) {
@@ -86,12 +79,10 @@ project parse_project(const std::string& bytes, const fs::path& file) {
   };
   if (const auto* database = fields.find("database"))
     read.database = resolve(*database, "database");
-  for (const yaml::node* path : fields.list("experiments")) {
+  for (const yaml::node* path : fields.list("experiments"))
     read.experiments.push_back(resolve(*path, "experiments"));
-  }
-  for (const yaml::node* path : fields.list("plugin_paths")) {
+  for (const yaml::node* path : fields.list("plugin_paths"))
     read.plugin_paths.push_back(resolve(*path, "plugin_paths"));
-  }
   for (const yaml::entry& each : fields.mapping("targets")) add_target(read, each);
   if (const auto* nightly = fields.find("nightly");
       nightly != nullptr && nightly->type != yaml::kind::null) {
@@ -103,9 +94,8 @@ project parse_project(const std::string& bytes, const fs::path& file) {
 project find_project(const fs::path& directory) {
   for (fs::path at = fs::absolute(directory);; at = at.parent_path()) {
     const fs::path file = at / "gpusweep.yaml";
-    if (std::error_code unreadable; fs::is_regular_file(file, unreadable)) {
+    if (std::error_code unreadable; fs::is_regular_file(file, unreadable))
       return parse_project(yaml::read_file(file), file);
-    }
     if (at == at.root_path()) return {};
   }
 }

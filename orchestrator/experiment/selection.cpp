@@ -1,9 +1,6 @@
 #include "experiment/selection.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -16,9 +13,8 @@ std::vector<axis> axes_for(const manifest& plugin, const std::vector<assignment>
     auto found = std::ranges::find(axes, plugin.canonical(given.key), &axis::name);
     if (found == axes.end())
       found = axes.insert(axes.end(), {plugin.canonical(given.key), nullptr, {}});
-    for (choice& value : parse_alternatives(plugin, given)) {
+    for (choice& value : parse_alternatives(plugin, given))
       found->choices.push_back(std::move(value));
-    }
   }
   return axes;
 }

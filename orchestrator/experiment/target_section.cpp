@@ -3,8 +3,7 @@
 #include <fmt/format.h>
 #include <sched.h>
 
-#include "model/enum_names.hpp"
-#include "model/host.hpp"
+#include "base/host.hpp"
 
 namespace gpusweep {
 namespace {
@@ -47,10 +46,7 @@ slurm_settings read_slurm(const yaml::node& source) {
     if (one_line(*value, key).empty()) value->fail(key + " is empty");
     read.options[replace_all(key, "_", "-")] = value->text;
   }
-  if (const auto* exclusive = fields.find("exclusive");
-      exclusive != nullptr && exclusive->boolean("exclusive")) {
-    read.options["exclusive"] = "";
-  }
+  if (fields.flag("exclusive")) read.options["exclusive"] = "";
   if (const auto* jobs = fields.find("jobs")) read.jobs = jobs->integer("jobs", 1, 64);
   return read;
 }
@@ -74,19 +70,15 @@ target read_target(const yaml::node& source, target read, const fs::path& home) 
       source, "a target",
       {"gpu", "cpus", "env", "backend", "ssh", "slurm", "directory", "before", "after"});
   if (const auto* gpu = fields.find("gpu")) read.gpu = gpu->integer("gpu", 0, 1023);
-  for (const yaml::node* core : fields.list("cpus")) {
+  for (const yaml::node* core : fields.list("cpus"))
     read.cpus.push_back(core->integer("a core", 0, CPU_SETSIZE - 1));
-  }
   for (const auto& [key, value] : fields.mapping("env")) {
-    if (one_line(*key, "a variable's name").empty() || key->text.find('=') != std::string::npos) {
+    if (one_line(*key, "a variable's name").empty() || key->text.find('=') != std::string::npos)
       key->fail("a variable's name can't be empty or contain =");
-    }
     read.env[key->text] = one_line(*value, key->text);
   }
-  if (const auto* runs_on = fields.find("backend")) {
-    read.runs_on = runs_on->read(
-        "backend", [](const auto& text) { return parse_named<backend>(text, "backend"); });
-  }
+  const auto backend_named = [](const auto& text) { return parse_named<backend>(text, "backend"); };
+  read.runs_on = fields.parsed("backend", backend_named).value_or(read.runs_on);
   if (const auto* slurm = fields.find("slurm")) read.slurm = read_slurm(*slurm);
   if (const auto* ssh = fields.find("ssh")) {
     read.ssh = read_destination(*ssh);

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "base/quantity.hpp"
 #include "model/parameter.hpp"
-#include "model/quantity.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep::yaml {
 
@@ -37,10 +36,7 @@ const std::vector<entry>& node::mapping(std::string_view what) const {
 
 std::vector<const node*> node::as_list() const {
   if (type != kind::list) return {this};
-  std::vector<const node*> all;
-  all.reserve(items.size());
-  for (const node_ptr& item : items) all.push_back(item.get());
-  return all;
+  return transformed(items, [](const node_ptr& item) { return item.get(); });
 }
 
 int node::integer(std::string_view what, int least, int most) const {
@@ -86,6 +82,10 @@ const node& fields::at(const std::string& key) const {
 std::string fields::text_or(const std::string& key, const std::string& otherwise) const {
   const node* value = find(key);
   return value == nullptr ? otherwise : std::string(trim(value->scalar(key)));
+}
+
+bool fields::flag(const std::string& key, bool otherwise) const {
+  return find(key) != nullptr ? at(key).boolean(key) : otherwise;
 }
 
 std::vector<const node*> fields::list(const std::string& key) const {

@@ -3,11 +3,12 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace gpusweep::yaml {
 
@@ -72,6 +73,15 @@ class fields {
   [[nodiscard]] const node* find(const std::string& key) const;
   [[nodiscard]] const node& at(const std::string& key) const;
   [[nodiscard]] std::string text_or(const std::string& key, const std::string& otherwise) const;
+
+  [[nodiscard]] bool flag(const std::string& key, bool otherwise = false) const;
+
+  // What `parse` makes of the text under a key, if there is one.
+  template <class Parse>
+  auto parsed(const std::string& key, Parse parse) const {
+    const node* value = find(key);
+    return value != nullptr ? std::optional(value->read(key, parse)) : std::nullopt;
+  }
 
   // The items or entries under a key that may be missing or left empty.
   [[nodiscard]] std::vector<const node*> list(const std::string& key) const;

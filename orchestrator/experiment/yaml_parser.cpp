@@ -14,8 +14,8 @@
 #include <sstream>
 #include <system_error>
 
-#include "model/encoding.hpp"
-#include "model/text.hpp"
+#include "base/encoding.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep::yaml {
 namespace {
@@ -48,9 +48,8 @@ class source_text {
     std::size_t start = 0;
     for (const std::string& line : split(text_, '\n')) {
       const auto content = line.find_first_not_of(" \t");
-      if (content != std::string::npos && line[content] != '#' && line.find('\t') < content) {
+      if (content != std::string::npos && line[content] != '#' && line.find('\t') < content)
         node_at(start + line.find('\t')).fail("a tab is used for indentation; use spaces");
-      }
       start += line.size() + 1;
     }
   }
@@ -235,12 +234,10 @@ class tree_builder : public YAML::EventHandler {
 std::string plain_words(const std::string& message) {
   if (message == YAML::ErrorMsg::END_OF_SEQ_FLOW) return "a `[` before this place is never closed";
   if (message == YAML::ErrorMsg::END_OF_MAP_FLOW) return "a `{` before this place is never closed";
-  if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ) {
+  if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ)
     return "this doesn't fit what comes before it; check the indentation, commas and quotes";
-  }
-  if (message == YAML::ErrorMsg::MAP_VALUE) {
+  if (message == YAML::ErrorMsg::MAP_VALUE)
     return "unexpected colon; check the indentation, or put quotes around text with a colon";
-  }
   if (message == YAML::ErrorMsg::EOF_IN_SCALAR) return "a quote before this place is never closed";
   return message;
 }

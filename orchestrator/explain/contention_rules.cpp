@@ -4,7 +4,7 @@
 
 namespace gpusweep::rules {
 
-outcome launch_contention(const study& cells) {
+outcome launch_contention(const experiment_results& cells) {
   // A profiler exaggerates it, so its cells count only where there are no others.
   const cell_choice is_profiled = with("profiler", {"cupti"});
   const bool are_all_profiled = std::ranges::all_of(cells.cells(), is_profiled);
@@ -48,7 +48,7 @@ outcome launch_contention(const study& cells) {
   return made;
 }
 
-outcome profiler_cost(const study& cells) {
+outcome profiler_cost(const experiment_results& cells) {
   const auto slower = cells.strongest({"profiler"}, with("profiler", {"cupti"}),
                                       with("profiler", {"off"}), "launch_call", 1.2);
   if (!slower) return std::nullopt;
@@ -62,7 +62,7 @@ outcome profiler_cost(const study& cells) {
 
 // A short kernel's first blocks end before its last begin, which looks the same. So it takes a
 // neighbour.
-outcome low_occupancy(const study& cells) {
+outcome low_occupancy(const experiment_results& cells) {
   std::optional<contrast> gap;
   for (const measured_cell& each : cells.cells()) {
     const double filling =

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "explain/rules.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep::rules {
 namespace {
@@ -17,7 +16,7 @@ std::string grid_of(const measured_cell& cell) {
 }
 
 // How much longer a round trip is than on the smallest grid of its group.
-std::optional<contrast> growth_of(const study& cells, const cell_choice& is_suspect) {
+std::optional<contrast> growth_of(const experiment_results& cells, const cell_choice& is_suspect) {
   std::optional<contrast> kept;
   for (const cell_group& group : cells.groups({"blocks", "threads"})) {
     const measured_cell* smallest = std::ranges::min(group, {}, [](const measured_cell* each) {
@@ -42,7 +41,7 @@ auto launch_and_graph_by_chain(const cell_group& group) {
   return by_chain;
 }
 
-outcome launch_bound_loop(const study& cells) {
+outcome launch_bound_loop(const experiment_results& cells) {
   const auto cured = cells.strongest({"submit"}, with("submit", {"launches"}),
                                      with("submit", {"graph", "fused"}), "step_time", 1.5);
   if (!cured) return std::nullopt;
@@ -57,7 +56,7 @@ outcome launch_bound_loop(const study& cells) {
       {cured->proof}};
 }
 
-outcome launch_bound_trip(const study& cells) {
+outcome launch_bound_trip(const experiment_results& cells) {
   const auto is_cure = [](const measured_cell& each) {
     return each.is("dispatch", {"graph"}) || each.is("poll", {"leader"});
   };
@@ -80,7 +79,7 @@ outcome launch_bound_trip(const study& cells) {
 
 }  // namespace
 
-outcome polling_contention(const study& cells) {
+outcome polling_contention(const experiment_results& cells) {
   const cell_choice many_poll = with("poll", {"every_thread", "per_block"});
   const std::string cause = "Each polling warp reads host memory, and those reads queue up.";
   if (const auto cured =
@@ -120,7 +119,7 @@ outcome polling_contention(const study& cells) {
       fmt::format("poll: [leader, {}]", grown->greater->text("poll"))};
 }
 
-outcome launch_bound(const study& cells) {
+outcome launch_bound(const experiment_results& cells) {
   if (outcome found = launch_bound_loop(cells)) return found;
   if (outcome found = launch_bound_trip(cells)) return found;
   std::optional<contrast> bound;
@@ -140,7 +139,7 @@ outcome launch_bound(const study& cells) {
                  "dispatch: [launch, graph, persistent], under plugin: roundtrip"};
 }
 
-outcome graph_pays(const study& cells) {
+outcome graph_pays(const experiment_results& cells) {
   for (const cell_group& group : cells.groups({"dispatch", "chain"})) {
     const auto by_chain = launch_and_graph_by_chain(group);
     std::vector<contrast> gains;  // unbroken, up to the longest chain
@@ -166,7 +165,7 @@ outcome graph_pays(const study& cells) {
   return std::nullopt;
 }
 
-outcome full_queue(const study& cells) {
+outcome full_queue(const experiment_results& cells) {
   std::optional<contrast> blocked;
   for (const measured_cell& each : cells.cells())
     keep_strongest(blocked, exceeds(each, "blocked_enqueue_time", "enqueue_time", 1.5));

@@ -1,12 +1,8 @@
-#include "explain/study.hpp"
-
-#include <algorithm>
-#include <map>
+#include "explain/experiment_results.hpp"
 
 #include "analysis/comparison.hpp"
-#include "model/quantity.hpp"
+#include "base/quantity.hpp"
 #include "model/readable.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -142,19 +138,20 @@ evidence figure_of(const measured_cell& cell, std::string_view metric) {
           {}};
 }
 
-study::study(const run_record& run, const std::string& experiment) : facts_(&run.environment) {
+experiment_results::experiment_results(const run_record& run, const std::string& experiment)
+    : facts_(&run.environment) {
   for (const cell_record& each : run.cells) {
     if (each.identity.experiment == experiment && each.status == cell_status::ok)
       cells_.emplace_back(each);
   }
 }
 
-double study::fact(const std::string& name) const {
+double experiment_results::fact(const std::string& name) const {
   return number_in(fact_or_empty(*facts_, name));
 }
 
 // By keys, which lack defaults. So a cell meets one in which a further parameter applies.
-std::vector<cell_group> study::groups(const std::set<std::string>& varied) const {
+std::vector<cell_group> experiment_results::groups(const std::set<std::string>& varied) const {
   std::vector<cell_group> all;
   std::map<std::string, std::size_t> positions;
   for (const measured_cell& each : cells_) {
@@ -165,10 +162,11 @@ std::vector<cell_group> study::groups(const std::set<std::string>& varied) const
   return all;
 }
 
-std::optional<contrast> study::strongest(const std::set<std::string>& varied,
-                                         const cell_choice& is_suspect,
-                                         const cell_choice& is_control, std::string_view metric,
-                                         double factor) const {
+std::optional<contrast> experiment_results::strongest(const std::set<std::string>& varied,
+                                                      const cell_choice& is_suspect,
+                                                      const cell_choice& is_control,
+                                                      std::string_view metric,
+                                                      double factor) const {
   std::optional<contrast> kept;
   if (std::ranges::none_of(cells_, is_suspect)) return kept;
   for (const cell_group& group : groups(varied)) {
@@ -186,9 +184,9 @@ std::optional<contrast> study::strongest(const std::set<std::string>& varied,
   return kept;
 }
 
-const measured_cell* study::uncontrolled(const std::set<std::string>& varied,
-                                         const cell_choice& is_suspect,
-                                         const cell_choice& is_control) const {
+const measured_cell* experiment_results::uncontrolled(const std::set<std::string>& varied,
+                                                      const cell_choice& is_suspect,
+                                                      const cell_choice& is_control) const {
   if (std::ranges::none_of(cells_, is_suspect)) return nullptr;
   for (const cell_group& group : groups(varied)) {
     if (std::ranges::any_of(group, [&](const measured_cell* each) { return is_control(*each); }))

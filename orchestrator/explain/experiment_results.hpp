@@ -76,9 +76,9 @@ void keep_strongest(std::optional<contrast>& kept, const std::optional<contrast>
 evidence figure_of(const measured_cell& cell, std::string_view metric);
 
 // The ok cells of one experiment in one run.
-class study {
+class experiment_results {
  public:
-  study(const run_record& run, const std::string& experiment);
+  experiment_results(const run_record& run, const std::string& experiment);
 
   [[nodiscard]] const std::vector<measured_cell>& cells() const { return cells_; }
   [[nodiscard]] double fact(const std::string& name) const;  // 0 if it isn't known

@@ -1,7 +1,5 @@
 #include "explain/explain.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "explain/overview.hpp"
@@ -37,15 +35,15 @@ double weight_of(const finding& found) {
 
 }  // namespace
 
-explanation explain(const run_record& run) {
+explanation explain(const run_record& run, const manifest_source& manifest_of) {
   explanation made;
   for (const experiment_info& experiment : run.experiments) {
-    const study cells(run, experiment.name);
+    const experiment_results cells(run, experiment.name);
     for (const auto rule : all_rules) {
       rules::outcome found = rule(cells);
       if (found) made.findings.emplace_back(std::move(*found)).experiment = experiment.name;
     }
-    overview seen = overview_of(cells, experiment.measure);
+    overview seen = overview_of(cells, manifest_of(experiment), experiment.measure);
     if (!seen.best.empty() || !seen.axes.empty())
       made.overviews.emplace_back(std::move(seen)).experiment = experiment.name;
   }

@@ -26,7 +26,7 @@ std::string mode_of(const measured_cell& cell) {
 
 }  // namespace
 
-outcome managed_faults(const study& cells) {
+outcome managed_faults(const experiment_results& cells) {
   const auto is_cure = [](const measured_cell& each) {
     return each.is("memory", {"managed_prefetch"}) || is_copied(each) ||
            (each.is("memory", {"managed"}) && each.is("init", {"device"}));
@@ -66,7 +66,7 @@ outcome managed_faults(const study& cells) {
       "memory: [managed, managed_prefetch, pinned]"};
 }
 
-outcome managed_launch(const study& cells) {
+outcome managed_launch(const experiment_results& cells) {
   const auto is_plain = [](const measured_cell& each) {
     return !each.text("memory").empty() && !is_managed(each);
   };
@@ -93,13 +93,12 @@ outcome managed_launch(const study& cells) {
                              "initialise it on the device.",
                {shown.proof}};
   if (slow && idle) made.proof.push_back(idle->proof);
-  if (!is_attached && std::ranges::none_of(cells.cells(), with("memory", {"managed_attached"}))) {
+  if (!is_attached && std::ranges::none_of(cells.cells(), with("memory", {"managed_attached"})))
     made.axis_to_add = "memory: [managed, managed_attached]";
-  }
   return made;
 }
 
-outcome zero_copy_reuse(const study& cells) {
+outcome zero_copy_reuse(const experiment_results& cells) {
   const std::string cause =
       "Zero-copy data isn't kept near the SMs, so every launch fetches it from host memory again.";
   const auto is_reused = [](const measured_cell& each) {
@@ -132,7 +131,7 @@ outcome zero_copy_reuse(const study& cells) {
                  "reuse: [1, 4, 16], under plugin: lifecycle"};
 }
 
-outcome bandwidth_roof(const study& cells) {
+outcome bandwidth_roof(const experiment_results& cells) {
   const measured_cell* top = nullptr;
   for (const measured_cell& each : cells.cells()) {
     const double share = each.value("peak_bandwidth_share").value_or(0);

@@ -1,12 +1,10 @@
 #include <fmt/format.h>
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
 #include "explain/rules.hpp"
 #include "model/readable.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep::rules {
 namespace {
@@ -35,7 +33,7 @@ std::optional<modes> modes_in(std::vector<double> values) {
 
 }  // namespace
 
-outcome throttling(const study& cells) {
+outcome throttling(const experiment_results& cells) {
   const auto is_throttled = [](const measured_cell& each) {
     return !each.record().throttle().empty();
   };
@@ -61,7 +59,7 @@ outcome throttling(const study& cells) {
   return made;
 }
 
-outcome bimodal(const study& cells) {
+outcome bimodal(const experiment_results& cells) {
   for (const measured_cell& cell : cells.cells()) {
     for (const result& each : cell.record().results) {
       if (!each.measured.decides || !each.total) continue;
@@ -85,7 +83,7 @@ outcome bimodal(const study& cells) {
   return std::nullopt;
 }
 
-outcome noisy(const study& cells) {
+outcome noisy(const experiment_results& cells) {
   const double too_wide = 0.15;
   std::size_t count = 0;
   double widest = too_wide;

@@ -1,17 +1,13 @@
 #include "explain/overview.hpp"
 
-#include <algorithm>
-#include <map>
-
 #include "analysis/statistics.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
 
 using name_set = std::set<std::string>;
 
-name_set varying_in(const study& cells) {
+name_set varying_in(const experiment_results& cells) {
   name_set names;
   std::map<std::string, std::string> first;
   for (const measured_cell& each : cells.cells()) {
@@ -22,48 +18,32 @@ name_set varying_in(const study& cells) {
   return names;
 }
 
-// kernel_time can't tell memory modes apart, since it leaves out their transfers.
-std::optional<metric> headline_of(const study& cells, const name_set& varying) {
+// Only a total can tell memory modes apart, since other times leave out their transfers.
+std::optional<metric> headline_of(const experiment_results& cells, const manifest& declared,
+                                  const name_set& varying) {
   std::optional<metric> chosen;
   for (const result& each : cells.cells().front().record().results) {
     const metric& one = each.measured;
     if (one.better == direction::neither) continue;
-    if (!chosen || (one.decides && !chosen->decides) ||
-        (one.name == "total_time" && varying.contains("memory")))
+    const declared_metric* known = declared.find_metric(one.name);
+    const bool is_total = known != nullptr && known->kind == metric_kind::total;
+    if (!chosen || (one.decides && !chosen->decides) || (is_total && varying.contains("memory")))
       chosen = one;
   }
   return chosen;
 }
 
+// A rate of arithmetic, or else of bytes, times the first time that decides. 0 if it isn't known.
 double amount_of_work(const measured_cell& cell) {
-  return cell.value("flops").value_or(cell.value("bandwidth").value_or(0)) *
-         cell.value("kernel_time").value_or(0);
-}
-
-// Cells that differ in it answer different questions, so neither is the better.
-bool sets_the_work(const study& cells, const std::string& parameter) {
-  static const name_set known{"kernel",     "elements",
-                              "duration",   "intensity",
-                              "chain",      "period",
-                              "steps",      "launches_per_step",
-                              "reuse",      "clear",
-                              "cache",      "streams",
-                              "background", "idle_buffers",
-                              "width",      "height",
-                              "depth",      "rows",
-                              "columns",    "cols",
-                              "size",       "side",
-                              "length",     "count",
-                              "batch",      "n",
-                              "m",          "k"};
-  static const name_set tuning{"blocks", "threads", "memory"};
-  if (known.contains(parameter)) return true;
-  return !tuning.contains(parameter) &&
-         std::ranges::any_of(cells.groups({parameter}), [](const cell_group& group) {
-           std::set<double> amounts;
-           for (const measured_cell* each : group) amounts.insert(amount_of_work(*each));
-           return *amounts.rbegin() > 1.25 * *amounts.begin();
-         });
+  const auto first = [&](std::string_view unit, bool must_decide) -> std::optional<double> {
+    for (const auto& [measured, total, rounds] : cell.record().results) {
+      if (total && measured.unit.ends_with(unit) && (measured.decides || !must_decide))
+        return total->value;
+    }
+    return std::nullopt;
+  };
+  return first("FLOP/s", false).value_or(first("B/s", false).value_or(0)) *
+         first("us", true).value_or(0);
 }
 
 class ranking {
@@ -87,12 +67,50 @@ class ranking {
                                           : exceeds(best, other, by_.name, 1 + margin_);
   }
 
+  // Whether the figures could be those of more and more work, as a number grows. A time then never
+  // falls. A rate may rise or fall, but not both.
+  [[nodiscard]] bool follows_size(const std::vector<cell_group>& groups,
+                                  const std::string& parameter) const {
+    bool improves = false;
+    bool worsens = false;
+    for (const cell_group& all : groups) {
+      cell_group group = sorted(all);
+      std::ranges::sort(group, {}, [&](const auto* each) { return each->number(parameter); });
+      for (std::size_t i = 1, best = 0, worst = 0; i < group.size(); ++i) {
+        improves = improves || beats(*group[i], *group[worst]);
+        worsens = worsens || beats(*group[best], *group[i]);
+        if (sorted({group[i], group[best]}).front() == group[i]) best = i;
+        if (sorted({group[i], group[worst]}).back() == group[i]) worst = i;
+      }
+    }
+    return !improves || (!worsens && by_.better == direction::higher);
+  }
+
   [[nodiscard]] const std::string& name() const { return by_.name; }
 
  private:
   metric by_;
   double margin_;
 };
+
+// A declared role decides. Otherwise the figures do, and never the parameter's name.
+bool is_size(const experiment_results& cells, const std::string& name, const parameter* declared,
+             const ranking& rank) {
+  if (declared != nullptr && declared->role) return declared->role == parameter_role::size;
+  const std::vector<cell_group> groups = cells.groups({name});
+  bool knows_the_work = false;
+  for (const cell_group& group : groups) {
+    std::set<double> amounts;
+    for (const measured_cell* each : group) amounts.insert(amount_of_work(*each));
+    if (*amounts.rbegin() > 1.25 * *amounts.begin()) return true;
+    knows_the_work = knows_the_work || *amounts.begin() > 0;
+  }
+  const auto is_word = [&](const measured_cell& each) {
+    return !each.is(name, {"", "0"}) && each.number(name) == 0;
+  };
+  return !knows_the_work && (declared == nullptr || !declared->is_define) &&
+         std::ranges::none_of(cells.cells(), is_word) && rank.follows_size(groups, name);
+}
 
 std::optional<best_cell> best_of(const cell_group& group, const ranking& rank, const name_set& work,
                                  const name_set& choices) {
@@ -107,7 +125,7 @@ std::optional<best_cell> best_of(const cell_group& group, const ranking& rank, c
   return made.tied.size() + 1 < group.size() ? std::optional(made) : std::nullopt;
 }
 
-std::optional<axis_effect> effect_of(const study& cells, const std::string& axis,
+std::optional<axis_effect> effect_of(const experiment_results& cells, const std::string& axis,
                                      const ranking& rank) {
   std::vector<double> ratios;
   std::optional<contrast> widest;
@@ -124,18 +142,19 @@ std::optional<axis_effect> effect_of(const study& cells, const std::string& axis
 
 }  // namespace
 
-overview overview_of(const study& cells, const measure_settings& settings) {
+overview overview_of(const experiment_results& cells, const manifest& declared,
+                     const measure_settings& settings) {
   overview made;
   if (cells.cells().size() < 2) return made;
   name_set varying = varying_in(cells);
-  const std::optional<metric> headline = headline_of(cells, varying);
+  const std::optional<metric> headline = headline_of(cells, declared, varying);
   if (!headline) return made;
   const ranking rank(*headline, settings.margin_of(headline->name));
 
   name_set work;
   name_set choices;
   for (const std::string& name : varying)
-    (sets_the_work(cells, name) ? work : choices).insert(name);
+    (is_size(cells, name, declared.find_parameter(name), rank) ? work : choices).insert(name);
   for (const cell_group& group : cells.groups(choices)) {
     if (auto best = best_of(rank.sorted(group), rank, work, choices))
       made.best.push_back(std::move(*best));

@@ -2,38 +2,39 @@
 
 #include <optional>
 
-#include "explain/study.hpp"
+#include "explain/experiment_results.hpp"
 
-// Each rule gives its strongest case in a study, if it has one. docs/explain.md has the thresholds.
+// Each rule gives its strongest case in an experiment, if it has one. docs/explain.md has the
+// thresholds.
 namespace gpusweep::rules {
 
 using outcome = std::optional<finding>;
 
 // dispatch_rules.cpp
-outcome polling_contention(const study& cells);
-outcome launch_bound(const study& cells);
-outcome graph_pays(const study& cells);
-outcome full_queue(const study& cells);
+outcome polling_contention(const experiment_results& cells);
+outcome launch_bound(const experiment_results& cells);
+outcome graph_pays(const experiment_results& cells);
+outcome full_queue(const experiment_results& cells);
 
 // memory_rules.cpp
-outcome managed_faults(const study& cells);
-outcome managed_launch(const study& cells);
-outcome zero_copy_reuse(const study& cells);
-outcome bandwidth_roof(const study& cells);
+outcome managed_faults(const experiment_results& cells);
+outcome managed_launch(const experiment_results& cells);
+outcome zero_copy_reuse(const experiment_results& cells);
+outcome bandwidth_roof(const experiment_results& cells);
 
 // stream_rules.cpp
-outcome default_stream(const study& cells);
-outcome pageable_copies(const study& cells);
-outcome concurrency_limit(const study& cells);
+outcome default_stream(const experiment_results& cells);
+outcome pageable_copies(const experiment_results& cells);
+outcome concurrency_limit(const experiment_results& cells);
 
 // contention_rules.cpp
-outcome launch_contention(const study& cells);
-outcome profiler_cost(const study& cells);
-outcome low_occupancy(const study& cells);
+outcome launch_contention(const experiment_results& cells);
+outcome profiler_cost(const experiment_results& cells);
+outcome low_occupancy(const experiment_results& cells);
 
 // noise_rules.cpp
-outcome throttling(const study& cells);
-outcome bimodal(const study& cells);
-outcome noisy(const study& cells);
+outcome throttling(const experiment_results& cells);
+outcome bimodal(const experiment_results& cells);
+outcome noisy(const experiment_results& cells);
 
 }  // namespace gpusweep::rules

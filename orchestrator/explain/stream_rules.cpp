@@ -4,7 +4,7 @@
 
 namespace gpusweep::rules {
 
-outcome default_stream(const study& cells) {
+outcome default_stream(const experiment_results& cells) {
   const auto is_fenced = [](const measured_cell& each) {
     return each.number("streams") > 1 && each.is("event", {"default_stream"}) &&
            each.is("stream_kind", {"blocking", "per_thread"});
@@ -38,7 +38,7 @@ outcome default_stream(const study& cells) {
   return made;
 }
 
-outcome pageable_copies(const study& cells) {
+outcome pageable_copies(const experiment_results& cells) {
   const auto is_serial = [](const measured_cell& each) {
     return each.is("memory", {"pageable"}) && each.number("streams") > 1 &&
            each.value("copy_overlap").value_or(100) < 25;
@@ -66,7 +66,7 @@ outcome pageable_copies(const study& cells) {
   return made;
 }
 
-outcome concurrency_limit(const study& cells) {
+outcome concurrency_limit(const experiment_results& cells) {
   const double limit = cells.fact("concurrent_kernels");
   const auto is_beyond = [&](const measured_cell& each) {
     return each.number("streams") > limit && each.value("peak_concurrency") == limit;

@@ -1,10 +1,7 @@
 #include "model/cell.hpp"
 
-#include <algorithm>
 #include <iomanip>
 #include <sstream>
-
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -83,10 +80,7 @@ std::string cell::params_json() const {
 }
 
 std::string cell::settings_text() const {
-  std::vector<const setting*> all;
-  all.reserve(settings.size());
-  for (const setting_ptr& each : settings) all.push_back(each.get());
-  return key_of(std::move(all));
+  return key_of(transformed(settings, [](const setting_ptr& each) { return each.get(); }));
 }
 
 cell make_cell(const manifest& plugin, std::span<const setting_ptr> given) {
@@ -123,9 +117,8 @@ value_map parse_settings(std::string_view text) {
 
 cell parse_cell(const manifest& plugin, std::string_view text) {
   std::vector<setting_ptr> given;
-  for (const auto& [name, value] : parse_settings(text)) {
+  for (const auto& [name, value] : parse_settings(text))
     given.push_back(plugin.parameter_named(name).parse(value));
-  }
   return make_cell(plugin, given);
 }
 

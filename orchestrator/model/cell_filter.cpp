@@ -1,10 +1,6 @@
 #include "model/cell_filter.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-
-#include "model/error.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 
@@ -20,14 +16,11 @@ std::vector<std::vector<setting_ptr>> parse_alternatives(const manifest& plugin,
                                                          const assignment& given) {
   const parameter* spec = plugin.find_parameter(given.key);
   if (spec == nullptr || spec->type == parameter_type::dimensions ||
-      (spec->type == parameter_type::text && !spec->is_declared)) {
+      (spec->type == parameter_type::text && !spec->is_own)) {
     return {plugin.parse(given.key, given.value)};
   }
-  std::vector<std::vector<setting_ptr>> alternatives;
-  for (const std::string& value : split(given.value, ',')) {
-    alternatives.push_back({spec->parse(trim(value))});
-  }
-  return alternatives;
+  return transformed(split(given.value, ','),
+                     [&](const auto& value) { return std::vector{spec->parse(trim(value))}; });
 }
 
 void cell_filter::allow(const std::string& key, std::vector<setting_ptr> alternative) {

@@ -1,10 +1,6 @@
 #include "model/manifest.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-
-#include "model/error.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -18,36 +14,28 @@ const Named* find_in(const std::vector<Named>& all, std::string_view wanted) {
   return found == all.end() ? nullptr : &*found;
 }
 
-template <class Named>
-std::vector<std::string> names_in(const std::vector<Named>& all) {
-  std::vector<std::string> names;
-  names.reserve(all.size());
-  for (const Named& one : all) names.push_back(one.name);
-  return names;
-}
-
 }  // namespace
 
 const parameter* manifest::find_parameter(std::string_view wanted) const {
   return takes_axes && wanted == "grid" ? nullptr : find_in(parameters, wanted);
 }
 
-const metric* manifest::find_metric(std::string_view wanted) const {
+const declared_metric* manifest::find_metric(std::string_view wanted) const {
   return find_in(metrics, wanted);
 }
 
 const parameter& manifest::parameter_named(std::string_view wanted) const {
   if (const parameter* found = find_parameter(wanted)) return *found;
-  auto names = names_in(parameters);
+  auto names = transformed(parameters, &parameter::name);
   if (takes_axes) names.emplace_back("grid");
   throw input_error(fmt::format("unknown parameter {} for the plugin {}{}", json_quote(wanted),
                                 name, suggest(wanted, names)));
 }
 
-const metric& manifest::metric_named(std::string_view wanted) const {
-  if (const metric* found = find_metric(wanted)) return *found;
+const declared_metric& manifest::metric_named(std::string_view wanted) const {
+  if (const auto* found = find_metric(wanted)) return *found;
   throw input_error(fmt::format("unknown metric {} for the plugin {}{}", json_quote(wanted), name,
-                                suggest(wanted, names_in(metrics))));
+                                suggest(wanted, transformed(metrics, &metric::name))));
 }
 
 bool manifest::is_grid(std::string_view key) const {

@@ -27,8 +27,8 @@ struct manifest {
   int method = 1;
   bool takes_axes = false;
   std::vector<parameter> parameters;  // a parameter's conditions name only earlier ones
-  std::vector<metric> metrics;
-  std::vector<metric> series;
+  std::vector<declared_metric> metrics;
+  std::vector<declared_metric> series;
   build_recipe build;
   std::filesystem::path directory;  // holds plugin.yaml and the libraries
   std::string text;                 // the file, byte for byte
@@ -38,11 +38,11 @@ struct manifest {
 
   // Lookups take any spelling of a name, and return null if there is none.
   [[nodiscard]] const parameter* find_parameter(std::string_view wanted) const;
-  [[nodiscard]] const metric* find_metric(std::string_view wanted) const;
+  [[nodiscard]] const declared_metric* find_metric(std::string_view wanted) const;
 
   // These throw an input_error, without a position, that suggests the nearest name.
   [[nodiscard]] const parameter& parameter_named(std::string_view wanted) const;
-  [[nodiscard]] const metric& metric_named(std::string_view wanted) const;
+  [[nodiscard]] const declared_metric& metric_named(std::string_view wanted) const;
 
   // `grid` is no parameter, but stands for `blocks` and `threads`.
   [[nodiscard]] bool is_grid(std::string_view key) const;

@@ -1,5 +1,6 @@
 #include "model/measure_settings.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace gpusweep {
@@ -9,17 +10,22 @@ double measure_settings::margin_of(const std::string& metric) const {
   return found == metric_margins.end() ? margin : found->second;
 }
 
+bool measure_settings::takes(std::string_view pass_name) const {
+  const auto found = passes.find(pass_name);
+  return found != passes.end() ? found->second
+                               : std::ranges::find(all_passes, pass_name, &pass::name)->by_default;
+}
+
 std::string measure_settings::to_json() const {
-  return nlohmann::json{{"rounds", rounds},
-                        {"timeout_ns", timeout.count()},
-                        {"min_samples", min_samples},
-                        {"max_samples", max_samples},
-                        {"budget_ns", budget.count()},
-                        {"margin", margin},
-                        {"metric_margins", metric_margins},
-                        {"trace", trace},
-                        {"timeline", timeline}}
-      .dump();
+  nlohmann::json json{{"rounds", rounds},
+                      {"timeout_ns", timeout.count()},
+                      {"min_samples", min_samples},
+                      {"max_samples", max_samples},
+                      {"budget_ns", budget.count()},
+                      {"margin", margin},
+                      {"metric_margins", metric_margins}};
+  for (const pass& each : all_passes) json[each.name] = takes(each.name);
+  return json.dump();
 }
 
 measure_settings measure_settings::from_json(const std::string& text) {
@@ -32,8 +38,8 @@ measure_settings measure_settings::from_json(const std::string& text) {
   read.budget = std::chrono::nanoseconds(json.value("budget_ns", read.budget.count()));
   read.margin = json.value("margin", read.margin);
   read.metric_margins = json.value("metric_margins", read.metric_margins);
-  read.trace = json.value("trace", read.trace);
-  read.timeline = json.value("timeline", read.timeline);
+  for (const pass& each : all_passes)
+    read.passes.emplace(each.name, json.value(std::string(each.name), each.by_default));
   return read;
 }
 

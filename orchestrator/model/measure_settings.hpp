@@ -4,6 +4,8 @@
 #include <map>
 #include <string>
 
+#include "model/pass.hpp"
+
 namespace gpusweep {
 
 // An experiment's `measure:` section.
@@ -18,10 +20,10 @@ struct measure_settings {
   std::chrono::nanoseconds budget = std::chrono::milliseconds(20);  // for one metric in one round
   double margin = 0.05;  // a smaller change between two runs is no finding
   std::map<std::string, double> metric_margins;
-  bool trace = true;
-  bool timeline = false;
+  std::map<std::string, bool, std::less<>> passes;  // those that were switched on or off
 
   [[nodiscard]] double margin_of(const std::string& metric) const;
+  [[nodiscard]] bool takes(std::string_view pass_name) const;
 
   [[nodiscard]] std::string to_json() const;
   static measure_settings from_json(const std::string& text);

@@ -1,24 +1,31 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <string>
-#include <string_view>
+
+#include "base/enum_names.hpp"
 
 namespace gpusweep {
 
-enum class direction : std::uint8_t { lower, higher, neither };
-constexpr auto enum_names(direction /*tag*/) {
-  return std::to_array<std::string_view>({"lower", "higher", "neither"});
-}
+GPUSWEEP_ENUM(direction, lower, higher, neither);
+
+// A `total` is a time from end to end, with the transfers of the memory mode. A `phase` is one
+// stretch of that time.
+GPUSWEEP_ENUM(metric_kind, plain, total, phase);
 
 struct metric {
   std::string name;
   std::string unit = "us";
   direction better = direction::lower;
   bool decides = false;  // a regression in it sets the exit status
+};
+
+// A metric or a series, with what only its manifest knows.
+struct declared_metric : metric {
   std::string description;
-  bool traced = false;  // measured in a pass of its own, after all that the host times
+  std::string pass;  // that records it; empty for the timed round
+  metric_kind kind = metric_kind::plain;
+  std::string repeats;  // a parameter that counts how often this phase occurs
+  std::string against;  // a metric that a chart of this series shows as the true value
 };
 
 }  // namespace gpusweep

@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 #include <cmath>
 
-#include "model/error.hpp"
-#include "model/quantity.hpp"
-#include "model/text.hpp"
-#include "sdk/user/definition.hpp"
+#include "base/quantity.hpp"
+#include "protocol/worker.hpp"
 
 namespace gpusweep {
 namespace {
@@ -88,7 +86,7 @@ setting_ptr parameter::parse(std::string_view text) const {
     throw input_error(fmt::format("unknown {} {}{}", noun.empty() ? name + " value" : noun,
                                   json_quote(text), suggest(text, words)));
   }
-  if (type == parameter_type::text && is_declared) return parse_number_or_word(*this, trim(text));
+  if (type == parameter_type::text && is_own) return parse_number_or_word(*this, trim(text));
   if (type == parameter_type::text) return word_setting(name, text);
   if (type == parameter_type::boolean) return parse_boolean(*this, text);
   if (type == parameter_type::dimensions) return parse_dimensions(*this, text);
@@ -123,7 +121,7 @@ std::string parameter::number_text(double number) const {
 
 bool parameter::is_numeric() const {
   return type != parameter_type::choice && type != parameter_type::boolean &&
-         (type != parameter_type::text || is_declared);
+         (type != parameter_type::text || is_own);
 }
 
 bool parameter::takes_fractions() const {
@@ -131,11 +129,11 @@ bool parameter::takes_fractions() const {
 }
 
 bool parameter::is_in_key(const setting& value) const {
-  return is_declared ? value.text != sdk::unset_define : value.text != default_value->text;
+  return is_own ? value.text != protocol::unset_define : value.text != default_value->text;
 }
 
 std::string parameter::wire_name() const {
-  return is_declared ? sdk::declared_prefix + name : name;
+  return is_own ? protocol::own_prefix + name : name;
 }
 
 std::string parameter::applies_when_text() const {
@@ -154,9 +152,8 @@ std::string parameter::applies_when_text() const {
 setting_ptr untyped_setting(std::string_view name, std::string_view text) {
   const auto parts = split_quantity(text);
   // Long digit strings are identifiers, and would lose digits as numbers.
-  if (parts && parts->unit.empty() && std::abs(parts->number) < 0x1p53) {
+  if (parts && parts->unit.empty() && std::abs(parts->number) < 0x1p53)
     return literal_setting(name, real_text(parts->number));
-  }
   return word_setting(name, text);
 }
 

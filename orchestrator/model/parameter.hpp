@@ -1,35 +1,23 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/enum_names.hpp"
+
 namespace gpusweep {
 
-enum class parameter_type : std::uint8_t {
-  choice,
-  count,
-  size,
-  duration,
-  real,
-  boolean,
-  dimensions,
-  text
-};
-constexpr auto enum_names(parameter_type /*tag*/) {
-  return std::to_array<std::string_view>(
-      {"choice", "count", "size", "duration", "real", "boolean", "dimensions", "text"});
-}
+GPUSWEEP_ENUM(parameter_type, choice, count, size, duration, real, boolean, dimensions, text);
 
 // Cells that differ in a `process` parameter can't share a worker.
-enum class parameter_scope : std::uint8_t { cell, process };
-constexpr auto enum_names(parameter_scope /*tag*/) {
-  return std::to_array<std::string_view>({"cell", "process"});
-}
+GPUSWEEP_ENUM(parameter_scope, cell, process);
+
+// A `size` sets what work is done, so cells that differ in one aren't ranked against each other. A
+// `setting` chooses how the same work is done.
+GPUSWEEP_ENUM(parameter_role, size, setting);
 
 // One parameter with one value. All spellings of a value give equal settings.
 struct setting {
@@ -54,11 +42,13 @@ struct parameter {
   std::string noun;  // what errors call a value: "memory mode"
   parameter_type type = parameter_type::text;
   parameter_scope scope = parameter_scope::cell;
-  std::vector<std::string> words;  // a choice's values, or words that may stand for a number
-  bool is_axis = false;            // belongs to the four axes
-  bool is_declared = false;  // by an experiment's kernel. As `text`, it takes numbers and words
-  bool per_sm = false;       // takes N/sm
-  std::optional<double> minimum;  // in bytes and nanoseconds for sizes and durations
+  std::optional<parameter_role> role;  // without one, `explain` infers it
+  std::vector<std::string> words;      // a choice's values, or words that may stand for a number
+  bool is_axis = false;                // belongs to the four axes
+  bool is_own = false;                 // of an own kernel. As `text`, it takes numbers and words
+  bool is_define = false;              // an own kernel's macro
+  bool per_sm = false;                 // takes N/sm
+  std::optional<double> minimum;       // in bytes and nanoseconds for sizes and durations
   std::optional<double> maximum;
   std::vector<std::string> own_worker;  // values that leave their mark on a process
   setting_ptr default_value;
@@ -73,10 +63,10 @@ struct parameter {
   [[nodiscard]] bool is_numeric() const;
   [[nodiscard]] bool takes_fractions() const;
 
-  // A file may change a default of its own, so a key names each declared value.
+  // A file may change a default of its own, so a key names each value of an own parameter.
   [[nodiscard]] bool is_in_key(const setting& value) const;
 
-  // What plugins call it. A declared one has a prefix, since it may shadow one of theirs.
+  // What plugins call it. An own one has a prefix, since it may shadow one of theirs.
   [[nodiscard]] std::string wire_name() const;
 
   // "kernel is spin", "streams is not default". Empty if it always applies.

@@ -1,28 +1,18 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "model/round_outcome.hpp"
 #include "model/target.hpp"
+#include "protocol/agent.hpp"
 
 namespace gpusweep {
 
-// Something that would spoil a measurement, and what to do about it.
-struct spoiler {
-  std::string kind;  // clocks, process or heat
-  std::string problem;
-  std::string fix;
-};
+using protocol::timing_hazard;
 
-enum class target_state : std::uint8_t { ready, busy, unusable, stale, not_deployed, unreachable };
-constexpr auto enum_names(target_state /*tag*/) {
-  return std::to_array<std::string_view>(
-      {"ready", "busy", "unusable", "stale", "not_deployed", "unreachable"});
-}
+GPUSWEEP_ENUM(target_state, ready, busy, unusable, stale, not_deployed, unreachable);
 
 struct probe_result {
   target where;
@@ -30,7 +20,7 @@ struct probe_result {
   std::string detail;  // why it isn't ready
   fact_map facts;
   telemetry sensors;
-  std::vector<spoiler> spoilers;
+  std::vector<timing_hazard> hazards;
 };
 
 }  // namespace gpusweep

@@ -1,9 +1,7 @@
 #include "model/readable.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
-#include <vector>
 
 namespace gpusweep {
 namespace {

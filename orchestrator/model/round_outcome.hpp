@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/status.hpp"
-#include "model/telemetry.hpp"
 
 namespace gpusweep {
 
@@ -16,11 +16,33 @@ inline std::string fact_or_empty(const fact_map& facts, const std::string& key) 
   return found == facts.end() ? "" : found->second;
 }
 
+// Plugins and exports that predate `verified` say it only at the start of their note.
+inline bool is_unverified_note(const std::string& detail) {
+  return detail.starts_with("unverified");
+}
+
+// The device's sensors, read just after one round of one cell. Every reading is optional.
+struct telemetry {
+  int round = 0;
+  std::optional<double> sm_clock_mhz;
+  std::optional<double> memory_clock_mhz;
+  std::optional<double> temperature_c;
+  std::optional<double> power_w;
+  std::string throttle;  // thermal, power or hardware; empty if it wasn't throttled
+  std::string power_mode;
+
+  [[nodiscard]] bool empty() const {
+    return !sm_clock_mhz && !memory_clock_mhz && !temperature_c && !power_w && throttle.empty() &&
+           power_mode.empty();
+  }
+};
+
 // What a worker reports for one cell in one round.
 struct round_outcome {
   cell_status status = cell_status::ok;
   std::string detail;
   fact_map facts;  // resolved_blocks, resolved_threads
+  bool verified = true;
   std::map<std::string, std::vector<double>> samples;
   std::map<std::string, std::vector<double>> series;
   std::map<std::string, std::string> attachments;

@@ -1,10 +1,6 @@
 #include "model/run.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-
-#include "model/error.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 
@@ -27,13 +23,15 @@ const experiment_info* run_record::find_experiment(std::string_view name) const 
   return found == experiments.end() ? nullptr : &*found;
 }
 
-const cell_record* run_record::find_cell(const cell_identity& cell) const {
-  const auto found = std::ranges::find_if(cells, [&](const cell_record& each) {
-    const cell_identity& other = each.identity;
-    return other.key == cell.key && other.experiment == cell.experiment &&
-           other.plugin == cell.plugin;
-  });
-  return found == cells.end() ? nullptr : &*found;
+cell_index::cell_index(const run_record* run) {
+  if (run == nullptr) return;
+  for (const cell_record& each : run->cells)
+    cells_[{each.identity.key, each.identity.experiment, each.identity.plugin}] = &each;
+}
+
+const cell_record* cell_index::find_cell(const cell_identity& cell) const {
+  const auto found = cells_.find({cell.key, cell.experiment, cell.plugin});
+  return found == cells_.end() ? nullptr : found->second;
 }
 
 bool run_record::has_lasting_failure(const cell_record& cell) const {

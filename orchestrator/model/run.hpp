@@ -92,6 +92,7 @@ struct cell_record {
   std::string resolved_blocks;
   std::string resolved_threads;
   int rounds_done = 0;
+  bool verified = true;         // false if its outputs were compared with nothing
   std::vector<result> results;  // a cell that isn't ok may list metrics that have no figures
   std::vector<series_record> series;
   std::vector<attachment> attachments;
@@ -102,10 +103,7 @@ struct cell_record {
   // Why the device was throttled in some round. Empty if it never was.
   [[nodiscard]] std::string throttle() const;
 
-  // Its kernel is the experiment's own, and has no `check`.
-  [[nodiscard]] bool is_unverified() const {
-    return status == cell_status::ok && detail.starts_with("unverified");
-  }
+  [[nodiscard]] bool is_unverified() const { return status == cell_status::ok && !verified; }
 };
 
 struct claim_record {
@@ -152,13 +150,22 @@ struct run_record {
 
   [[nodiscard]] const experiment_info* find_experiment(std::string_view name) const;
 
-  [[nodiscard]] const cell_record* find_cell(const cell_identity& cell) const;
-
   // Whether the cell failed, and `nightly` didn't find it fine when it was repeated.
   [[nodiscard]] bool has_lasting_failure(const cell_record& cell) const;
 
   // A failed cell or a failed claim.
   [[nodiscard]] bool has_findings() const;
+};
+
+// Finds the cells of a run, which must outlive this. A null run has none.
+class cell_index {
+ public:
+  explicit cell_index(const run_record* run);
+
+  [[nodiscard]] const cell_record* find_cell(const cell_identity& cell) const;
+
+ private:
+  std::map<std::array<std::string_view, 3>, const cell_record*> cells_;
 };
 
 cell_identity identify(const std::string& experiment, const std::string& plugin, const cell& which);

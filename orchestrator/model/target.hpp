@@ -1,20 +1,16 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "base/enum_names.hpp"
 
 namespace gpusweep {
 
 // Which build of a plugin a target runs: cuda.so or cpu.so.
-enum class backend : std::uint8_t { cuda, cpu };
-constexpr auto enum_names(backend /*tag*/) {
-  return std::to_array<std::string_view>({"cuda", "cpu"});
-}
+GPUSWEEP_ENUM(backend, cuda, cpu);
 
 struct slurm_settings {
   std::map<std::string, std::string> options;  // srun's long options; a flag has an empty value

@@ -1,11 +1,9 @@
 #include "model/timeline.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <map>
 
-#include "model/quantity.hpp"
-#include "model/text.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,22 +1,17 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "model/enum_names.hpp"
+#include "base/enum_names.hpp"
 
-// What happened when in one cell, from the attachment that plugins/sdk/trace/timeline.hpp writes.
+// What happened when in one cell, from the attachment that runtime/sdk/cupti/timeline.hpp writes.
 namespace gpusweep {
 
 inline constexpr const char* timeline_attachment = "timeline";
 
-enum class span_kind : std::uint8_t { phase, call, device, block };
-constexpr auto enum_names(span_kind /*tag*/) {
-  return std::to_array<std::string_view>({"phase", "call", "device", "block"});
-}
+GPUSWEEP_ENUM(span_kind, phase, call, device, block);
 
 struct timeline_span {
   span_kind kind;

@@ -1,11 +1,7 @@
 #include "report/chrome_trace.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
-#include <tuple>
 
-#include "model/text.hpp"
 #include "model/timeline.hpp"
 
 namespace gpusweep {

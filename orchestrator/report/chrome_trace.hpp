@@ -8,7 +8,7 @@ namespace gpusweep {
 
 struct cell_timeline {
   std::string title;
-  std::string spans;  // the attachment, as plugins/sdk/trace/timeline.hpp describes it
+  std::string spans;  // the attachment, as runtime/sdk/cupti/timeline.hpp describes it
 };
 
 // A trace file for Perfetto or chrome://tracing, with one process for each cell. Throws input_error

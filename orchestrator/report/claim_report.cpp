@@ -1,7 +1,6 @@
 #include "report/claim_report.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
 #include "model/readable.hpp"
 

@@ -1,9 +1,5 @@
 #include "report/compare_report.hpp"
 
-#include <fmt/format.h>
-#include <algorithm>
-#include <set>
-
 #include "model/readable.hpp"
 #include "report/parameter_columns.hpp"
 
@@ -72,9 +68,8 @@ line_groups align(const std::vector<target_results>& targets) {
 table exact_rows(const std::vector<target_results>& targets, const line_groups& groups) {
   table rows{{"experiment", "cell", "metric", "unit"}, {}};
   for (const target_results& each : targets) {
-    for (const char* suffix : {"", "_ratio", "_status", "_started_at", "_power_mode"}) {
+    for (const char* suffix : {"", "_ratio", "_status", "_started_at", "_power_mode"})
       rows.columns.push_back(each.target + suffix);
-    }
   }
   for (const auto& group : groups) {
     for (const line& each : group.second) {

@@ -1,8 +1,6 @@
 #include "report/diff_report.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
 
 #include "model/readable.hpp"
 
@@ -57,10 +55,8 @@ std::vector<field> readable_row(const diff_row& row) {
 std::string verdict_counts(const std::vector<diff_row>& rows) {
   std::map<verdict, int> counts;
   for (const diff_row& row : rows) ++counts[row.outcome];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [outcome, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
+  const auto parts = transformed(
+      counts, [](auto each) { return fmt::format("{} {}", each.second, name_of(each.first)); });
   return parts.empty() ? "Neither side has a figure." : join(parts, ", ");
 }
 

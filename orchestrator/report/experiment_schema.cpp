@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "model/embedded.hpp"
-#include "model/enum_names.hpp"
+#include "base/embedded.hpp"
+#include "model/pass.hpp"
 
 namespace gpusweep {
 namespace {
@@ -64,6 +64,10 @@ void define_plugin(const manifest& plugin, ordered_json& definitions) {
 
 std::string experiment_schema(std::span<const manifest_ptr> plugins) {
   ordered_json schema = ordered_json::parse(embedded::schema_outline().front().text);
+  for (const pass& each : all_passes) {
+    schema["properties"]["measure"]["properties"][std::string(each.name)] = {
+        {"description", each.description}, {"type", "boolean"}, {"default", each.by_default}};
+  }
   for (const manifest_ptr& plugin : plugins) {
     schema["properties"]["plugin"]["enum"].push_back(plugin->name);
     define_plugin(*plugin, schema["definitions"]);

@@ -1,11 +1,8 @@
 #include "report/explanation_report.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <span>
 
 #include "model/readable.hpp"
-#include "model/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -28,10 +25,8 @@ std::string difference(const std::string& key, const std::string& from) {
 }
 
 std::string describe(const best_cell& best) {
-  std::vector<std::string> tied;
-  for (const std::string& each : best.tied) {
-    if (tied.size() < most_tied_named) tied.push_back(each);
-  }
+  std::vector<std::string> tied = best.tied;
+  tied.resize(std::min(tied.size(), most_tied_named));
   if (best.tied.size() > tied.size())
     tied.push_back(fmt::format("{} more", best.tied.size() - tied.size()));
   return fmt::format("Best{}: {}, with {} {}{}.", best.work.empty() ? "" : " for " + best.work,
@@ -47,9 +42,7 @@ std::string describe(const axis_effect& effect) {
 
 void add_row(table& rows, const finding& found) {
   const evidence first = found.proof.empty() ? evidence() : found.proof.front();
-  std::vector<std::string> all;
-  all.reserve(found.proof.size());
-  for (const evidence& each : found.proof) all.push_back(json_quote(describe(each)));
+  const auto all = transformed(found.proof, [](auto& each) { return json_quote(describe(each)); });
   rows.rows.push_back(
       {found.experiment, found.rule, found.seen, maybe(found.cause), maybe(found.advice),
        maybe(found.axis_to_add), maybe(first.cell), maybe(first.over), maybe(first.metric),
@@ -96,9 +89,7 @@ std::string describe(const evidence& proof) {
 }
 
 std::vector<std::string> describe(const overview& seen) {
-  std::vector<std::string> lines;
-  lines.reserve(seen.best.size() + 1);
-  for (const best_cell& each : seen.best) lines.push_back(describe(each));
+  auto lines = transformed(seen.best, [](const best_cell& each) { return describe(each); });
   if (seen.axes.empty()) return lines;
   std::string axes = fmt::format("For {}, the axis that matters most is {}",
                                  seen.axes.front().widest.metric, describe(seen.axes.front()));

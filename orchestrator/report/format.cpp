@@ -1,10 +1,8 @@
 #include "report/format.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <cmath>
 
-#include "model/text.hpp"
 #include "report/row_stream.hpp"
 
 namespace gpusweep {

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <ostream>
 #include <string_view>
 
+#include "base/enum_names.hpp"
 #include "model/table.hpp"
 
 namespace gpusweep {
 
-enum class format : std::uint8_t { table, markdown, csv, json };
-constexpr auto enum_names(format /*tag*/) {
-  return std::to_array<std::string_view>({"table", "markdown", "csv", "json"});
-}
+GPUSWEEP_ENUM(format, table, markdown, csv, json);
 
 // People get headings, readable units and only the columns that vary. Programs get one table with
 // fixed columns and exact numbers.

@@ -1,7 +1,5 @@
 #include "report/history_report.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "analysis/history_changes.hpp"

@@ -1,7 +1,6 @@
 #include "report/junit.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <boost/property_tree/ptree.hpp>
 #include <boost/property_tree/xml_parser.hpp>
 #include <nlohmann/json.hpp>
@@ -60,9 +59,8 @@ void add_cell(suite& tests, const run_record& run, const cell_record& cell) {
   if (run.has_lasting_failure(cell))
     failures.push_back(fmt::format("{}: {}", name_of(cell.status), cell.detail));
   for (const change_record& each : run.changes) {
-    if (each.verdict == change_verdict::regressed && each.is_about(cell.identity)) {
+    if (each.verdict == change_verdict::regressed && each.is_about(cell.identity))
       failures.push_back("regressed: " + describe_change(each));
-    }
   }
   const std::string group = fmt::format("{}.{}", run.info.target, cell.identity.experiment);
   if (cell.status == cell_status::unsupported) {

@@ -1,8 +1,6 @@
 #include "report/night_report.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
 
 #include "model/readable.hpp"
 #include "report/diff_report.hpp"

@@ -1,16 +1,13 @@
 #include "report/page_data.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
-#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
+#include "base/utc.hpp"
 #include "model/timeline.hpp"
-#include "model/utc.hpp"
 #include "report/explanation_report.hpp"
 
 namespace gpusweep {
@@ -89,12 +86,23 @@ json timeline_of(const cell_record& cell, std::size_t& spans_left) {
   return {{"rows", rows}, {"left_out", left_out}};
 }
 
+json chart_hints(const manifest& declared) {
+  json hints = {{"phases", json::array()}, {"series", json::array()}};
+  for (const declared_metric& each : declared.metrics) {
+    if (each.kind == metric_kind::phase)
+      hints["phases"].push_back({{"name", each.name}, {"repeats", each.repeats}});
+  }
+  for (const declared_metric& each : declared.series)
+    hints["series"].push_back(
+        {{"name", each.name}, {"unit", each.unit}, {"against", each.against}});
+  return hints;
+}
+
 json findings_of(const explanation& found, const std::string& experiment) {
   json all = json::array();
   for (const finding& each : found.findings) {
     if (each.experiment != experiment) continue;
-    json proof = json::array();
-    for (const evidence& one : each.proof) proof.push_back(describe(one));
+    const auto proof = transformed(each.proof, [](const evidence& one) { return describe(one); });
     all.push_back({{"seen", each.seen},
                    {"cause", each.cause},
                    {"advice", each.advice},
@@ -178,7 +186,8 @@ page_data::page_data() : parts_(std::make_unique<parts>()) {}
 page_data::~page_data() = default;
 
 void page_data::add(const run_record& run, const experiment_info& experiment,
-                    const explanation& found, const history_source& history) {
+                    const manifest& declared, const explanation& found,
+                    const history_source& history) {
   json cells = json::array();
   json metrics = json::array();
   std::set<std::string> listed;
@@ -217,6 +226,7 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
        {"run", parts_->note(run.info)},
        {"text", parts_->text_index(experiment.text)},
        {"metrics", std::move(metrics)},
+       {"charts", chart_hints(declared)},
        {"cells", std::move(cells)},
        {"history_runs", history_runs},
        {"findings", findings_of(found, experiment.name)},
@@ -224,12 +234,11 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
        {"overview", seen != found.overviews.end() ? describe(*seen) : std::vector<std::string>()}});
 }
 
-std::string page_data::fill(const std::string& page, std::vector<concern> concerns,
-                            int nights) const {
+std::string page_data::fill(const std::string& page, std::vector<alert> alerts, int nights) const {
   const std::size_t place = page.find(placeholder);
   if (place == std::string::npos)
     throw environment_error("the report's page is damaged; build or install gpusweep again");
-  std::ranges::sort(concerns, {}, [](const concern& each) {
+  std::ranges::sort(alerts, {}, [](const alert& each) {
     return std::tie(each.kind, each.target, each.experiment, each.cell, each.metric, each.text);
   });
   json data = {{"written_at", utc_now()},
@@ -238,15 +247,15 @@ std::string page_data::fill(const std::string& page, std::vector<concern> concer
                {"environments", parts_->environments},
                {"measurements", parts_->measurements},
                {"texts", json::array()},
-               {"concerns", json::array()}};
+               {"alerts", json::array()}};
   for (const auto& [text, index] : parts_->texts) data["texts"][index] = text;
-  for (const concern& each : concerns) {
-    data["concerns"].push_back({{"kind", name_of(each.kind)},
-                                {"target", each.target},
-                                {"experiment", each.experiment},
-                                {"cell", each.cell},
-                                {"metric", each.metric},
-                                {"text", each.text}});
+  for (const alert& each : alerts) {
+    data["alerts"].push_back({{"kind", name_of(each.kind)},
+                              {"target", each.target},
+                              {"experiment", each.experiment},
+                              {"cell", each.cell},
+                              {"metric", each.metric},
+                              {"text", each.text}});
   }
   // Without a "<", no name can end the script element or open a comment in it.
   const std::string text =

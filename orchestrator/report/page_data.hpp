@@ -2,11 +2,10 @@
 
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "analysis/attention.hpp"
+#include "analysis/alerts.hpp"
 #include "analysis/history_changes.hpp"
 #include "explain/finding.hpp"
 
@@ -25,15 +24,13 @@ class page_data {
 
   page_data();
   ~page_data();
-  page_data(const page_data&) = delete;
-  page_data& operator=(const page_data&) = delete;
 
   // The run was loaded with everything.
-  void add(const run_record& run, const experiment_info& experiment, const explanation& found,
-           const history_source& history);
+  void add(const run_record& run, const experiment_info& experiment, const manifest& declared,
+           const explanation& found, const history_source& history);
 
   // The page with the data in it.
-  [[nodiscard]] std::string fill(const std::string& page, std::vector<concern> concerns,
+  [[nodiscard]] std::string fill(const std::string& page, std::vector<alert> alerts,
                                  int nights) const;
 
  private:

@@ -1,11 +1,5 @@
 #include "report/parameter_columns.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include "model/cell.hpp"
-#include "model/text.hpp"
-
 namespace gpusweep {
 namespace {
 
@@ -50,9 +44,8 @@ void parameter_columns::add(const cell& planned, const manifest& plugin) {
 
 void parameter_columns::add(const cell_identity& stored) {
   add_row();
-  for (auto& [name, value] : parse_settings(stored.settings)) {
+  for (auto& [name, value] : parse_settings(stored.settings))
     column_named(name).values.back() = std::move(value);
-  }
   for (const auto& entry : parse_settings(stored.key)) column_named(entry.first).in_a_key = true;
 }
 

@@ -1,10 +1,7 @@
 #include "report/plugin_reference.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <nlohmann/json.hpp>
-
-#include "model/enum_names.hpp"
 
 namespace gpusweep {
 namespace {
@@ -32,11 +29,11 @@ table parameter_table(const manifest& plugin, bool axes) {
 
 table metric_table(const manifest& plugin) {
   table rows{{"metric", "unit", "better", "decides", "meaning"}, {}};
-  for (const metric& each : plugin.metrics) {
+  for (const declared_metric& each : plugin.metrics) {
     rows.rows.push_back(
         {each.name, each.unit, name_of(each.better), each.decides ? "yes" : "", each.description});
   }
-  for (const metric& each : plugin.series) {
+  for (const declared_metric& each : plugin.series) {
     rows.rows.push_back({each.name + " (series)", each.unit, "", "", each.description});
   }
   return rows;
@@ -56,9 +53,9 @@ raw_json parameters_json(const manifest& plugin) {
   return {all.dump()};
 }
 
-raw_json metrics_json(const std::vector<metric>& metrics) {
+raw_json metrics_json(const std::vector<declared_metric>& metrics) {
   ordered_json all = ordered_json::array();
-  for (const metric& each : metrics) {
+  for (const declared_metric& each : metrics) {
     all.push_back({{"name", each.name},
                    {"unit", each.unit},
                    {"better", name_of(each.better)},

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <iostream>
 
-#include "model/host.hpp"
+#include "base/host.hpp"
 
 namespace gpusweep {
 namespace {
@@ -56,7 +56,11 @@ void progress_bar::advance(std::size_t done, std::size_t dropped, const std::str
 void progress_bar::say(std::string_view line) {
   const std::scoped_lock turn(mutex_);
   clear();
-  std::cerr << line << '\n';
+  inform(line);
+}
+
+void inform(std::string_view message) {
+  std::cerr << message << '\n';
 }
 
 void progress_bar::clear() {

@@ -14,8 +14,6 @@ class progress_bar {
  public:
   progress_bar();
   ~progress_bar() { clear(); }
-  progress_bar(const progress_bar&) = delete;
-  progress_bar& operator=(const progress_bar&) = delete;
 
   void expect(std::size_t rounds);
 
@@ -38,6 +36,9 @@ class progress_bar {
   clock::time_point start_ = clock::now();
   std::optional<clock::time_point> drawn_;
 };
+
+// Prints a line to stderr, while no bar is shown.
+void inform(std::string_view message);
 
 // "[######------]  50%  round 5  1:05 left"
 std::string progress_text(std::size_t done, std::size_t left, const std::string& stage,

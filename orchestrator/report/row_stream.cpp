@@ -2,9 +2,8 @@
 
 #include <cmath>
 
-#include "model/quantity.hpp"
-#include "model/spreadsheet.hpp"
-#include "model/text.hpp"
+#include "base/quantity.hpp"
+#include "base/spreadsheet.hpp"
 
 namespace gpusweep {
 namespace {

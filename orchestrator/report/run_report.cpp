@@ -1,8 +1,6 @@
 #include "report/run_report.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
 
 #include "analysis/summary.hpp"
 #include "model/readable.hpp"

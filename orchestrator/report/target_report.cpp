@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/enum_names.hpp"
-
 namespace gpusweep {
 namespace {
 
@@ -16,13 +14,11 @@ raw_json flag(bool value) {
   return {value ? "true" : "false"};
 }
 
-raw_json spoilers_json(const std::vector<spoiler>& all) {
-  std::vector<std::string> objects;
-  objects.reserve(all.size());
-  for (const spoiler& each : all) {
-    objects.push_back(fmt::format(R"({{"kind":{},"problem":{},"fix":{}}})", json_quote(each.kind),
-                                  json_quote(each.problem), json_quote(each.fix)));
-  }
+raw_json hazards_json(const std::vector<timing_hazard>& all) {
+  const auto objects = transformed(all, [](const timing_hazard& each) {
+    return fmt::format(R"({{"kind":{},"problem":{},"fix":{}}})", json_quote(each.kind),
+                       json_quote(each.problem), json_quote(each.fix));
+  });
   return {"[" + join(objects, ",") + "]"};
 }
 
@@ -36,13 +32,12 @@ table exact_rows(std::span<const probe_result> targets) {
     auto& row = rows.rows.emplace_back();
     row = {each.where.name, route_to(each.where), name_of(each.state), flag(reachable),
            reachable ? field(flag(each.state < target_state::stale)) : field()};
-    for (const char* key : {"device", "board", "compute_capability", "driver", "toolkit"}) {
+    for (const char* key : {"device", "board", "compute_capability", "driver", "toolkit"})
       row.push_back(maybe(fact_or_empty(each.facts, key)));
-    }
     row.insert(row.end(),
                {maybe(each.sensors.power_mode), maybe(each.sensors.sm_clock_mhz),
                 maybe(each.sensors.temperature_c), maybe(fact_or_empty(each.facts, "supports")),
-                maybe(fact_or_empty(each.facts, "lacks")), spoilers_json(each.spoilers),
+                maybe(fact_or_empty(each.facts, "lacks")), hazards_json(each.hazards),
                 maybe(each.detail)});
   }
   return rows;
@@ -55,9 +50,9 @@ void print_findings(std::ostream& out, const probe_result& of, format style) {
     if (!fact_or_empty(of.facts, key).empty())
       lines.push_back(fmt::format("{}: {}", key, fact_or_empty(of.facts, key)));
   }
-  for (const spoiler& each : of.spoilers)
+  for (const timing_hazard& each : of.hazards)
     lines.push_back(fmt::format("{}. Fix: {}", each.problem, each.fix));
-  if (!of.spoilers.empty() && !of.where.before.empty())
+  if (!of.hazards.empty() && !of.where.before.empty())
     lines.emplace_back("its `before` wasn't run, and may see to that");
   if (!lines.empty()) print_heading(out, of.where.name, style);
   for (const std::string& line : lines) print_note(out, "  " + line, style);

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace gpusweep {
 namespace {
@@ -74,9 +74,8 @@ sqlite3* connection::handle() const {
 void connection::fail(int sqlite_code, const std::string& message) const {
   std::string_view advice;
   if (sqlite_code == SQLITE_FULL) advice = "; free some space. What was stored before is intact";
-  if (sqlite_code == SQLITE_READONLY || sqlite_code == SQLITE_CANTOPEN) {
+  if (sqlite_code == SQLITE_READONLY || sqlite_code == SQLITE_CANTOPEN)
     advice = "; the file and its directory must exist and be writable";
-  }
   throw environment_error(fmt::format("{}: {}{}", path_.string(), message, advice));
 }
 

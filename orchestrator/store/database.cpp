@@ -12,8 +12,9 @@
 #include <random>
 #include <thread>
 
-#include "model/embedded.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/uuid.hpp"
 
 namespace gpusweep {
 namespace {
@@ -76,9 +77,8 @@ bool is_on_network(const fs::path& path) {
 
 int stored_version(connection& db, int newest) {
   const std::int64_t version = db.integer("PRAGMA user_version").value_or(0);
-  if (version != 0 || db.integer("SELECT count(*) FROM sqlite_master") != 0) {
+  if (version != 0 || db.integer("SELECT count(*) FROM sqlite_master") != 0)
     require_ours(db.path(), db.integer("PRAGMA application_id").value_or(0), version, newest);
-  }
   return static_cast<int>(version);
 }
 
@@ -94,6 +94,12 @@ void back_up(connection& db, int version) {
   fs::rename(partial, backup);
 }
 
+// The backup goes beside the file.
+bool can_migrate(const fs::path& path) {
+  return access(path.c_str(), W_OK) == 0 &&
+         access(fs::absolute(path).parent_path().c_str(), W_OK) == 0;
+}
+
 void migrate(connection& db, const std::vector<embedded_file>& migrations) {
   const auto newest = static_cast<int>(migrations.size());
   int version = 0;
@@ -102,9 +108,8 @@ void migrate(connection& db, const std::vector<embedded_file>& migrations) {
   if (version > 0) back_up(db, version);
   db.write([&] {
     // Read again under the lock: another process may have come first.
-    for (int done = stored_version(db, newest); done < newest; ++done) {
+    for (int done = stored_version(db, newest); done < newest; ++done)
       db.script(std::string(migrations.at(static_cast<std::size_t>(done)).text));
-    }
     db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
                           newest));
   });
@@ -163,6 +168,12 @@ connection open_existing(const fs::path& path) {
   }
   check_header(path, format_version());
   connection db(path, false);
+  if (!can_migrate(path) && stored_version(db, format_version()) < format_version()) {
+    static const scratch_directory copies;
+    connection copy = open_unchanged(path, copies.path(random_uuid()));
+    copy.script("PRAGMA query_only = ON");
+    return copy;
+  }
   migrate(db, embedded::migrations());
   return db;
 }

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "model/embedded.hpp"
+#include "base/embedded.hpp"
 #include "store/connection.hpp"
 
 // Opens gpusweep's own files. A foreign file, or one from a newer release, is refused with an
@@ -20,6 +20,7 @@ int format_version();
 connection open_for_writing(const std::filesystem::path& path,
                             const std::vector<embedded_file>& migrations = embedded::migrations());
 
+// An older file that may not be written is read through a migrated copy.
 connection open_existing(const std::filesystem::path& path);
 
 // For reading a file that must stay as it is. An older one is copied to `spare`, and that is

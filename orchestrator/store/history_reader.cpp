@@ -1,7 +1,5 @@
 #include "store/history_reader.hpp"
 
-#include <algorithm>
-
 #include "store/row_readers.hpp"
 #include "store/run_reader.hpp"
 

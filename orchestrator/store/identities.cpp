@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/error.hpp"
-
 namespace gpusweep {
 
 std::int64_t text_id(connection& db, const std::string& text) {
@@ -25,9 +23,8 @@ std::int64_t cell_id(connection& db, const cell_identity& cell) {
   if (id && is_current) return *id;
 
   value_map values = parse_settings(cell.settings);
-  if (values.contains("blocks") && values.contains("threads")) {
+  if (values.contains("blocks") && values.contains("threads"))
     values.emplace("grid", values["blocks"] + "x" + values["threads"]);
-  }
   return db.insert(
       "INSERT OR REPLACE INTO _cell (id, experiment, key, plugin, settings, params, kernel, grid, "
       "blocks, threads, memory, streams, elements) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

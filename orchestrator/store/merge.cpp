@@ -10,9 +10,8 @@ namespace {
 
 std::int64_t progress_of(const run_record& run) {
   std::int64_t steps = run.info.status == run_status::complete ? 1 : 0;
-  for (const cell_record& each : run.cells) {
+  for (const cell_record& each : run.cells)
     steps += each.rounds_done + (each.status == cell_status::pending ? 0 : 1);
-  }
   return steps;
 }
 

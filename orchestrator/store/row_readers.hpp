@@ -23,7 +23,7 @@ inline cell_identity read_identity(sql_row& row) {
 }
 
 inline metric read_metric(sql_row& row) {
-  return {row.text(), row.text(), read_named<direction>(row), row.integer() != 0, ""};
+  return {row.text(), row.text(), read_named<direction>(row), row.integer() != 0};
 }
 
 // Empty where an outer join found no result.

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <map>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
 #include "store/run_reader.hpp"
 
 namespace gpusweep {
@@ -49,9 +48,7 @@ std::optional<std::int64_t> newest_labelled(connection& db, const std::string& t
 
 const run_info& only_one(const std::vector<run_info>& matches, const std::string& name) {
   if (matches.size() == 1) return matches.front();
-  std::vector<std::string> spellings;
-  spellings.reserve(matches.size());
-  for (const run_info& run : matches) spellings.push_back(run.target + "@" + name);
+  const auto spellings = transformed(matches, [&](auto& run) { return run.target + "@" + name; });
   throw input_error(fmt::format("{} is ambiguous, since several targets have such a run; write {}",
                                 name, join(spellings, " or ")));
 }
@@ -99,6 +96,24 @@ void require_target(connection& db, const std::string& target) {
     throw input_error("the database has no target " + json_quote(target) +
                       suggest(target, targets));
   }
+}
+
+std::vector<newest_run> newest_runs(connection& db, const std::string& target) {
+  std::vector<newest_run> all;
+  std::map<std::string, std::size_t> positions;
+  db.each(
+      "SELECT e.name, r.id, r.kind = 'full' FROM _run r CROSS JOIN _experiment e ON e.run = r.id "
+      "WHERE r.target = ? AND r.status = 'complete' AND r.kind != 'confirmation' "
+      "ORDER BY r.kind = 'full' DESC, r.started_at DESC, r.id DESC, e.position",
+      {target}, [&](sql_row& row) {
+        const std::string name = row.text();
+        const std::int64_t run = row.integer();
+        const auto [found, is_new] = positions.try_emplace(name, all.size());
+        if (is_new) all.push_back({name, run, std::nullopt});
+        newest_run& known = all[found->second];
+        if (!is_new && !known.previous && row.integer() != 0) known.previous = run;
+      });
+  return all;
 }
 
 }  // namespace gpusweep

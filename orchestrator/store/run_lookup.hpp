@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,14 @@ std::vector<std::string> list_targets(connection& db);
 
 // Throws input_error, with the nearest name, unless the target has runs.
 void require_target(connection& db, const std::string& target);
+
+struct newest_run {
+  std::string experiment;
+  std::int64_t run;
+  std::optional<std::int64_t> previous;  // only of a full run, and full itself
+};
+
+// For each experiment of a target, its newest complete full run, or failing that a partial one.
+std::vector<newest_run> newest_runs(connection& db, const std::string& target);
 
 }  // namespace gpusweep

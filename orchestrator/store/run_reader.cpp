@@ -1,47 +1,32 @@
 #include "store/run_reader.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
-#include <unordered_map>
 
-#include "model/host.hpp"
+#include "base/host.hpp"
 #include "store/row_readers.hpp"
 #include "store/sample_codec.hpp"
 
-#define RUN_COLUMNS                                                                          \
-  "id, uuid, label, target, device, hardware, power_mode, started_at, finished_at, status, " \
-  "kind, source, git_commit, git_dirty, seed, detail, owner"
+#define RUN_COLUMNS                                                                              \
+  "id, uuid, label, target, device, hardware, power_mode, started_at, finished_at, git_commit, " \
+  "detail, status, kind, source, git_dirty, seed, owner"
 
 namespace gpusweep {
 namespace {
 
-std::optional<bool> read_flag(sql_row& row) {
-  const auto value = row.maybe_integer();
-  if (!value) return std::nullopt;
-  return *value != 0;
-}
-
 run_info read_run(sql_row& row) {
-  run_info run{row.integer(),
-               row.text(),
-               row.text(),
-               row.text(),
-               row.text(),
-               row.text(),
-               row.text(),
-               row.text(),
-               row.text(),
-               read_named<run_status>(row),
-               read_named<run_kind>(row),
-               read_named<run_source>(row),
-               row.text(),
-               read_flag(row),
-               row.maybe_integer(),
-               row.text()};
-  if (run.status == run_status::running && has_ended(row.text())) {
+  run_info run;
+  run.id = row.integer();
+  for (std::string* text :
+       {&run.uuid, &run.label, &run.target, &run.device, &run.hardware, &run.power_mode,
+        &run.started_at, &run.finished_at, &run.git_commit, &run.detail})
+    *text = row.text();
+  run.status = read_named<run_status>(row);
+  run.kind = read_named<run_kind>(row);
+  run.source = read_named<run_source>(row);
+  if (const auto dirty = row.maybe_integer()) run.git_dirty = *dirty != 0;
+  run.seed = row.maybe_integer();
+  if (run.status == run_status::running && has_ended(row.text()))
     run.status = run_status::interrupted;
-  }
   return run;
 }
 
@@ -95,20 +80,17 @@ class run_loader {
 
   void load_cells() {
     db_->each("SELECT c.id, " GPUSWEEP_CELL_COLUMNS
-              ", status, detail, resolved_blocks, resolved_threads, rounds_done "
+              ", status, detail, resolved_blocks, resolved_threads, rounds_done, verified "
               "FROM _attempt a JOIN _cell c ON c.id = a.cell WHERE run = ? ORDER BY position",
               {id_}, [&](sql_row& row) {
                 cells_[row.integer()] = run_->cells.size();
-                run_->cells.push_back({read_identity(row),
-                                       read_named<cell_status>(row),
-                                       row.text(),
-                                       row.text(),
-                                       row.text(),
-                                       row.small_integer(),
-                                       {},
-                                       {},
-                                       {},
-                                       {}});
+                cell_record& cell = run_->cells.emplace_back();
+                cell.identity = read_identity(row);
+                cell.status = read_named<cell_status>(row);
+                for (auto* text : {&cell.detail, &cell.resolved_blocks, &cell.resolved_threads})
+                  *text = row.text();
+                cell.rounds_done = row.small_integer();
+                cell.verified = row.integer() != 0;
               });
   }
 

@@ -1,13 +1,10 @@
 #include "store/run_writer.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <map>
 
 #include "analysis/summary.hpp"
-#include "model/error.hpp"
-#include "model/host.hpp"
-#include "model/utc.hpp"
+#include "base/host.hpp"
+#include "base/utc.hpp"
 #include "store/identities.hpp"
 #include "store/sample_codec.hpp"
 
@@ -26,13 +23,11 @@ run_writer run_writer::create(connection& db, const run_record& run) {
          or_null(info.power_mode), info.started_at, or_null(info.finished_at), name_of(info.status),
          name_of(info.kind), name_of(info.source), or_null(info.git_commit),
          std::optional<int>(info.git_dirty), info.seed, or_null(info.detail), or_null(owner)});
-    for (const auto& [key, value] : run.environment) {
+    for (const auto& [key, value] : run.environment)
       db.execute("INSERT INTO _fact VALUES (?, ?, ?)", {writer.id(), key, value});
-    }
-    for (std::size_t i = 0; i < run.experiments.size(); ++i) {
+    for (std::size_t i = 0; i < run.experiments.size(); ++i)
       writer.insert_experiment(run.experiments[i], i);
-    }
-    for (const cell_record& each : run.cells) writer.insert_cell(each);
+    writer.add_cells(run.cells);
     writer.insert_claims(run.claims);
     add_changes(db, writer.id(), run.changes);
   });
@@ -68,6 +63,12 @@ void run_writer::add_facts(const fact_map& facts) {
   });
 }
 
+void run_writer::add_cells(std::span<const cell_record> cells) {
+  db_->write([&] {
+    for (const cell_record& each : cells) insert_cell(each);
+  });
+}
+
 void run_writer::add_round(std::size_t position, const manifest& plugin, int round,
                            const round_outcome& outcome, cell_status status) {
   const std::int64_t cell = cells_.at(position);
@@ -81,11 +82,11 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
     }
     if (!outcome.sensors.empty()) insert_telemetry(cell, round, outcome.sensors);
     db_->execute(
-        "UPDATE _attempt SET status = ?, detail = ?, rounds_done = ?, "
+        "UPDATE _attempt SET status = ?, detail = ?, rounds_done = ?, verified = ?, "
         "resolved_blocks = coalesce(?, resolved_blocks), "
         "resolved_threads = coalesce(?, resolved_threads) WHERE run = ? AND cell = ?",
         {name_of(status), or_null(outcome.detail), measured ? round : round - 1,
-         or_null(fact_or_empty(outcome.facts, "resolved_blocks")),
+         outcome.verified ? 1 : 0, or_null(fact_or_empty(outcome.facts, "resolved_blocks")),
          or_null(fact_or_empty(outcome.facts, "resolved_threads")), id(), cell});
     if (status == cell_status::ok) summarise_cell(cell);
     if (status != cell_status::pending) point_latest_at(cell);
@@ -156,10 +157,10 @@ void run_writer::insert_experiment(const experiment_info& experiment, std::size_
 
 void run_writer::insert_cell(const cell_record& record) {
   const std::int64_t cell = cell_id(*db_, record.identity);
-  db_->execute(
-      "INSERT INTO _attempt VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      {id(), cell, cells_.size(), name_of(record.status), or_null(record.detail),
-       or_null(record.resolved_blocks), or_null(record.resolved_threads), record.rounds_done});
+  db_->execute("INSERT INTO _attempt VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               {id(), cell, cells_.size(), name_of(record.status), or_null(record.detail),
+                or_null(record.resolved_blocks), or_null(record.resolved_threads),
+                record.rounds_done, record.verified ? 1 : 0});
   cells_.push_back(cell);
   for (const result& each : record.results) {
     const std::int64_t series = series_id(*db_, cell, run_.target, each.measured);

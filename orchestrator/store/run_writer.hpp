@@ -24,6 +24,9 @@ class run_writer {
   // Facts that the run already has are kept.
   void add_facts(const fact_map& facts);
 
+  // They follow the cells that the run already has.
+  void add_cells(std::span<const cell_record> cells);
+
   // `position` is the cell's index in the run, and `status` its status after this round.
   void add_round(std::size_t position, const manifest& plugin, int round,
                  const round_outcome& outcome, cell_status status);

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <optional>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 
 namespace gpusweep {
 namespace {

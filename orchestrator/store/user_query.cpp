@@ -4,8 +4,8 @@
 #include <sqlite3.h>
 #include <algorithm>
 
-#include "model/error.hpp"
-#include "model/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -37,9 +37,8 @@ int authorise(void* /*context*/, int action, const char* first, const char* seco
 
 [[noreturn]] void fail(connection& db, int code) {
   const std::string message = sqlite3_errmsg(db.handle());
-  if (code == SQLITE_AUTH || code == SQLITE_READONLY || message.starts_with("cannot modify")) {
+  if (code == SQLITE_AUTH || code == SQLITE_READONLY || message.starts_with("cannot modify"))
     refuse_write();
-  }
   if (code != SQLITE_ERROR) db.fail(code, message);
   std::string hint;
   if (const std::string_view lead = "no such table: "; message.starts_with(lead)) {

@@ -1,13 +1,12 @@
-#include "runner/agent_client.hpp"
+#include "targets/agent_client.hpp"
 
 #include <fmt/format.h>
 #include <cstdlib>
 #include <thread>
 #include <utility>
 
-#include "agent/protocol.hpp"
-#include "model/quantity.hpp"
-#include "runner/interrupt.hpp"
+#include "base/interrupt.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -128,9 +127,8 @@ std::optional<agent_client::message> agent_client::receive(deadline limit) {
 void agent_client::take_from_worker(const message& fields) {
   if (fields[0] == "out") output_ += fields[1];
   if (fields[0] == "err") errors_ += fields[1];
-  if (errors_.size() > child_process::most_error_bytes) {
+  if (errors_.size() > child_process::most_error_bytes)
     errors_.erase(0, errors_.size() - child_process::most_error_bytes);
-  }
   if (fields[0] == "ended") {
     ending_ = {fields[1] == "signal",
                static_cast<int>(std::strtol(fields[2].c_str(), nullptr, 10))};
@@ -144,7 +142,7 @@ agent_client::reply agent_client::request(const message& fields, std::chrono::se
   while (const auto received = receive(end)) {
     const message& next = *received;
     if (next[0] == "fact") answer.facts[next[1]] = next[2];
-    if (next[0] == "spoiler") answer.spoilers.push_back({next[1], next[2], next[3]});
+    if (next[0] == "hazard") answer.hazards.push_back({next[1], next[2], next[3]});
     if (next[0] != "done") continue;
     answer.status = next[1];
     answer.detail = next[2];
@@ -208,8 +206,8 @@ bool agent_client::exists(const std::string& path) {
   return request({"exists", path}).status == "ok";
 }
 
-std::vector<spoiler> agent_client::spoilers() {
-  return demand({"inspect"}).spoilers;
+std::vector<timing_hazard> agent_client::hazards() {
+  return demand({"inspect"}).hazards;
 }
 
 telemetry agent_client::sense() {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "model/probe_result.hpp"
-#include "runner/installation.hpp"
-#include "runner/transport.hpp"
+#include "targets/installation.hpp"
+#include "targets/transport.hpp"
 
 namespace gpusweep {
 
@@ -36,14 +36,12 @@ struct wait_policy {
   notifier notify;
 };
 
-// A connection to a target's agent (agent/protocol.hpp). Whatever the transport, it lasts for one
+// A connection to a target's agent (protocol/agent.hpp). Whatever the transport, it lasts for one
 // run. Every call may throw unreachable_error.
 class agent_client {
  public:
   agent_client(const target& where, installation programs, wait_policy waiting);
   ~agent_client();
-  agent_client(const agent_client&) = delete;
-  agent_client& operator=(const agent_client&) = delete;
 
   [[nodiscard]] const target& where() const { return *target_; }
   [[nodiscard]] const installation& programs() const { return programs_; }
@@ -63,7 +61,7 @@ class agent_client {
 
   void check_deployment();
   bool exists(const std::string& path);
-  std::vector<spoiler> spoilers();
+  std::vector<timing_hazard> hazards();
   telemetry sense();
 
   // The worker before is killed, but may linger until reap().
@@ -83,7 +81,7 @@ class agent_client {
     std::string status;
     std::string detail;
     fact_map facts;
-    std::vector<spoiler> spoilers;
+    std::vector<timing_hazard> hazards;
   };
 
   void greet();

@@ -1,11 +1,10 @@
-#include "fleet/bundle.hpp"
+#include "targets/bundle.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <set>
 
-#include "model/files.hpp"
-#include "model/uuid.hpp"
+#include "base/files.hpp"
+#include "base/uuid.hpp"
 
 namespace gpusweep {
 namespace {
@@ -90,15 +89,14 @@ std::string manifest_source(const manifest& plugin, const std::string& kernel_di
 }  // namespace
 
 bundle::bundle(const fs::path& library, const std::vector<manifest_ptr>& plugins, backend runs_on)
-    : files_(read_tree(library / "deploy/tools", [](const fs::path& /*any*/) { return true; })),
-      kernel_digest_(trim(read_whole(library / "deploy/kernel_digest"))) {
-  for (auto& [name, bytes] : read_tree(library / "deploy/core", is_source)) {
+    : kernel_digest_(trim(read_whole(library / "deploy/kernel_digest"))) {
+  for (auto& [name, bytes] : read_tree(library / "deploy/core", [](const auto&) { return true; }))
     files_["core/" + name] = std::move(bytes);
-  }
   stamps_["worker.stamp"] = core_stamp_ = stamp_of(files_, "");
-  files_["bundle.mk"] =
+  files_["Makefile"] =
       fmt::format("BACKEND = {}\nCORE_STAMP = {}\nPLUGINS =\n", name_of(runs_on), core_stamp_);
   for (const manifest_ptr& plugin : plugins) add_plugin(*plugin, runs_on);
+  files_["Makefile"] += "\ninclude core/build/Makefile\n";
 }
 
 void bundle::add_plugin(const manifest& plugin, backend runs_on) {
@@ -113,7 +111,7 @@ void bundle::add_plugin(const manifest& plugin, backend runs_on) {
 
   const std::string directory = "plugins/" + plugin.name + "/";
   const std::string stamp = stamps_[directory + "stamp"] = stamp_of(files, core_stamp_);
-  files_["bundle.mk"] +=
+  files_["Makefile"] +=
       fmt::format("\nPLUGINS += {0}\n{0}.stamp = {1}\n{0}.sources = {2}\n{0}.libraries = {3}\n",
                   plugin.name, stamp, for_make(plugin, sources),
                   runs_on == backend::cuda ? for_make(plugin, plugin.build.libraries) : "");

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "runner/installation.hpp"
+#include "targets/installation.hpp"
 
 namespace gpusweep {
 
-// The sources from which a target builds its programs for one backend (deploy/Makefile), with every
+// The sources from which a target builds its programs for one backend (runtime/build), with every
 // generated file ready-made.
 class bundle {
  public:

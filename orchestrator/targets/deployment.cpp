@@ -1,8 +1,8 @@
-#include "fleet/deployment.hpp"
+#include "targets/deployment.hpp"
 
 #include <fmt/format.h>
 
-#include "model/files.hpp"
+#include "base/files.hpp"
 
 namespace gpusweep {
 namespace {
@@ -46,7 +46,7 @@ void deploy(const target& where, const bundle& sources, const notifier& notify) 
   }
   const std::string script =
       fmt::format(R"(exec 2>&1; echo; echo {}; t=$(mktemp -d) && trap 'rm -rf "$t"' EXIT && )"
-                  R"(tar -xmof - -C "$t" && sh "$t/install.sh" "$1")",
+                  R"(tar -xmof - -C "$t" && sh "$t/core/build/install.sh" "$1")",
                   started);
   const std::string archive = archive_of(sources);
   target_process shell(where, script, {home_of(where)});

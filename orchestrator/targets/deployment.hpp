@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
-#include "fleet/bundle.hpp"
-#include "runner/transport.hpp"
+#include "targets/bundle.hpp"
+#include "targets/transport.hpp"
 
 namespace gpusweep {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "model/enum_names.hpp"
+#include "base/enum_names.hpp"
 #include "model/manifest.hpp"
 #include "model/target.hpp"
 

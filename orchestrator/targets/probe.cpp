@@ -1,6 +1,6 @@
-#include "fleet/probe.hpp"
+#include "targets/probe.hpp"
 
-#include "runner/worker_client.hpp"
+#include "targets/worker_client.hpp"
 
 namespace gpusweep {
 namespace {
@@ -16,10 +16,9 @@ void inspect(agent_client& agent, const manifest& plugin, probe_result& found) {
     found.detail = "another gpusweep is using its device";
     return;
   }
-  found.spoilers = agent.spoilers();
-  if (!agent.exists(agent.programs().library_of(plugin, agent.where().runs_on))) {
+  found.hazards = agent.hazards();
+  if (!agent.exists(agent.programs().library_of(plugin, agent.where().runs_on)))
     throw environment_error("no GPU can be used: gpusweep was built without the CUDA toolkit");
-  }
   const round_outcome opened = worker_client(agent, plugin).open(make_cell(plugin, {}));
   if (opened.status != cell_status::ok) throw environment_error(opened.detail);
   found.facts.insert(opened.facts.begin(), opened.facts.end());

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/probe_result.hpp"
-#include "runner/installation.hpp"
-#include "runner/transport.hpp"
+#include "targets/installation.hpp"
+#include "targets/transport.hpp"
 
 namespace gpusweep {
 

@@ -1,11 +1,10 @@
-#include "runner/reply_reader.hpp"
+#include "targets/reply_reader.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
-#include "worker/protocol.hpp"
+#include "protocol/worker.hpp"
 
 namespace gpusweep {
 namespace {
@@ -19,10 +18,11 @@ std::string excerpt(const std::string& text) {
   return json_quote(text.substr(0, 60));
 }
 
-void add_values(const protocol::message& fields, const std::vector<metric>& declared,
-                std::map<std::string, std::vector<double>>& to) {
+void add_values(const protocol::message& fields, const std::vector<declared_metric>& declared,
+                bool is_pass, std::map<std::string, std::vector<double>>& to) {
   const std::string& name = fields[1];
   if (std::ranges::find(declared, name, &metric::name) == declared.end()) {
+    if (is_pass) return;  // an observer doesn't know which of its metrics the manifest wants
     throw bad_reply(fmt::format("the plugin recorded {} for {}, which its manifest doesn't declare",
                                 fields[0], excerpt(name)));
   }
@@ -58,17 +58,18 @@ bool reply_reader::take_message(const protocol::message& fields) {
   const std::string& kind = fields[0];
   if (kind == "done" && fields.size() == 3) {
     const auto status = find_named<cell_status>(fields[1]);
-    if (!status || *status == cell_status::pending) {
+    if (!status || *status == cell_status::pending)
       throw bad_reply("the worker sent the unknown status " + excerpt(fields[1]));
-    }
     outcome_.status = *status;
     outcome_.detail = fields[2];
+    outcome_.verified =
+        fact_or_empty(outcome_.facts, "verified") != "false" && !is_unverified_note(fields[2]);
     return true;
   }
   if (kind == "samples" && fields.size() >= 2) {
-    add_values(fields, plugin_->metrics, outcome_.samples);
+    add_values(fields, plugin_->metrics, is_pass_, outcome_.samples);
   } else if (kind == "series" && fields.size() >= 2) {
-    add_values(fields, plugin_->series, outcome_.series);
+    add_values(fields, plugin_->series, is_pass_, outcome_.series);
   } else if (kind == "fact" && fields.size() == 3) {
     outcome_.facts[fields[1]] = fields[2];
   } else if (kind == "attachment" && fields.size() == 3) {

@@ -12,7 +12,8 @@ class reply_reader {
  public:
   static constexpr std::size_t most_bytes = std::size_t{256} << 20U;
 
-  explicit reply_reader(const manifest& plugin) : plugin_(&plugin) {}
+  explicit reply_reader(const manifest& plugin, bool is_pass = false)
+      : plugin_(&plugin), is_pass_(is_pass) {}
 
   // True when the reply is complete. A line that breaks the protocol completes it as an `error`.
   bool take(const std::string& line);
@@ -24,6 +25,7 @@ class reply_reader {
   bool take_message(const std::vector<std::string>& fields);
 
   const manifest* plugin_;
+  bool is_pass_;
   round_outcome outcome_;
   std::string manifest_text_;
   std::size_t bytes_ = 0;

@@ -1,10 +1,8 @@
-#include "runner/runner.hpp"
+#include "targets/target_connection.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include "model/error.hpp"
-#include "runner/interrupt.hpp"
+#include "base/interrupt.hpp"
 
 namespace gpusweep {
 namespace {
@@ -16,106 +14,79 @@ std::string_view cpu_hint(const target& where) {
 
 }  // namespace
 
-// Loading without opening the device takes milliseconds, and finds a stale plugin before the run.
-void runner::check_plugins(const std::vector<job>& jobs) {
-  const target& where = agent_->where();
-  std::map<std::string, const manifest*> plugins;
-  for (const job& each : jobs) plugins.emplace(each.plugin->name, each.plugin.get());
-  for (const auto& [name, plugin] : plugins) {
-    const std::string library = agent_->programs().library_of(*plugin, where.runs_on);
-    if (agent_->exists(library)) {
-      const worker_client loads(*agent_, *plugin);
-      built_.insert(name);
-    } else if (agent_->programs().deployed &&
-               (where.runs_on == backend::cuda || is_built_here(*plugin, where.runs_on))) {
-      throw environment_error(
-          fmt::format("the plugin {} can't be deployed: {} has no sources for {}.so", plugin->name,
-                      plugin->directory.string(), name_of(where.runs_on)));
-    } else if (where.runs_on == backend::cuda) {
-      throw environment_error(fmt::format(
-          "no GPU can be used: the plugin {} was built without the CUDA toolkit ({} is missing){}",
-          plugin->name, library, cpu_hint(where)));
-    }
+std::string worker_key(const manifest& plugin, const cell& which) {
+  std::string key = plugin.name;
+  for (const parameter& spec : plugin.parameters) {
+    const setting* given = which.find(spec.name);
+    const std::string& value = given != nullptr ? given->text : spec.default_value->text;
+    key += '\n';
+    if (spec.scope == parameter_scope::process || std::ranges::count(spec.own_worker, value) > 0)
+      key += value;
   }
+  return key;
 }
 
-void runner::run(std::vector<job>& jobs, run_observer& observer) {
-  check_plugins(jobs);
-  target_facts_ = agent_->identity();
-  if (const std::string mode = agent_->sense().power_mode; !mode.empty())
+target_connection::target_connection(const target& where, installation programs,
+                                     wait_policy waiting, device_listener on_device)
+    : agent_(where, std::move(programs), std::move(waiting)),
+      on_device_(std::move(on_device)),
+      target_facts_(agent_.identity()) {
+  agent_.begin();
+  if (const std::string mode = agent_.sense().power_mode; !mode.empty())
     target_facts_["power_mode"] = mode;
-
-  const auto has_rounds_left = [](const job& each) { return each.rounds_left() > 0; };
-  for (int round = 1; std::ranges::any_of(jobs, has_rounds_left); ++round) {
-    for (const batch& indices : schedule_round(jobs, round, seed_)) {
-      worker_is_usable_ = false;
-      for (const std::size_t index : indices) {
-        throw_if_interrupted();
-        job& next = jobs[index];
-        const round_outcome outcome = measure(next, round, observer);
-        if (outcome.status == cell_status::ok) next.rounds_done = round;
-        if (outcome.status != cell_status::ok || round == next.settings->rounds) {
-          next.status = outcome.status;
-        }
-        observer.on_round(index, round, outcome);
-      }
-      take_extra_passes(jobs, indices, round, observer);
-    }
-  }
 }
 
-round_outcome runner::measure(const job& next, int round, run_observer& observer) {
+bool target_connection::can_load(const manifest& plugin) {
+  if (loadable_.contains(plugin.name)) return loadable_[plugin.name];
+  const target& where = agent_.where();
+  const std::string library = agent_.programs().library_of(plugin, where.runs_on);
+  if (agent_.exists(library)) {
+    retire_worker();
+    const worker_client loads(agent_, plugin);
+    return loadable_[plugin.name] = true;
+  }
+  if (agent_.programs().deployed &&
+      (where.runs_on == backend::cuda || is_built_here(plugin, where.runs_on))) {
+    throw environment_error(
+        fmt::format("the plugin {} can't be deployed: {} has no sources for {}.so", plugin.name,
+                    plugin.directory.string(), name_of(where.runs_on)));
+  }
+  if (where.runs_on == backend::cuda) {
+    throw environment_error(fmt::format(
+        "no GPU can be used: the plugin {} was built without the CUDA toolkit ({} is missing){}",
+        plugin.name, library, cpu_hint(where)));
+  }
+  return loadable_[plugin.name] = false;
+}
+
+round_outcome target_connection::measure(const cell_request& next) {
+  throw_if_interrupted();
   round_outcome outcome;
-  if (!built_.contains(next.plugin->name)) {
+  if (!can_load(*next.plugin)) {
     outcome.status = cell_status::unsupported;
     outcome.detail = fmt::format("the plugin {} measures only GPUs", next.plugin->name);
     return outcome;
   }
-  outcome = take_pass(next, round, pass::timed, observer);
-  if (outcome.status != cell_status::unsupported) outcome.sensors = agent_->sense();
-  return outcome;
-}
-
-// Tracing slows a process for good, so it comes after all that the host times in it.
-void runner::take_extra_passes(const std::vector<job>& jobs, const batch& indices, int round,
-                               run_observer& observer) {
-  for (const pass which : {pass::trace, pass::timeline}) {
-    for (const std::size_t index : indices) {
-      if (!wants(jobs[index], round, which)) continue;
-      throw_if_interrupted();
-      const round_outcome outcome = take_pass(jobs[index], round, which, observer);
-      // Or a broken tracer would cost a worker, or a timeout, for every cell.
-      if (which == pass::trace && is_failure(outcome.status)) can_trace_ = false;
-      observer.on_extra_pass(index, round, which, outcome);
-    }
-  }
-}
-
-bool runner::wants(const job& next, int round, pass which) const {
-  if (next.rounds_done != round) return false;
-  if (which == pass::timeline) return next.settings->timeline && round == 1;
-  return can_trace_ && next.settings->trace &&
-         std::ranges::any_of(next.plugin->metrics, &metric::traced);
-}
-
-round_outcome runner::take_pass(const job& next, int round, pass which, run_observer& observer) {
-  round_outcome outcome;
-  if (!worker_is_usable_) outcome = replace_worker(next, observer);
+  const bool is_timed = next.later_pass == nullptr;
+  const std::string key = worker_key(*next.plugin, *next.which);
+  if (key != worker_key_ || (is_timed && worker_was_observed_)) outcome = replace_worker(next);
   if (outcome.status == cell_status::ok) {
     worker_->send_files(next, files_sent_);
-    outcome = worker_->measure(next, round, seed_, which);
+    outcome = worker_->measure(next);
   }
-  worker_is_usable_ = !is_failure(outcome.status);
+  worker_key_ = is_failure(outcome.status) ? "" : key;
+  worker_was_observed_ = !is_timed;
+  if (is_timed && outcome.status != cell_status::unsupported) outcome.sensors = agent_.sense();
   return outcome;
 }
 
-round_outcome runner::replace_worker(const job& next, run_observer& observer) {
+round_outcome target_connection::replace_worker(const cell_request& next) {
   // The old context is torn down while the new one is made, and is gone before anything is timed.
   // That also keeps a driver without persistence mode from shutting the GPU down in between.
   const bool overlaps = worker_.has_value();
   const auto start = [&] {
-    round_outcome outcome = worker_.emplace(*agent_, *next.plugin).open(next.which);
-    agent_->reap();
+    round_outcome outcome = worker_.emplace(agent_, *next.plugin).open(*next.which);
+    agent_.reap();
     return outcome;
   };
   round_outcome opened = start();
@@ -125,10 +96,10 @@ round_outcome runner::replace_worker(const job& next, run_observer& observer) {
   if (opened.status == cell_status::unsupported || opened.status == cell_status::error) {
     const bool no_gpu = opened.status == cell_status::unsupported;
     throw environment_error(
-        fmt::format("{}{}", opened.detail, no_gpu ? cpu_hint(agent_->where()) : ""));
+        fmt::format("{}{}", opened.detail, no_gpu ? cpu_hint(agent_.where()) : ""));
   }
   opened.facts.insert(target_facts_.begin(), target_facts_.end());
-  if (opened.status == cell_status::ok) observer.on_device(opened.facts);
+  if (opened.status == cell_status::ok) on_device_(opened.facts);
   opened.facts.clear();
   return opened;
 }

@@ -1,58 +1,54 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
-#include <vector>
 
-#include "runner/schedule.hpp"
-#include "runner/worker_client.hpp"
+#include "targets/worker_client.hpp"
 
 namespace gpusweep {
 
-class run_observer {
+// Cells may share a worker if this is equal. It holds the plugin, the values of its process-wide
+// parameters, and any `own_worker` values.
+std::string worker_key(const manifest& plugin, const cell& which);
+
+// Holds a target's device, and measures any cell that it is handed, in any order. It replaces the
+// worker when a cell can't share it, after a failure, and before timing follows a later pass. Every
+// call throws environment_error if the target can't be used, and interrupted_error on Ctrl-C.
+class target_connection {
  public:
-  run_observer() = default;
-  run_observer(const run_observer&) = delete;
-  run_observer& operator=(const run_observer&) = delete;
-  virtual ~run_observer() = default;
+  // Hears of each worker that has opened the device, before its cells. It may throw to stop them.
+  using device_listener = std::function<void(const fact_map&)>;
 
-  // A worker has opened the device. This comes before its cells, and may throw to stop the run.
-  virtual void on_device(const fact_map& facts) = 0;
+  // Waits for the device, and runs the target's `before`.
+  target_connection(const target& where, installation programs, wait_policy waiting,
+                    device_listener on_device);
 
-  // One round of one cell has ended. The job is already up to date.
-  virtual void on_round(std::size_t index, int round, const round_outcome& outcome) = 0;
+  std::vector<timing_hazard> hazards() { return agent_.hazards(); }
 
-  // A later pass has ended, over a cell whose round was ok. Its status isn't the cell's.
-  virtual void on_extra_pass(std::size_t index, int round, pass which,
-                             const round_outcome& outcome) = 0;
-};
+  // False if the plugin measures only GPUs, and the target is a CPU. Loading a plugin takes
+  // milliseconds, so ask before a long run, to hear early of one that is stale or missing.
+  bool can_load(const manifest& plugin);
 
-// Takes jobs through their rounds on one target. Each round has fresh workers, and a worker is
-// replaced after any failure.
-class runner {
- public:
-  runner(agent_client& agent, std::int64_t seed) : agent_(&agent), seed_(seed) {}
+  // The next cell gets a new process, as each round of a cell must.
+  void retire_worker() { worker_key_.clear(); }
 
-  // Throws environment_error if the target can't be used, and interrupted_error on Ctrl-C.
-  void run(std::vector<job>& jobs, run_observer& observer);
+  round_outcome measure(const cell_request& next);
+
+  // Runs the target's `after`.
+  void close() { agent_.close(); }
 
  private:
-  void check_plugins(const std::vector<job>& jobs);
-  round_outcome measure(const job& next, int round, run_observer& observer);
-  void take_extra_passes(const std::vector<job>& jobs, const batch& indices, int round,
-                         run_observer& observer);
-  [[nodiscard]] bool wants(const job& next, int round, pass which) const;
-  round_outcome take_pass(const job& next, int round, pass which, run_observer& observer);
-  round_outcome replace_worker(const job& next, run_observer& observer);
+  round_outcome replace_worker(const cell_request& next);
 
-  agent_client* agent_;
-  std::int64_t seed_;
-  std::set<std::string> built_;
-  std::set<std::string> files_sent_;
-  bool can_trace_ = true;
+  agent_client agent_;
+  device_listener on_device_;
   fact_map target_facts_;
+  std::map<std::string, bool> loadable_;
+  std::set<std::string> files_sent_;
   std::optional<worker_client> worker_;
-  bool worker_is_usable_ = false;
+  std::string worker_key_;  // empty if the worker must not be used again
+  bool worker_was_observed_ = false;
 };
 
 }  // namespace gpusweep

@@ -1,10 +1,8 @@
-#include "runner/transport.hpp"
+#include "targets/transport.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
 
-#include "model/text.hpp"
-#include "model/uuid.hpp"
+#include "base/uuid.hpp"
 
 namespace gpusweep {
 namespace {

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/child_process.hpp"
+#include "base/program.hpp"
 #include "model/target.hpp"
-#include "runner/child_process.hpp"
-#include "runner/program.hpp"
 
 namespace gpusweep {
 
@@ -25,8 +25,6 @@ class target_process {
   target_process(const target& where, const std::string& script,
                  const std::vector<std::string>& arguments);
   ~target_process();
-  target_process(const target_process&) = delete;
-  target_process& operator=(const target_process&) = delete;
 
   child_process* operator->() { return &process_; }
 

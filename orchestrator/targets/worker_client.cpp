@@ -1,12 +1,9 @@
-#include "runner/worker_client.hpp"
+#include "targets/worker_client.hpp"
 
 #include <fmt/format.h>
 #include <utility>
 
-#include "model/error.hpp"
-#include "model/quantity.hpp"
-#include "model/timeline.hpp"
-#include "worker/protocol.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -20,21 +17,21 @@ constexpr auto start_timeout = 120s;
 // Escaped twice on its way through the agent, it still fits in a line.
 constexpr std::size_t part_bytes = std::size_t{1} << 20U;
 
-const own_kernel* own_kernel_of(const job& next) {
+const own_kernel* own_kernel_of(const cell_request& next) {
   if (!next.plugin->kernels) return nullptr;
   const auto& all = next.plugin->kernels->by_name;
-  const auto found = all.find(next.which.find("kernel")->text);
+  const auto found = all.find(next.which->find("kernel")->text);
   return found == all.end() ? nullptr : &found->second;
 }
 
-// A plugin that doesn't know the passes measures again, and those readings were taken too late.
-void keep_only_own(pass which, const manifest& plugin, round_outcome& outcome) {
+// A plugin that doesn't know a pass measures again, and those readings were taken too late.
+void keep_only_requested(const cell_request& asked, round_outcome& outcome) {
+  const std::string_view name = asked.later_pass != nullptr ? asked.later_pass->name : "";
   std::erase_if(outcome.samples, [&](const auto& each) {
-    return which != pass::trace || !plugin.metric_named(each.first).traced;
+    return asked.plugin->metric_named(each.first).pass != name;
   });
-  std::erase_if(outcome.attachments, [&](const auto& each) {
-    return which != pass::timeline || each.first != timeline_attachment;
-  });
+  if (name.empty()) return;
+  std::erase_if(outcome.attachments, [&](const auto& each) { return each.first != name; });
   outcome.series.clear();
 }
 
@@ -101,7 +98,7 @@ void worker_client::add_shadowed(const manifest& plugin) {
     add({"parameter", each->name, each->wire});
 }
 
-void worker_client::send_files(const job& next, std::set<std::string>& sent) {
+void worker_client::send_files(const cell_request& next, std::set<std::string>& sent) {
   const own_kernel* kernel = own_kernel_of(next);
   if (kernel == nullptr) return;
   for (const kernel_file& each : kernel->files) {
@@ -124,40 +121,36 @@ void worker_client::send_file(const kernel_file& file) {
   }
 }
 
-round_outcome worker_client::measure(const job& next, int round, std::int64_t seed, pass which) {
+round_outcome worker_client::measure(const cell_request& next) {
   add_shadowed(*next.plugin);
-  for (const setting_ptr& each : next.which.settings) {
+  for (const setting_ptr& each : next.which->settings) {
     add({"parameter", next.plugin->parameter_named(each->name).wire_name(), each->wire});
   }
   if (const own_kernel* kernel = own_kernel_of(next)) {
     for (const auto& [name, value] : kernel->options) add({"option", name, value});
   }
   const measure_settings& settings = *next.settings;
-  add({"option", "round", std::to_string(round)});
-  add({"option", "seed", std::to_string(seed)});
+  add({"option", "round", std::to_string(next.round)});
+  add({"option", "seed", std::to_string(next.seed)});
   add({"option", "min_samples", std::to_string(settings.min_samples)});
   add({"option", "max_samples", std::to_string(settings.max_samples)});
   add({"option", "budget_ns", std::to_string(settings.budget.count())});
-  if (which != pass::timed) add({"option", "pass", which == pass::trace ? "trace" : "timeline"});
+  const bool is_pass = next.later_pass != nullptr;
+  if (is_pass) add({"option", "pass", std::string(next.later_pass->name)});
   add({"measure"});
-  round_outcome outcome = std::move(await_reply(settings.timeout).outcome());
-  if (which != pass::timed) {
-    keep_only_own(which, *next.plugin, outcome);
-    return outcome;
-  }
-  std::erase_if(outcome.samples,
-                [&](const auto& each) { return next.plugin->metric_named(each.first).traced; });
-  if (outcome.status == cell_status::ok && outcome.samples.empty()) {
+  round_outcome outcome = std::move(await_reply(settings.timeout, is_pass).outcome());
+  keep_only_requested(next, outcome);
+  if (!is_pass && outcome.status == cell_status::ok && outcome.samples.empty()) {
     outcome.status = cell_status::error;
     outcome.detail = "the plugin recorded no samples";
   }
   return outcome;
 }
 
-reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout) {
+reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout, bool is_pass) {
   agent_->write(std::exchange(request_, ""));
   const deadline limit = after(timeout);
-  reply_reader reply(*plugin_);
+  reply_reader reply(*plugin_, is_pass);
   auto next = agent_->read_line(limit);
   while (next.status == read_status::line && !reply.take(next.line)) {
     next = agent_->read_line(limit);

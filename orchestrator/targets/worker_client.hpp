@@ -2,14 +2,23 @@
 
 #include <set>
 
+#include "model/cell.hpp"
+#include "model/measure_settings.hpp"
 #include "model/round_outcome.hpp"
-#include "runner/agent_client.hpp"
-#include "runner/reply_reader.hpp"
-#include "runner/schedule.hpp"
+#include "targets/agent_client.hpp"
+#include "targets/reply_reader.hpp"
 
 namespace gpusweep {
 
-enum class pass : std::uint8_t { timed, trace, timeline };
+// One round of one cell, or a later pass over that round.
+struct cell_request {
+  const manifest* plugin;  // an experiment's own copy, if it has own kernels
+  const measure_settings* settings;
+  const cell* which;
+  int round;
+  std::int64_t seed;
+  const pass* later_pass = nullptr;
+};
 
 // A new worker process on the agent's target, with one plugin loaded. It replaces the one before.
 // Whatever the plugin does comes back as an outcome. After one that is a failure, the worker must
@@ -22,19 +31,18 @@ class worker_client {
   // Readies the device for the cells that share `example`'s process-wide parameters.
   round_outcome open(const cell& example);
 
-  // Gives the target what the job's kernel needs, less the digests in `sent`, and adds to those.
+  // Gives the target what the cell's kernel needs, less the digests in `sent`, and adds to those.
   // Throws environment_error.
-  void send_files(const job& next, std::set<std::string>& sent);
+  void send_files(const cell_request& next, std::set<std::string>& sent);
 
-  // The job's manifest may be another copy of the worker's.
-  round_outcome measure(const job& next, int round, std::int64_t seed, pass which);
+  round_outcome measure(const cell_request& next);
 
  private:
   void greet();
   void add(const std::vector<std::string>& fields);
   void add_shadowed(const manifest& plugin);
   void send_file(const kernel_file& file);
-  reply_reader await_reply(std::chrono::nanoseconds timeout);
+  reply_reader await_reply(std::chrono::nanoseconds timeout, bool is_pass = false);
 
   agent_client* agent_;
   const manifest* plugin_;

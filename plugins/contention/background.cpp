@@ -1,9 +1,9 @@
-#include "contention/background.hpp"
+#include "background.hpp"
 
 #include <thread>
 
 #include "sdk/cuda/device.hpp"
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <deque>
 
-#include "contention/background.hpp"
+#include "background.hpp"
 #include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/workload.hpp"
+#include "sdk/cupti/tracer.hpp"
 #include "sdk/plugin.hpp"
-#include "sdk/thread_team.hpp"
-#include "sdk/trace/tracer.hpp"
+#include "support/thread_team.hpp"
 
 namespace gpusweep {
 namespace sdk {

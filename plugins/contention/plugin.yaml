@@ -7,6 +7,7 @@ parameters:
   host_threads:
     description: Threads that launch, each pinned to its own core, with its own streams and buffers.
     type: count
+    role: setting
     min: 1
     max: 256
     default: 1
@@ -21,6 +22,7 @@ parameters:
       The percentage of each SM's threads that another kernel holds. It also fixes the SM's L1 cache
       at its smallest, so that any kernel can run beside it.
     type: count
+    role: size
     min: 0
     max: 99
     default: 0

@@ -10,7 +10,7 @@ namespace {
 // On a Jetson the driver maintains caches at each launch for every managed buffer, used or not.
 std::vector<buffer> make_idle_buffers(std::uint64_t count, workload& work) {
   std::vector<buffer> idle;
-  const std::vector<argument>& arguments = work.plan().descriptor().arguments;
+  const std::vector<argument>& arguments = work.measured().descriptor().arguments;
   const auto bytes = static_cast<std::size_t>(arguments.empty() ? 4096 : arguments.front().bytes());
   require_room_for(work.mode(), static_cast<double>(count) * static_cast<double>(bytes));
   cudaStream_t stream = work.instances().front().stream();

@@ -103,9 +103,8 @@ void measure(const cell& cell, recorder& out) {
     readings[1] = alone_us * static_cast<double>(streams) / readings[0];
   });
 
-  if (block_stamps::can_stamp(work.plan(), streams)) {
+  if (block_stamps::can_stamp(work.measured(), streams))
     out.record("peak_concurrency", peak_concurrency(stages, work));
-  }
   if (is_copied(work.mode()) && work.bytes() > 0)
     out.record("copy_overlap", copy_overlap_percent(stages, work));
 

@@ -7,23 +7,27 @@ parameters:
   steps:
     description: Steps in the loop.
     type: count
+    role: size
     min: 1
     max: 100000
     default: 100
   launches_per_step:
     description: Runs of the kernel in each step, on each stream.
     type: count
+    role: size
     min: 1
     max: 1000
     default: 50
   sync_every:
     description: Synchronise after this many steps; 0 is never.
     type: count
+    role: setting
     min: 0
     default: 0
   clear:
     description: Zero the outputs between launches. A fused kernel leaves out zeros that it would overwrite.
     type: boolean
+    role: size
     default: false
   submit:
     description: A step is separate launches, one graph, or one kernel that loops over the body.
@@ -47,3 +51,4 @@ metrics:
 series:
   host_step_time:
     description: Each step as the host's clock sees it.
+    against: step_time

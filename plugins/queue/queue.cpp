@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "queue/queue_depth.hpp"
+#include "queue_depth.hpp"
 #include "sdk/cuda/graph.hpp"
 #include "sdk/cuda/workload.hpp"
 #include "sdk/plugin.hpp"
@@ -16,7 +16,7 @@ class step_submitter {
       : work_(&work), how_(cell.is("submit", "fused") ? wrapper::fused : wrapper::plain) {
     how_.repeats = static_cast<unsigned>(cell.count("launches_per_step"));
     how_.clear = cell.is("clear", "true");
-    work.plan().require(how_.kind);
+    if (how_.kind != wrapper::plain) work.plan().require(how_.kind);
     if (!cell.is("submit", "graph")) return;
     for (const instance& each : work.instances()) {
       graphs_.emplace_back([&](cudaStream_t capturing) { enqueue(each, capturing); });
@@ -36,8 +36,8 @@ class step_submitter {
 
   double calls_per_stream() const {
     if (how_.kind == wrapper::fused || !graphs_.empty()) return 1;
-    std::size_t calls = work_->plan().kernels_per_launch();
-    for (const argument& each : work_->plan().descriptor().arguments)
+    std::size_t calls = work_->measured().kernels_per_launch();
+    for (const argument& each : work_->measured().descriptor().arguments)
       calls += how_.clear && each.is_output() ? 1 : 0;
     return how_.repeats * static_cast<double>(calls);
   }

@@ -1,10 +1,10 @@
-#include "queue/queue_depth.hpp"
+#include "queue_depth.hpp"
 
 #include "sdk/cuda/device_clock.hpp"
 #include "sdk/cuda/handles.hpp"
 #include "sdk/cuda/kernel.hpp"
 #include "sdk/cuda/service_kernels.hpp"
-#include "sdk/stopwatch.hpp"
+#include "support/stopwatch.hpp"
 
 namespace gpusweep {
 namespace sdk {

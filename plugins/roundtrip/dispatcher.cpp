@@ -1,10 +1,10 @@
-#include "roundtrip/dispatcher.hpp"
+#include "dispatcher.hpp"
 
 #include <deque>
 
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/graph.hpp"
-#include "sdk/features.hpp"
+#include "sdk/workload/features.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -60,9 +60,8 @@ class with_channels : public dispatcher {
   std::deque<handoff::channel>& channels() { return channels_; }
 
   void await() override {
-    for (std::size_t i = 0; i < channels_.size(); ++i) {
+    for (std::size_t i = 0; i < channels_.size(); ++i)
       check(channels_[i].wait(work().instances()[i].stream()), "waiting for the kernel's flag");
-    }
   }
 
  private:
@@ -134,7 +133,7 @@ handoff::options resident_options(const cell& cell, workload& work) {
   // It must outwait the slowest block, the pause between frames, and the host's verification.
   const double run_seconds = time_us([&] { work.run_once(); }) / 1e6;
   options.idle_seconds +=
-      4 * run_seconds + static_cast<double>(work.plan().descriptor().buffer_bytes()) / 2e7;
+      4 * run_seconds + static_cast<double>(work.measured().descriptor().buffer_bytes()) / 2e7;
   return options;
 }
 

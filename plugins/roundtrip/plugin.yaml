@@ -27,12 +27,14 @@ parameters:
   chain:
     description: Kernels in one round trip. A resident kernel takes a hand-off for each.
     type: count
+    role: size
     min: 1
     max: 1000
     default: 1
   period:
     description: The host sleeps so that round trips start this far apart, as a camera's frames do.
     type: duration
+    role: size
     max: 1s
     default: 0
 

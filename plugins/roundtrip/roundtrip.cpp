@@ -1,9 +1,7 @@
 #include <thread>
 
-#include "roundtrip/dispatcher.hpp"
+#include "dispatcher.hpp"
 #include "sdk/plugin.hpp"
-#include "sdk/trace/traced_runs.hpp"
-#include "sdk/trace/tracer.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -57,19 +55,12 @@ void measure(const cell& cell, recorder& out) {
   work.verify([&] { dispatch->run_once(); }, static_cast<unsigned>(cell.count("chain")));
 }
 
-// Where a round trip's time goes: before, in and after the kernels.
-void trace(const cell& cell, recorder& out) {
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
   if (cell.is("dispatch", "persistent")) return;  // one kernel spans all the round trips
-  const tracer tracing(tracer::extent::kernels);
   workload work(cell, out);
   const std::unique_ptr<dispatcher> dispatch = make_dispatcher(cell, work);
   pacer pace(cell);
-  const traced_runs runs = trace_runs(
-      cell.options(), [&] { pace.await_turn(); }, [&] { dispatch->run_once(); },
-      [&] { work.wait(); });
-  out.record("start_delay", runs.start_delay_us);
-  out.record("traced_time", runs.traced_us);
-  out.record("finish_delay", runs.finish_delay_us);
+  watch({[&] { pace.await_turn(); }, [&] { dispatch->run_once(); }, [&] { work.wait(); }});
 }
 
 }  // namespace sdk

@@ -2,8 +2,6 @@
 #include "sdk/cuda/gated_timer.hpp"
 #include "sdk/cuda/l2_flusher.hpp"
 #include "sdk/plugin.hpp"
-#include "sdk/trace/traced_runs.hpp"
-#include "sdk/trace/tracer.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -34,18 +32,18 @@ void measure(const cell& cell, recorder& out) {
   out.record_rate("bandwidth", work.bytes() / 1e3, kernel_us);
   out.record_rate("flops", work.flops() / 1e3, kernel_us);
   const double peak_bytes_per_us = device().peak_bytes_per_second / 1e6;
-  if (peak_bytes_per_us > 0 && work.mode() != memory_mode::zero_copy) {
+  if (peak_bytes_per_us > 0 && work.mode() != memory_mode::zero_copy)
     out.record_rate("peak_bandwidth_share", 100 * work.bytes() / peak_bytes_per_us, kernel_us);
+  if (const launch_plan* plan = work.measured().plan()) {
+    out.record("registers", plan->registers());
+    out.record("occupancy", 100 * plan->occupancy());
   }
-  out.record("registers", work.plan().registers());
-  out.record("occupancy", 100 * work.plan().occupancy());
 
   work.verify([&] { work.run_once(); });
 }
 
-// How long the kernels take by the device's own records, without the events around them.
-void trace(const cell& cell, recorder& out) {
-  const tracer tracing(tracer::extent::kernels);
+// The kernels alone, without the gate and the events around them.
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
   workload work(cell, out);
   const l2_flusher cache(cell.is("cache", "cold"));
   work.to_device();
@@ -54,7 +52,7 @@ void trace(const cell& cell, recorder& out) {
     work.launch();
     work.wait();
   };
-  out.record("traced_time", trace_runs(cell.options(), flush, run, [&] { work.wait(); }).traced_us);
+  watch({flush, run, [&] { work.wait(); }});
 }
 
 }  // namespace sdk

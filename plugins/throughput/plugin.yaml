@@ -7,6 +7,7 @@ parameters:
   cache:
     description: With `cold`, the cache is flushed before each sample.
     type: choice
+    role: size
     values: [warm, cold]
     default: warm
 
@@ -25,6 +26,7 @@ metrics:
     description: >-
       By the host's clock: write the inputs, move them, run, move the outputs and read them. Under
       `device` and `pool`, only launch and wait.
+    kind: total
     decides: true
   bandwidth:
     description: The bytes that the kernels must read and write, over kernel_time.

@@ -6,13 +6,13 @@
 #include <cerrno>
 #include <system_error>
 
-#include "sdk/system.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace agent {
 namespace {
 
-// deploy/install.sh makes the same choice. /tmp comes second, since services and batch jobs may
+// build/install.sh makes the same choice. /tmp comes second, since services and batch jobs may
 // each have their own.
 std::string lock_directory() {
   std::string chosen = sdk::environment_value("GPUSWEEP_LOCK_DIR");

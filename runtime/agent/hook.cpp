@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <stdexcept>
 
-#include "agent/protocol.hpp"
 #include "agent/spawn.hpp"
+#include "protocol/agent.hpp"
 
 namespace gpusweep {
 namespace agent {

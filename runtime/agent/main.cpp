@@ -10,7 +10,7 @@
 #include "agent/sensors.hpp"
 #include "agent/spawn.hpp"
 #include "agent/supervisor.hpp"
-#include "sdk/system.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -73,8 +73,8 @@ class server {
         return !link_.is_lost();
       });
     } else if (verb == "inspect") {
-      send(sensors_->spoilers());
-      send(cpu_spoilers(root_));
+      send(sensors_->hazards());
+      send(cpu_hazards(root_));
     } else if (verb == "sense") {
       send(sensors_->read());
     } else if (verb == "start") {
@@ -107,8 +107,8 @@ class server {
     for (const auto& each : all) link_.send({"fact", each.first, each.second});
   }
 
-  void send(const std::vector<spoiler>& all) {
-    for (const spoiler& each : all) link_.send({"spoiler", each.kind, each.problem, each.fix});
+  void send(const std::vector<timing_hazard>& all) {
+    for (const timing_hazard& each : all) link_.send({"hazard", each.kind, each.problem, each.fix});
   }
 
   uplink link_;

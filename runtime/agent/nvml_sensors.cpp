@@ -75,8 +75,8 @@ class nvml_sensors : public sensors {
     return found;
   }
 
-  std::vector<spoiler> spoilers() const override {
-    std::vector<spoiler> found;
+  std::vector<timing_hazard> hazards() const override {
+    std::vector<timing_hazard> found;
     const std::string smi = "nvidia-smi -i " + identity()["gpu_index"];
     // NVML doesn't say whether clocks are locked, but an idle GPU's fall this far only if they
     // aren't.

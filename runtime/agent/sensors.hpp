@@ -6,25 +6,18 @@
 #include <vector>
 
 #include "agent/system_files.hpp"
+#include "protocol/agent.hpp"
 
 namespace gpusweep {
 namespace agent {
 
 using facts = std::map<std::string, std::string>;
 
-// Something that would spoil a measurement, and what to do about it.
-struct spoiler {
-  std::string kind;  // clocks, process or heat
-  std::string problem;
-  std::string fix;
-};
+using protocol::timing_hazard;
 
 // One device's sensors. They only read, and every reading is optional.
 class sensors {
  public:
-  sensors() = default;
-  sensors(const sensors&) = delete;
-  sensors& operator=(const sensors&) = delete;
   virtual ~sensors() = default;
 
   // What holds for a whole run. `gpu_uuid` and `gpu_index` name the physical GPU.
@@ -34,7 +27,7 @@ class sensors {
   virtual facts read() const { return {}; }
 
   // To be asked while no worker has the device open.
-  virtual std::vector<spoiler> spoilers() const { return {}; }
+  virtual std::vector<timing_hazard> hazards() const { return {}; }
 };
 
 // Null unless the tree under `root` is a Jetson's.
@@ -43,7 +36,7 @@ std::unique_ptr<sensors> open_tegra_sensors(const std::string& root);
 // Null without NVML, or if it can't tell which GPU the CUDA device number means.
 std::unique_ptr<sensors> open_nvml_sensors(int cuda_device);
 
-std::vector<spoiler> cpu_spoilers(const std::string& root);
+std::vector<timing_hazard> cpu_hazards(const std::string& root);
 
 // Leaves out NaN.
 inline void add_reading(facts& to, const char* name, double value) {

@@ -4,8 +4,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "sdk/strings.hpp"
-
 namespace gpusweep {
 namespace agent {
 
@@ -21,20 +19,6 @@ double read_number(const std::string& path) {
   std::istringstream text(read_text(path));
   double number = 0;
   return text >> number ? number : std::nan("");
-}
-
-std::vector<std::string> matching(const std::string& directory, const std::string& pattern) {
-  std::string literal;
-  for (const char c : directory) {
-    if (sdk::contains("*?[\\", std::string(1, c))) literal += '\\';
-    literal += c;
-  }
-  glob_t found;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): one thread
-  if (glob((literal + '/' + pattern).c_str(), 0, nullptr, &found) != 0) return {};
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return paths;
 }
 
 double first_number(const std::string& directory, const std::vector<std::string>& patterns) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "support/system.hpp"
+
 namespace gpusweep {
 namespace agent {
 
@@ -13,8 +15,7 @@ std::string read_text(const std::string& path);
 // NaN if it can't be read.
 double read_number(const std::string& path);
 
-// The paths that match a glob under `directory`, whose own name is taken literally. Sorted.
-std::vector<std::string> matching(const std::string& directory, const std::string& pattern);
+using sdk::matching;
 
 // The number in the first of these files that has one, or NaN.
 double first_number(const std::string& directory, const std::vector<std::string>& patterns);

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "agent/sensors.hpp"
-#include "sdk/strings.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -60,14 +60,13 @@ class tegra_sensors : public sensors {
     if (is_throttled()) found["throttle"] = "thermal";
     // "pmode:0002 fmode:quiet"
     const std::string status = read_text(root_ + "/var/lib/nvpmodel/status");
-    if (status.compare(0, 6, "pmode:") == 0) {
+    if (status.compare(0, 6, "pmode:") == 0)
       found["power_mode"] = std::to_string(std::strtol(status.c_str() + 6, nullptr, 10));
-    }
     return found;
   }
 
-  std::vector<spoiler> spoilers() const override {
-    std::vector<spoiler> found;
+  std::vector<timing_hazard> hazards() const override {
+    std::vector<timing_hazard> found;
     for (const std::string& gpu : matching(root_, gpu_devfreq)) {
       const double least = read_number(gpu + "/min_freq") / 1e6;
       const double most = read_number(gpu + "/max_freq") / 1e6;

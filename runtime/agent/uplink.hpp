@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "agent/protocol.hpp"
+#include "protocol/agent.hpp"
 
 namespace gpusweep {
 namespace agent {

@@ -1,5 +1,6 @@
 # Builds the agent, the worker and the plugins into $(OUT), with GNU Make 3.81, g++ and nvcc alone.
-# `gpusweep deploy --sources DIR` writes this beside the sources and bundle.mk, which lists them.
+# `gpusweep deploy --sources DIR` copies the runtime to DIR/core, and writes a Makefile that lists
+# the plugins and includes this one.
 #
 #   CXX        the host compiler
 #   CUDACXX    nvcc (default: searched for)
@@ -13,26 +14,28 @@ OUT = lib
 .PHONY: all clean describe prune
 all: $(OUT)/worker.stamp
 
-include bundle.mk
+include core/build/folders.mk
 
-flags = -std=c++11 -O3 -DNDEBUG -Icore -Icore/sdk -Icore/handoff
+flags = -std=c++$(standard) -O3 -DNDEBUG -Icore -Icore/sdk -Icore/handoff
 host = $(CXX) $(flags) -fPIC -fvisibility=hidden -pthread
 toolchain := $(shell $(CXX) --version | head -n 1)
 ifeq ($(BACKEND),cuda)
-  nvcc := $(or $(CUDACXX),$(shell sh toolchain.sh nvcc))
+  nvcc := $(or $(CUDACXX),$(shell sh core/support/find_toolkit.sh nvcc))
   ifeq ($(nvcc),)
-    $(error nvcc is neither on PATH nor under /usr/local/cuda*; set CUDACXX in the target's env)
+    $(error nvcc is neither on PATH nor under /usr/local/cuda*; set CUDA_HOME in the target's env)
   endif
-  architectures := $(subst ;, ,$(or $(CUDAARCHS),$(shell sh toolchain.sh architectures "$(nvcc)" "$(CXX)")))
+  architectures := $(subst ;, ,$(or $(CUDAARCHS),$(shell sh core/build/architectures.sh "$(nvcc)" "$(CXX)")))
+  cupti := $(shell sh core/support/find_toolkit.sh cupti "$(nvcc)" | sed 's/.*/-I"&"/')
   toolchain += and $(shell "$(nvcc)" --version | grep release), for \
     $(or $(addprefix sm_,$(architectures)),its default architecture as no GPU was found)
   compile = "$(nvcc)" -ccbin $(CXX) $(flags) -Xcompiler -fPIC,-fvisibility=hidden,-pthread \
+    $(cupti) $(if $(cupti),-DGPUSWEEP_HAS_CUPTI) \
     $(foreach each,$(architectures),-gencode arch=compute_$(each),code=sm_$(each) \
                                     -gencode arch=compute_$(each),code=compute_$(each))
 else
   compile = $(host)
 endif
-tools := $(firstword $(shell echo "$(toolchain)" | cksum))
+tools := $(firstword $(shell echo "$(toolchain)$(if $(cupti), with CUPTI)" | cksum))
 core := $(OBJ)/core-$(CORE_STAMP)-$(tools)
 live := $(core)
 
@@ -41,28 +44,26 @@ objects = $(addprefix $(1)/,$(addsuffix .o,$(2)))
 # A build that is killed leaves no half-written file under a name that the next one trusts.
 whole = mkdir -p $(@D) && $(1) -o $@.part && mv $@.part $@
 
-# A folder that takes no samples is compiled as one file, which halves its time.
-joined = core/agent core/sdk/compile core/sdk/user
-units = $(foreach folder,$(1),$(if $(filter $(folder),$(joined)),$(folder), \
-  $(wildcard $(folder)/*.cpp $(folder)/*.cu)))
-$(call objects,$(core),$(joined)): $(core)/%.o:
+# `used` gives some folders and all that they use. `objects_in` gives the objects of some folders.
+used = $(sort $(1) $(foreach folder,$(1),$(call used,$($(folder).uses))))
+objects_in = $(call objects,$(core),$(foreach folder,$(1),$(if $(filter $(folder),$(joined)), \
+  core/$(folder),$(wildcard core/$(folder)/*.cpp core/$(folder)/*.cu))))
+
+$(call objects_in,$(joined)): $(core)/%.o:
 	$(call whole,$(host) $(addprefix -include ,$(sort $(wildcard $*/*.cpp))) -x c++ -c /dev/null)
-
-$(core)/core/worker/%.o: ; $(call whole,$(host) -c core/worker/$*)
 $(core)/core/sdk/%.o: ; $(call whole,$(compile) -c core/sdk/$*)
+$(core)/%.o: ; $(call whole,$(host) -c $*)
 
-sdk_objects := $(call objects,$(core),$(call units,$(addprefix core/sdk/,compile user . trace $(BACKEND))))
+sdk_objects := $(call objects_in,$(call used,$(sdk) sdk/$(BACKEND)))
 $(core)/libsdk.a: | $(sdk_objects)
 	rm -f $@.part && $(AR) qcs $@.part $(sdk_objects) && mv $@.part $@
 
 define program
-$(1)_objects := $(call objects,$(core),$(call units,core/$(1)) $(2))
-$(core)/gpusweep-$(1): | $$($(1)_objects)
-	$$(call whole,$$(host) $$($(1)_objects) -ldl)
-programs += $(core)/gpusweep-$(1)
+$(core)/gpusweep-$(1): | $(call objects_in,$(1)) $(core)/libsdk.a
+	$$(call whole,$$(host) $(call objects_in,$(1)) $(core)/libsdk.a -ldl)
 endef
-$(eval $(call program,agent,core/sdk/./system.cpp core/sdk/./strings.cpp))
-$(eval $(call program,worker,core/sdk/./system.cpp))
+$(foreach each,$(programs),$(eval $(call program,$(each))))
+binaries := $(addprefix $(core)/gpusweep-,$(programs))
 
 # The SDK's entry point is linked unless the plugin has its own. `$(2)` is its objects' directory.
 define plugin
@@ -79,8 +80,8 @@ endef
 $(foreach each,$(PLUGINS),$(eval $(call plugin,$(each),$(OBJ)/$(each)-$($(each).stamp)-$(tools))))
 
 .PHONY: $(OUT)/worker.stamp
-$(OUT)/worker.stamp: $(programs) $(addprefix $(OUT)/plugins/,$(PLUGINS))
-	mkdir -p $(OUT) && cp -f $(programs) $(OUT) && echo $(CORE_STAMP) >$@
+$(OUT)/worker.stamp: $(binaries) $(addprefix $(OUT)/plugins/,$(PLUGINS))
+	mkdir -p $(OUT) && cp -f $(binaries) $(OUT) && echo $(CORE_STAMP) >$@
 
 describe:
 	@echo "$(toolchain)"

@@ -4,7 +4,6 @@
 
 int main() {
   cudaDeviceProp properties;
-  for (int i = 0; cudaGetDeviceProperties(&properties, i) == cudaSuccess; ++i) {
+  for (int i = 0; cudaGetDeviceProperties(&properties, i) == cudaSuccess; ++i)
     std::cout << properties.major << properties.minor << '\n';
-  }
 }

@@ -1,8 +1,8 @@
 #!/bin/sh
-# install.sh HOME builds the sources beside it into HOME/lib, which is replaced only by a whole
-# build. Lines that start with "gpusweep: " are for the user, and the others explain a failure.
+# install.sh HOME builds the sources that it came with into HOME/lib, which only a whole build
+# replaces. Lines that start with "gpusweep: " are for the user, and the others explain a failure.
 set -eu
-sources=$(cd "$(dirname "$0")" && pwd)
+sources=$(cd "$(dirname "$0")/../.." && pwd)
 
 fail() {
   echo "$1"

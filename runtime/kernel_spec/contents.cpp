@@ -1,4 +1,4 @@
-#include "sdk/user/contents.hpp"
+#include "kernel_spec/contents.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +17,7 @@ const std::size_t period = 16381;
 // Room for a whole warp to overrun by one item each.
 const std::size_t guard_bytes = 512;
 
-byte_list values_of(const user_buffer& buffer, std::uint32_t seed) {
+byte_list values_of(const own_buffer& buffer, std::uint32_t seed) {
   if (buffer.file.bytes) {
     const char* first = buffer.file.bytes->data();
     return {first + buffer.file.offset, first + buffer.file.bytes->size()};
@@ -44,7 +44,7 @@ byte_list values_of(const user_buffer& buffer, std::uint32_t seed) {
 
 }  // namespace
 
-pattern_tile contents_of(const user_buffer& buffer, std::uint32_t seed) {
+pattern_tile contents_of(const own_buffer& buffer, std::uint32_t seed) {
   pattern_tile dense(values_of(buffer, seed));
   const auto row_bytes = static_cast<std::size_t>(buffer.shape.width * buffer.type.bytes());
   const auto pitch = static_cast<std::size_t>(buffer.shape.pitch);
@@ -54,9 +54,8 @@ pattern_tile contents_of(const user_buffer& buffer, std::uint32_t seed) {
   byte_list packed(rows * row_bytes);
   dense.write(packed.data(), packed.size());
   byte_list padded(rows * pitch, poison_byte);
-  for (std::size_t row = 0; row < rows; ++row) {
+  for (std::size_t row = 0; row < rows; ++row)
     std::memcpy(&padded[row * pitch], &packed[row * row_bytes], row_bytes);
-  }
   return pattern_tile(std::move(padded));
 }
 
@@ -65,7 +64,7 @@ kernel_descriptor descriptor_of(const pipeline& kernel) {
   descriptor.bytes = kernel.bytes;
   descriptor.flops = kernel.flops;
   descriptor.streams_differ = false;  // so that one run of the reference checks them all
-  for (const user_buffer& each : kernel.buffers) {
+  for (const own_buffer& each : kernel.buffers) {
     const element_type type = each.type.element;
     argument described(each.name, type, each.use, each.shape.bytes() / size_of(type));
     described.guard_bytes = guard_bytes;

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "sdk/kernel_descriptor.hpp"
-#include "sdk/user/pipeline.hpp"
+#include "kernel_spec/pipeline.hpp"
+#include "sdk/workload/kernel_descriptor.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
 // What an input holds at the start. Random values depend on the seed and the buffer's name, so two
 // kernels get the same ones whatever the order and pitch of their arguments.
-pattern_tile contents_of(const user_buffer& buffer, std::uint32_t seed);
+pattern_tile contents_of(const own_buffer& buffer, std::uint32_t seed);
 
 // The pipeline as the workload sees any kernel.
 kernel_descriptor descriptor_of(const pipeline& kernel);

@@ -1,10 +1,9 @@
-#include "sdk/user/data_file.hpp"
+#include "kernel_spec/data_file.hpp"
 
-#include <algorithm>
 #include <sstream>
 
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -39,9 +38,8 @@ std::size_t npy_offset(const std::string& bytes, element_type type) {
     throw std::invalid_argument(concat("it holds ", found, ", but the argument's type is <",
                                        code_of(type), "; convert it with astype()"));
   }
-  if (contains(header, "'fortran_order': True")) {
+  if (contains(header, "'fortran_order': True"))
     throw std::invalid_argument("it is in Fortran order; convert it with ascontiguousarray()");
-  }
   std::istringstream shape(replaced(entry(header, "shape", '(', ')'), ",", " "));
   auto wanted = static_cast<double>(size_of(type));
   for (double size = 0; shape >> size;) wanted *= size;
@@ -58,9 +56,8 @@ std::size_t npy_offset(const std::string& bytes, element_type type) {
 std::size_t values_offset(const std::string& path, const std::string& bytes, element_type type) {
   try {
     if (starts_with(bytes, "\x93NUMPY")) return npy_offset(bytes, type);
-    if (path.size() > 4 && path.substr(path.size() - 4) == ".npy") {
+    if (path.size() > 4 && path.substr(path.size() - 4) == ".npy")
       throw std::invalid_argument("it is no NumPy file");
-    }
     if (bytes.size() % size_of(type) != 0) {
       throw std::invalid_argument(
           concat("its ", bytes.size(), " bytes aren't whole elements of ", size_of(type)));

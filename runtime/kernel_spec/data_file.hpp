@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "sdk/element.hpp"
+#include "sdk/workload/element.hpp"
 
 namespace gpusweep {
 namespace sdk {

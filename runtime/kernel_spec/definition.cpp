@@ -1,6 +1,6 @@
-#include "sdk/user/definition.hpp"
+#include "kernel_spec/definition.hpp"
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -103,7 +103,7 @@ kernel_definition definition_in(const settings& options) {
   return kernel;
 }
 
-bool has_user_kernel(const cell& cell) {
+bool has_own_kernel(const cell& cell) {
   return cell.options().has(concat(root, ".stages"));
 }
 

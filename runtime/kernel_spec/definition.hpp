@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/cell.hpp"
+#include "sdk/api/cell.hpp"
 
 // An entry of an experiment's `kernels:`, as the orchestrator checked it and sends it with each
 // cell. Numbers are still expressions, and paths are relative to the experiment's file. What was
@@ -13,13 +13,6 @@ namespace gpusweep {
 namespace sdk {
 
 using text_list = std::vector<std::string>;
-
-// In a cell, a parameter that the file declares has this before its name, so that it never meets
-// one of the plugin's own.
-const char* const declared_prefix = "kernel.";
-
-// The value of a define that no axis sets.
-const char* const unset_define = "unset";
 
 const std::size_t most_stages = 16;
 const std::size_t most_arguments = 64;  // of one stage
@@ -83,7 +76,7 @@ struct kernel_definition {
 // To options of a request, and back.
 std::map<std::string, std::string> options_of(const kernel_definition& kernel);
 kernel_definition definition_in(const settings& options);
-bool has_user_kernel(const cell& cell);
+bool has_own_kernel(const cell& cell);
 
 }  // namespace sdk
 }  // namespace gpusweep

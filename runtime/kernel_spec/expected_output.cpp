@@ -1,10 +1,10 @@
-#include "sdk/user/expected_output.hpp"
+#include "kernel_spec/expected_output.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -14,7 +14,7 @@ namespace {
 using run_visitor = std::function<void(const unsigned char*, std::size_t, std::size_t)>;
 
 // Indices count elements, as if rows had no padding.
-void visit_runs(const user_buffer& buffer, const buffer_reader& read,
+void visit_runs(const own_buffer& buffer, const buffer_reader& read,
                 const std::vector<window>& windows, const run_visitor& visit) {
   const std::size_t size = size_of(buffer.type.element);
   const auto pitch = static_cast<std::size_t>(buffer.shape.pitch);
@@ -40,11 +40,11 @@ bool is_poison(const unsigned char* element, element_type type) {
                      [](unsigned char byte) { return byte == poison_byte; });
 }
 
-std::vector<window> whole(const user_buffer& buffer) {
+std::vector<window> whole(const own_buffer& buffer) {
   return windows_of(buffer.element_count(), buffer.type.element, {0, 1, true});
 }
 
-double sum_of(const user_buffer& buffer, const buffer_reader& read) {
+double sum_of(const own_buffer& buffer, const buffer_reader& read) {
   long double sum = 0;
   visit_runs(buffer, read, whole(buffer),
              [&](const unsigned char* run, std::size_t /*first*/, std::size_t count) {
@@ -65,7 +65,7 @@ double usual_rtol(element_type type) {
   return type == element_type::float64 ? 1e-12 : 0;
 }
 
-std::string place_of(const user_buffer& buffer, std::size_t index) {
+std::string place_of(const own_buffer& buffer, std::size_t index) {
   const std::uint64_t item = index / buffer.type.lanes;
   const std::string lane =
       buffer.type.lanes > 1 ? concat('.', "xyzw"[index % buffer.type.lanes]) : "";
@@ -84,7 +84,7 @@ std::string value_text(const unsigned char* element, element_type type) {
 
 }  // namespace
 
-expected_output::expected_output(const user_buffer& source, const buffer_reader& read,
+expected_output::expected_output(const own_buffer& source, const buffer_reader& read,
                                  std::string origin, const check_definition& check,
                                  const verification_pass& pass)
     : type_(source.type.element),
@@ -102,9 +102,8 @@ expected_output::expected_output(const user_buffer& source, const buffer_reader&
     visit_runs(source, read, windows_,
                [&](const unsigned char* run, std::size_t /*first*/, std::size_t count) {
                  values_.insert(values_.end(), run, run + count * size_of(type_));
-                 for (std::size_t i = 0; i < count && !has_number; ++i) {
+                 for (std::size_t i = 0; i < count && !has_number; ++i)
                    has_number = !std::isnan(load_element(type_, run, i));
-                 }
                });
   }
   // A spread of windows may miss the few elements that are written.
@@ -121,9 +120,8 @@ bool expected_output::is_close(double found, double wanted) const {
 bool expected_output::matches(const unsigned char* found, element_type type,
                               const unsigned char* wanted) const {
   // Large integers that differ may be one double.
-  if (type == type_ && !is_real(type) && rtol_ == 0 && atol_ == 0) {
+  if (type == type_ && !is_real(type) && rtol_ == 0 && atol_ == 0)
     return std::memcmp(found, wanted, size_of(type)) == 0;
-  }
   const double left = load_element(type, found, 0);
   const double right = load_element(type_, wanted, 0);
   if (std::isnan(left) && std::isnan(right))
@@ -131,7 +129,7 @@ bool expected_output::matches(const unsigned char* found, element_type type,
   return is_close(left, right);
 }
 
-void expected_output::require_in(const user_buffer& output, const buffer_reader& read) const {
+void expected_output::require_in(const own_buffer& output, const buffer_reader& read) const {
   if (of_sums_) {
     const double sum = sum_of(output, read);
     if (is_close(sum, sum_)) return;
@@ -155,12 +153,12 @@ void expected_output::require_in(const user_buffer& output, const buffer_reader&
       });
 }
 
-expected_output expected_in_file(const user_buffer& output, const std::string& path,
+expected_output expected_in_file(const own_buffer& output, const std::string& path,
                                  const cell_scope& scope, const check_definition& check) {
   const file_values values =
       scope.values_in(path, output.type, check.of_sums ? 0 : output.shape.count());
   const std::size_t bytes = values.bytes->size() - values.offset;
-  user_buffer packed = output;
+  own_buffer packed = output;
   packed.shape = {bytes / output.type.bytes(), 1, bytes};
   const auto read = [&](std::size_t offset, std::size_t /*bytes*/) -> const void* {
     return values.bytes->data() + values.offset + offset;

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "sdk/user/pipeline.hpp"
-#include "sdk/verification.hpp"
+#include "kernel_spec/pipeline.hpp"
+#include "sdk/workload/verification.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -13,16 +13,16 @@ namespace sdk {
 // Gives `bytes` of one buffer from `offset` in host memory, valid until the next call.
 using buffer_reader = std::function<const void*(std::size_t offset, std::size_t bytes)>;
 
-// What one output of a user's kernel must hold after a verification pass.
+// What one output of an own kernel must hold after a verification pass.
 class expected_output {
  public:
   // Keeps what `source` holds now. `origin` names it in messages. Throws std::runtime_error if it
   // holds nothing that a comparison could fail on.
-  expected_output(const user_buffer& source, const buffer_reader& read, std::string origin,
+  expected_output(const own_buffer& source, const buffer_reader& read, std::string origin,
                   const check_definition& check, const verification_pass& pass);
 
   // Throws wrong_result.
-  void require_in(const user_buffer& output, const buffer_reader& read) const;
+  void require_in(const own_buffer& output, const buffer_reader& read) const;
 
  private:
   bool is_close(double found, double wanted) const;
@@ -39,7 +39,7 @@ class expected_output {
 };
 
 // What a file says that `output` must hold after one run. Throws std::invalid_argument.
-expected_output expected_in_file(const user_buffer& output, const std::string& path,
+expected_output expected_in_file(const own_buffer& output, const std::string& path,
                                  const cell_scope& scope, const check_definition& check);
 
 }  // namespace sdk

@@ -1,4 +1,4 @@
-#include "sdk/user/expression.hpp"
+#include "kernel_spec/expression.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include <map>
 #include <sstream>
 
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

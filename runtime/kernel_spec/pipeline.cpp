@@ -1,8 +1,6 @@
-#include "sdk/user/pipeline.hpp"
+#include "kernel_spec/pipeline.hpp"
 
-#include <algorithm>
-
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -34,16 +32,15 @@ std::vector<unsigned char> bytes_of(const argument_definition& given, const valu
         concat("its type takes ", type.lanes, " values, not ", given.value.size()));
   }
   std::vector<unsigned char> bytes(type.bytes());
-  for (unsigned i = 0; i < type.lanes; ++i) {
+  for (unsigned i = 0; i < type.lanes; ++i)
     store_element(type.element, bytes.data(), i, value_of(given.value[i], type.element, scope));
-  }
   return bytes;
 }
 
-user_buffer buffer_of(const argument_definition& given, const value_type& type,
-                      const stage_scope& scope) {
-  user_buffer made = {given.name, type, role_named(given.role), scope.shape_of(given), {}, false, 0,
-                      0,          true};
+own_buffer buffer_of(const argument_definition& given, const value_type& type,
+                     const stage_scope& scope) {
+  own_buffer made = {given.name, type, role_named(given.role), scope.shape_of(given), {}, false, 0,
+                     0,          true};
   if (!given.file.empty()) {
     made.file = scope.cell().values_in(given.file, type, made.shape.count());
   } else if (given.fill == "index") {
@@ -63,9 +60,9 @@ user_buffer buffer_of(const argument_definition& given, const value_type& type,
   return made;
 }
 
-std::size_t share(pipeline& all, const user_buffer& wanted) {
+std::size_t share(pipeline& all, const own_buffer& wanted) {
   for (std::size_t i = 0; i < all.buffers.size(); ++i) {
-    user_buffer& earlier = all.buffers[i];
+    own_buffer& earlier = all.buffers[i];
     if (earlier.name != wanted.name) continue;
     if (earlier.shape.bytes() != wanted.shape.bytes()) {
       throw std::invalid_argument(concat("it has ", wanted.shape.bytes(), " bytes here, but ",
@@ -81,7 +78,7 @@ std::size_t share(pipeline& all, const user_buffer& wanted) {
 
 void add_stage(pipeline& all, const stage_definition& given, const stage_scope& scope,
                const grid& shape) {
-  user_stage stage = {shape, {}};
+  own_stage stage = {shape, {}};
   double moved = 0;
   for (const argument_definition& each : given.arguments) {
     try {
@@ -90,7 +87,7 @@ void add_stage(pipeline& all, const stage_definition& given, const stage_scope& 
         stage.arguments.push_back({0, bytes_of(each, type, scope)});
         continue;
       }
-      const user_buffer buffer = buffer_of(each, type, scope);
+      const own_buffer buffer = buffer_of(each, type, scope);
       const int passes = (is_input(buffer.use) ? 1 : 0) + (is_output(buffer.use) ? 1 : 0);
       moved += passes * static_cast<double>(buffer.shape.count() * type.bytes());
       stage.arguments.push_back({share(all, buffer), {}});
@@ -103,13 +100,13 @@ void add_stage(pipeline& all, const stage_definition& given, const stage_scope& 
   all.stages.push_back(stage);
 }
 
-void take_contents(user_buffer& to, const user_buffer& from) {
+void take_contents(own_buffer& to, const own_buffer& from) {
   if (from.file.bytes &&
       (from.element_count() != to.element_count() || from.type.element != to.type.element)) {
     throw std::invalid_argument(
         concat("the kernel that checks it has another type or count for ", to.name));
   }
-  user_buffer same = from;
+  own_buffer same = from;
   same.type = to.type;
   same.use = to.use;
   same.shape = to.shape;
@@ -118,8 +115,8 @@ void take_contents(user_buffer& to, const user_buffer& from) {
 
 }  // namespace
 
-const user_buffer* pipeline::find(const std::string& name) const {
-  for (const user_buffer& each : buffers) {
+const own_buffer* pipeline::find(const std::string& name) const {
+  for (const own_buffer& each : buffers) {
     if (each.name == name) return &each;
   }
   return nullptr;
@@ -142,8 +139,8 @@ pipeline lay_out(const std::vector<stage_definition>& stages, const cell_scope& 
 
 void align_reference(pipeline& against, const pipeline& checked, bool of_sums) {
   bool compares = false;
-  for (user_buffer& each : against.buffers) {
-    const user_buffer* same = checked.find(each.name);
+  for (own_buffer& each : against.buffers) {
+    const own_buffer* same = checked.find(each.name);
     if (same == nullptr) continue;
     if (is_input(each.use) && is_input(same->use)) take_contents(each, *same);
     if (!is_output(each.use) || !is_output(same->use)) continue;
@@ -154,9 +151,8 @@ void align_reference(pipeline& against, const pipeline& checked, bool of_sums) {
           " in the kernel that checks it; for partial sums, add `compare: sum` to the check"));
     }
   }
-  if (!compares) {
+  if (!compares)
     throw std::invalid_argument("the kernel that checks it has no output of the same name");
-  }
 }
 
 }  // namespace sdk

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "sdk/grid.hpp"
-#include "sdk/user/definition.hpp"
-#include "sdk/user/stage_scope.hpp"
+#include "kernel_spec/definition.hpp"
+#include "kernel_spec/stage_scope.hpp"
+#include "sdk/workload/grid.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
 // A pointer argument with its numbers worked out. Stages share it by name.
-struct user_buffer {
+struct own_buffer {
   std::string name;
   value_type type;
   role use;  // over all the stages
@@ -35,19 +34,19 @@ struct bound_argument {
   std::vector<unsigned char> value;
 };
 
-struct user_stage {
+struct own_stage {
   grid shape;
   std::vector<bound_argument> arguments;
 };
 
 // A kernel or a sequence of them, for one cell.
 struct pipeline {
-  std::vector<user_stage> stages;
-  std::vector<user_buffer> buffers;
+  std::vector<own_stage> stages;
+  std::vector<own_buffer> buffers;
   double bytes = 0;
   double flops = 0;
 
-  const user_buffer* find(const std::string& name) const;
+  const own_buffer* find(const std::string& name) const;
 };
 
 // Gives a stage's grid. Its scope doesn't know the grid yet.

@@ -1,4 +1,4 @@
-#include "sdk/user/stage_grid.hpp"
+#include "kernel_spec/stage_grid.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sdk/user/stage_scope.hpp"
+#include "kernel_spec/stage_scope.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,11 +1,12 @@
-#include "sdk/user/stage_scope.hpp"
+#include "kernel_spec/stage_scope.hpp"
 
 #include <cmath>
 
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
-#include "sdk/system.hpp"
-#include "sdk/user/data_file.hpp"
+#include "kernel_spec/data_file.hpp"
+#include "protocol/worker.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -28,8 +29,9 @@ double number_in(const std::string& name, const std::string& value) {
 }  // namespace
 
 const std::string* cell_scope::declared(const std::string& name) const {
-  const std::string key = declared_prefix + name;
-  return parameters.has(key) && !parameters.is(key, unset_define) ? &parameters.text(key) : nullptr;
+  const std::string key = protocol::own_prefix + name;
+  return parameters.has(key) && !parameters.is(key, protocol::unset_define) ? &parameters.text(key)
+                                                                            : nullptr;
 }
 
 std::string cell_scope::substituted(const std::string& code) const {
@@ -96,9 +98,8 @@ stage_scope stage_scope::with_grid(const grid& shape) const {
 
 double stage_scope::variable(const std::string& name) const {
   if (const std::string* value = cell_->declared(name)) return number_in(name, *value);
-  if (cell_->parameters.has(declared_prefix + name)) {
+  if (cell_->parameters.has(protocol::own_prefix + name))
     throw std::invalid_argument(name + " has no value; give it one in the matrix");
-  }
   if (grid_.count(name) != 0) return grid_.at(name);
   if (name == "sm_count") return cell_->sm_count;
   if (name == "elements") return number_in(name, cell_->parameters.text(name));

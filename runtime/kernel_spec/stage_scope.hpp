@@ -5,10 +5,10 @@
 #include <memory>
 #include <string>
 
-#include "sdk/grid.hpp"
-#include "sdk/user/definition.hpp"
-#include "sdk/user/expression.hpp"
-#include "sdk/user/value_type.hpp"
+#include "kernel_spec/definition.hpp"
+#include "kernel_spec/expression.hpp"
+#include "kernel_spec/value_type.hpp"
+#include "sdk/workload/grid.hpp"
 
 // What the names in a kernel's definition mean in one cell. All of it throws std::invalid_argument.
 namespace gpusweep {

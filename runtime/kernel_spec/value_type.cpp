@@ -1,11 +1,11 @@
-#include "sdk/user/value_type.hpp"
+#include "kernel_spec/value_type.hpp"
 
 #include <algorithm>
 #include <map>
 #include <sstream>
 
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sdk/element.hpp"
+#include "sdk/workload/element.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,5 +1,5 @@
 // What the orchestrator and a target's agent say to each other, in the lines of
-// worker/protocol.hpp. The agent starts with a hello; whatever precedes it, such as a login banner,
+// protocol/worker.hpp. The agent starts with a hello; whatever precedes it, such as a login banner,
 // is ignored.
 //
 //   to the agent            from the agent, before `done STATUS DETAIL`
@@ -9,7 +9,7 @@
 //   read PATH               fact text TEXT
 //   exists PATH
 //   before COMMAND
-//   inspect                 spoiler KIND PROBLEM FIX ...
+//   inspect                 hazard KIND PROBLEM FIX ...
 //   sense                   fact NAME VALUE ...
 //   start PROGRAM           (kills the current worker, without waiting for its end)
 //   reap                    (waits for the end of the workers that were killed)
@@ -25,7 +25,7 @@
 //   once stdin has closed   closed STATUS DETAIL: of `after`
 #pragma once
 
-#include "worker/protocol.hpp"
+#include "protocol/worker.hpp"
 
 namespace gpusweep {
 namespace protocol {
@@ -35,6 +35,13 @@ const char* const agent_version = "1";
 
 // For each of `before` and `after`.
 const int hook_limit_seconds = 600;
+
+// Something that would spoil a measurement, and what to do about it.
+struct timing_hazard {
+  std::string kind;  // clocks, process or heat
+  std::string problem;
+  std::string fix;
+};
 
 }  // namespace protocol
 }  // namespace gpusweep

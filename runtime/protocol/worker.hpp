@@ -27,6 +27,13 @@ namespace protocol {
 const char* const hello = "gpusweep-worker";
 const char* const version = "1";
 
+// The name of an own kernel's parameter starts with this, so that it never meets one of the
+// plugin's.
+const char* const own_prefix = "kernel.";
+
+// The value of an own kernel's define that no axis sets.
+const char* const unset_define = "unset";
+
 using message = std::vector<std::string>;
 
 // With the newline.

@@ -1,4 +1,4 @@
-#include "sdk/intervals.hpp"
+#include "support/intervals.hpp"
 
 #include <algorithm>
 #include <utility>

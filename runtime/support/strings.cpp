@@ -1,4 +1,4 @@
-#include "sdk/strings.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

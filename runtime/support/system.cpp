@@ -1,7 +1,8 @@
-#include "sdk/system.hpp"
+#include "support/system.hpp"
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/stat.h>
@@ -14,7 +15,7 @@
 #include <sstream>
 #include <system_error>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -36,9 +37,8 @@ std::string choose_cache() {
   const std::string xdg = environment_value("XDG_CACHE_HOME");
   const std::string home = environment_value("HOME");
   chosen = (xdg.empty() ? home + "/.cache" : xdg) + "/gpusweep";
-  if (!(xdg + home).empty() && try_directories(chosen) && access(chosen.c_str(), W_OK) == 0) {
+  if (!(xdg + home).empty() && try_directories(chosen) && access(chosen.c_str(), W_OK) == 0)
     return chosen;
-  }
   // A cluster's nodes may mount the home directory read-only. Code is loaded from the cache, so a
   // directory that someone else made there won't do.
   chosen = concat("/tmp/gpusweep-cache-", getuid());
@@ -65,6 +65,20 @@ std::string directory_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   if (slash == std::string::npos) return ".";
   return slash == 0 ? "/" : path.substr(0, slash);
+}
+
+std::vector<std::string> matching(const std::string& directory, const std::string& pattern) {
+  std::string literal;
+  for (const char c : directory) {
+    if (std::string("*?[\\").find(c) != std::string::npos) literal += '\\';
+    literal += c;
+  }
+  glob_t found;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe without GLOB_TILDE
+  if (glob((literal + '/' + pattern).c_str(), 0, nullptr, &found) != 0) return {};
+  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return paths;
 }
 
 std::string read_file(const std::string& path) {

@@ -13,6 +13,9 @@ std::string environment_value(const char* name);
 bool file_exists(const std::string& path);
 std::string directory_of(const std::string& path);
 
+// The paths that match a glob under `directory`, whose own name is taken literally. Sorted.
+std::vector<std::string> matching(const std::string& directory, const std::string& pattern);
+
 // These throw std::runtime_error. Writing makes the directory, and a reader never sees a part.
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, const std::string& bytes);

@@ -1,14 +1,13 @@
-#include "sdk/thread_team.hpp"
+#include "support/thread_team.hpp"
 
-#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <thread>
 
-#include "sdk/failure.hpp"
-#include "sdk/intervals.hpp"
-#include "sdk/stopwatch.hpp"
-#include "sdk/system.hpp"
+#include "support/failure.hpp"
+#include "support/intervals.hpp"
+#include "support/stopwatch.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,66 +1,63 @@
-#include "sdk/toolkit.hpp"
+#include "support/toolkit.hpp"
 
-#include <glob.h>
-#include <sstream>
+#include <cstdio>
+#include <memory>
 
-#include "sdk/failure.hpp"
-#include "sdk/system.hpp"
+#include "support/embed.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+#include "support/system.hpp"
+
+GPUSWEEP_EMBED(gpusweep_find_toolkit_text, "support/find_toolkit.sh");
 
 namespace gpusweep {
 namespace sdk {
 namespace {
 
-std::vector<std::string> matching(const std::string& pattern) {
-  glob_t found;
-  std::vector<std::string> paths;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe without GLOB_TILDE
-  if (glob(pattern.c_str(), 0, nullptr, &found) == 0) {
-    paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  globfree(&found);
-  return paths;
-}
-
-std::vector<std::string> candidates(const std::string& name) {
-  const std::string file = "lib" + name + ".so";
-  // The driver's unversioned library may be the toolkit's stub, and nothing else has a version 1.
-  std::vector<std::string> all = {file + ".1", file};
+// The system's own libraries come last, so that CUDA_HOME decides.
+std::vector<std::string> candidates(const std::string& file) {
+  std::vector<std::string> all;
   for (const std::string& root : toolkit_roots()) {
     for (const char* folder : {"lib64", "lib", "extras/CUPTI/lib64"}) {
-      for (const std::string& path : matching(concat(root, '/', folder, '/', file, '*'))) {
+      for (const std::string& path : matching(root, concat(folder, '/', file, '*')))
         all.push_back(path);
-      }
     }
   }
-  for (const char* version : {".13", ".12", ".11.2", ".10.2"}) all.push_back(file + version);
+  for (const char* version : {"", ".13", ".12", ".11.2", ".10.2"}) all.push_back(file + version);
   return all;
+}
+
+std::vector<std::string> run_search() {
+  // NOLINTNEXTLINE(bugprone-command-processor,cert-env33-c): the command is our own fixed text
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(gpusweep_find_toolkit_text, "r"),
+                                                     pclose);
+  std::vector<std::string> roots;
+  char line[4096];
+  while (output && std::fgets(line, sizeof(line), output.get()) != nullptr)
+    roots.push_back(trimmed(line));
+  return roots;
 }
 
 }  // namespace
 
-std::vector<std::string> toolkit_roots() {
-  std::vector<std::string> roots;
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (!environment_value(name).empty()) roots.push_back(environment_value(name));
-  }
-  std::istringstream path(environment_value("PATH"));
-  for (std::string folder; std::getline(path, folder, ':');) {
-    if (file_exists(folder + "/nvcc")) roots.push_back(directory_of(folder));
-  }
-  for (const char* pattern : {"/usr/local/cuda", "/opt/cuda", "/usr/local/cuda-*"}) {
-    for (const std::string& root : matching(pattern)) roots.push_back(root);
-  }
+const std::vector<std::string>& toolkit_roots() {
+  static const std::vector<std::string> roots = run_search();
   return roots;
 }
 
 toolkit_library::toolkit_library(const std::string& name, const char* override) : name_(name) {
+  const auto load = [&](const std::string& path) {
+    if (!is_loaded()) handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  };
   const std::string chosen = environment_value(override);
-  if (chosen == "none") return;
-  for (const std::string& path :
-       chosen.empty() ? candidates(name) : std::vector<std::string>{chosen}) {
-    handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (is_loaded()) return;
+  if (!chosen.empty()) {
+    if (chosen != "none") load(chosen);
+    return;
   }
+  // Only the driver's libraries have a version 1, and a toolkit has mere stubs of those.
+  load("lib" + name + ".so.1");
+  if (is_loaded()) return;
+  for (const std::string& path : candidates("lib" + name + ".so")) load(path);
 }
 
 std::string toolkit_library::path_of(const char* function) const {

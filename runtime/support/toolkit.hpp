@@ -9,8 +9,8 @@
 namespace gpusweep {
 namespace sdk {
 
-// CUDA_HOME, CUDA_PATH, the usual places, and those of each nvcc on PATH.
-std::vector<std::string> toolkit_roots();
+// What find_toolkit.sh prints: CUDA_HOME first, then the other toolkits from the newest down.
+const std::vector<std::string>& toolkit_roots();
 
 // Its functions return 0 for success. It is never unloaded.
 class toolkit_library {
@@ -27,21 +27,21 @@ class toolkit_library {
   // The file that holds this function.
   std::string path_of(const char* function) const;
 
-  template <class... Parameters>
-  int (*function(const char* name) const)(Parameters...) {
+  template <class Function>
+  Function* function(const char* name) const {
     if (!has(name)) throw std::runtime_error("lib" + name_ + " has no " + name);
-    return reinterpret_cast<int (*)(Parameters...)>(dlsym(handle_, name));
+    return reinterpret_cast<Function*>(dlsym(handle_, name));
   }
 
-  template <class... Parameters>
-  void find(const char* name, int (*&found)(Parameters...)) const {
-    found = function<Parameters...>(name);
+  template <class Function>
+  void find(const char* name, Function*& found) const {
+    found = function<Function>(name);
   }
 
   // The arguments must have exactly the types of the function's parameters.
   template <class... Arguments>
   int call(const char* name, Arguments... arguments) const {
-    return function<Arguments...>(name)(arguments...);
+    return function<int(Arguments...)>(name)(arguments...);
   }
 
  private:

@@ -42,9 +42,8 @@ bool channel::receive(protocol::message& next) {
 
 void channel::send(const protocol::message& fields) {
   const std::string line = protocol::encode(fields);
-  if (std::fwrite(line.data(), 1, line.size(), out_) != line.size() || std::fflush(out_) != 0) {
+  if (std::fwrite(line.data(), 1, line.size(), out_) != line.size() || std::fflush(out_) != 0)
     _exit(1);
-  }
 }
 
 void channel::exit_on_hangup() const {

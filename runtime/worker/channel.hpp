@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include "worker/protocol.hpp"
+#include "protocol/worker.hpp"
 
 namespace gpusweep {
 namespace worker {

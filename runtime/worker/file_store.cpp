@@ -3,16 +3,15 @@
 #include <sys/stat.h>
 #include <stdexcept>
 
-#include "sdk/system.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace worker {
 namespace {
 
 std::string path_of(const std::string& digest) {
-  if (digest.empty() || digest.find_first_not_of("0123456789abcdef-") != std::string::npos) {
+  if (digest.empty() || digest.find_first_not_of("0123456789abcdef-") != std::string::npos)
     throw std::runtime_error("a file's digest is garbled");
-  }
   return sdk::cached_file(digest);
 }
 

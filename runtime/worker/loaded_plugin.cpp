@@ -4,7 +4,6 @@
 #include <locale>
 #include <sstream>
 #include <stdexcept>
-#include <vector>
 
 namespace gpusweep {
 namespace worker {
@@ -80,9 +79,8 @@ const gpusweep_plugin* load(const std::string& path) {
   const auto entry =
       reinterpret_cast<decltype(&gpusweep_plugin_entry)>(dlsym(library, "gpusweep_plugin_entry"));
   const gpusweep_plugin* plugin = entry != nullptr ? entry() : nullptr;
-  if (plugin == nullptr) {
+  if (plugin == nullptr)
     throw std::runtime_error(path + " is no gpusweep plugin: it has no gpusweep_plugin_entry");
-  }
   if (plugin->abi_version != GPUSWEEP_ABI_VERSION) {
     throw std::runtime_error(path + " was built for plugin ABI " +
                              std::to_string(plugin->abi_version) + ", and this gpusweep has ABI " +

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "sdk/gpusweep_plugin.h"
+#include "sdk/api/gpusweep_plugin.h"
 #include "worker/channel.hpp"
 
 namespace gpusweep {

@@ -6,9 +6,8 @@
 #include <memory>
 #include <stdexcept>
 
-#include "worker/cores.hpp"
 #include "worker/file_store.hpp"
-#include "worker/host_facts.hpp"
+#include "worker/host.hpp"
 #include "worker/loaded_plugin.hpp"
 
 namespace gpusweep {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "model/host.hpp"
-#include "model/text.hpp"
+#include "base/host.hpp"
+#include "base/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -3,6 +3,7 @@
 
 #include "support/own_kernels.hpp"
 #include "support/sandbox.hpp"
+#include "support/wrapping_cases.hpp"
 
 namespace gpusweep::test {
 namespace {
@@ -126,47 +127,16 @@ TEST_CASE("arguments that don't match the signature are an error") {
 
 TEST_CASE("a kernel is wrapped only if that can't hang it or give it stale data") {
   SKIP_WITHOUT_COMPILERS();
-  const std::string shuffle = "y[t] = __shfl_down_sync(0xffffffff, y[t], 1);";
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"if (t >= n) return; y[t] = 1;", "ok"},
-      {"if (blockIdx.x >= n) return; y[t] = 1; __syncthreads(); y[t] = y[0];", "ok"},
-      {"for (int i = t; i < n; i += 32) y[i] = 1; __syncthreads(); y[t] = y[0];", "ok"},
-      {"assert(t < n); __syncthreads(); y[t] = 1;", "ok"},
-      {"__shared__ int s; if (t == 0) s = atomicAdd(y, 1); __syncthreads(); if (s == n) { "
-       "__syncthreads(); y[t] = 0; }",
-       "ok"},
-      {"if (t >= 32) return;" + shuffle, "ok"},
-      {"if (threadIdx.x / warpSize == n) {" + shuffle + "}", "ok"},
-      {"int old; do { old = *y; } while (atomicCAS(y, old, old * n) != old);", "ok"},
-      {"if (t >= n) return; y[t] = 1; __syncthreads(); y[t] = y[0];", "may skip a __syncthreads()"},
-      {"if (y[t] == 0) return; __syncthreads(); y[t] = y[0];", "may skip a __syncthreads()"},
-      {"if (t >= 32) return; __syncthreads(); y[t] = y[0];", "may skip a __syncthreads()"},
-      {"for (int i = t; i < n; i += 32) { y[i] = 1; __syncthreads(); }",
-       "may skip a __syncthreads()"},
-      {"int k = 0; while (y[k] != t) ++k; for (; k > 0; --k) { y[k] = 1; __syncthreads(); }",
-       "may skip a __syncthreads()"},
-      {"if (t >= n) return;" + shuffle, "lanes may skip a warp operation"},
-      {"if (t >= n) asm(\"exit;\"); y[t] = 1;", "`exit`"},
-      {R"(asm("mov.u32 %0, %%ctaid.x;" : "=r"(n)); y[n] = 1;)", "reads the block's index"},
-      {"apart(y);", "isn't inlined"},
-      {"y[t] = __ldg(y + n);", "__ldg"},
-      {"atomicAdd(y, 1); while (*(volatile int*)y < gridDim.x) {}", "may wait for other blocks"}};
   sandbox box;
   box.env["GPUSWEEP_COMPILER"] = "nvrtc";
   std::string kernels;
   words names;
-  for (const auto& [body, expected] : cases) {
-    const std::string& name = names.emplace_back(fmt::format("k{}", names.size()));
-    box.write(
-        name + ".cu",
-        fmt::format("#include <cassert>\n{}\n__global__ void {}(int* y, int n) {{ const int t = "
-                    "threadIdx.x; {} }}",
-                    body == "apart(y);"
-                        ? "__noinline__ __device__ void apart(int* y) { __syncthreads(); ++*y; }"
-                        : "",
-                    name, body));
+  for (const auto& [name, source, ptx, expected] : wrapping_cases()) {
+    names.push_back(name);
+    box.write(name + ".cu", source);
     kernels += fmt::format(
-        "  {0}: {{source: {0}.cu, args: [{{name: y, type: int*, count: 256, role: inout}}, {{name: "
+        "  {0}: {{source: {0}.cu, function: k, args: [{{name: y, type: int*, count: 256, role: "
+        "inout}}, {{name: "
         "n, type: int, value: 1}}]}}\n",
         name);
   }
@@ -174,10 +144,10 @@ TEST_CASE("a kernel is wrapped only if that can't hang it or give it stale data"
       compile(box, fmt::format("kernels:\n{}matrix: {{kernel: [{}], wrap: resident, folded: true}}",
                                kernels, join(names, ", ")))
           .status == 0);
-  for (std::size_t i = 0; i < cases.size(); ++i) {
-    CAPTURE(cases[i].first);
-    const std::string outcome = outcome_of(box, names[i]);
-    CHECK_THAT(outcome, has_text(cases[i].second));
+  for (const auto& [name, source, ptx, expected] : wrapping_cases()) {
+    CAPTURE(name);
+    const std::string outcome = outcome_of(box, name);
+    CHECK_THAT(outcome, has_text(expected));
     CHECK((outcome == "ok" || outcome.starts_with("unsupported: ")));
   }
 }

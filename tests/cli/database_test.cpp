@@ -1,6 +1,6 @@
 #include <regex>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

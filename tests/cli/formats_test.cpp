@@ -30,6 +30,26 @@ TEST_CASE("a database of each format opens whole") {
   }
 }
 
+TEST_CASE("format 1 knew an unverified cell by its note") {
+  sandbox box;
+  fs::copy_file(database_of_format(1), box.path("gpusweep.db"));
+  CHECK(
+      box.query("UPDATE _attempt SET detail = 'unverified: no check' WHERE position = 0").empty());
+  CHECK_THAT(box.run({"export", "--format", "json"}).out, has_text(R"("verified":false)"));
+  CHECK(box.query("SELECT DISTINCT position FROM _attempt WHERE NOT verified") == words{"0"});
+}
+
+TEST_CASE("an older database that may not be written still opens") {
+  sandbox box;
+  fs::copy_file(database_of_format(1), box.path("gpusweep.db"));
+  fs::copy_file(build_directory() / "gpusweep", box.path("gpusweep"));
+  const finished listed =
+      box.shell_as_user("rm gpusweep.yaml && chmod 444 gpusweep.db && ./gpusweep runs");
+  CAPTURE(listed.err);
+  CHECK(listed.status == 0);
+  CHECK(read(box.path("gpusweep.db")) == read(database_of_format(1)));
+}
+
 TEST_CASE("the migrations still give the newest format's schema") {
   const sandbox box;
   fs::copy_file(database_of_format(format_version()), box.path("kept.db"));

@@ -2,7 +2,7 @@
 #include <csignal>
 #include <random>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/host.hpp"
+#include "base/host.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

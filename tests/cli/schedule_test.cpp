@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "runner/transport.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "targets/transport.hpp"
 
 namespace gpusweep::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <csignal>
 
-#include "runner/child_process.hpp"
+#include "base/child_process.hpp"
 #include "support/catch.hpp"
 #include "support/server.hpp"
 #include "support/tegra_trees.hpp"
@@ -93,7 +93,7 @@ TEST_CASE("NVML's readings are stored with each round, and a throttled round is 
   CHECK(box.query("SELECT * FROM telemetry", "copy.db") == box.query("SELECT * FROM telemetry"));
 }
 
-TEST_CASE("targets names each spoiler with its fix") {
+TEST_CASE("targets names each timing_hazard with its fix") {
   fake_card box;
   box.env["FAKE_NVML_PROCESSES"] = "1";
   CHECK_THAT(box.run({"targets"}).out,

@@ -4,6 +4,9 @@
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
+#define SKIP_WITHOUT_CUPTI() \
+  SKIP_UNLESS(fs::exists(build_directory() / "tests/libfake_cupti.so"), "no cupti.h")
+
 namespace gpusweep::test {
 namespace {
 
@@ -21,6 +24,7 @@ class traced_sandbox : public sandbox {
 };
 
 TEST_CASE("traced metrics split a run, and come after all that the host times") {
+  SKIP_WITHOUT_CUPTI();
   traced_sandbox box;
   CHECK(box.trace("{id: [1, 2, 3]}").status == 0);
   CHECK(box.results() ==
@@ -28,17 +32,21 @@ TEST_CASE("traced metrics split a run, and come after all that the host times") 
 }
 
 TEST_CASE("delays are left out when the clocks disagree") {
+  SKIP_WITHOUT_CUPTI();
   traced_sandbox box;
   CHECK(box.trace("{fault: skewed}").status == 0);
   CHECK(box.results() == words{"reading|0.0|2", "traced_time|10.0|2"});
 }
 
 TEST_CASE("without a whole trace, the metrics are absent and the cell is ok") {
+  SKIP_WITHOUT_CUPTI();
   traced_sandbox box;
   finished ran;
   SECTION("no CUPTI") {
     box.env["GPUSWEEP_CUPTI"] = "none";
-    ran = box.trace("{id: 1}");
+    ran = box.trace("{id: [1, 2]}");
+    CHECK_THAT(ran.err, has_text("warning: no traced metrics: the target has no CUPTI"));
+    CHECK(ran.err.find("warning: no traced") == ran.err.rfind("warning: no traced"));
   }
   SECTION("switched off") {
     ran = box.trace("{id: 1}", "trace: false");
@@ -55,6 +63,7 @@ TEST_CASE("without a whole trace, the metrics are absent and the cell is ok") {
 }
 
 TEST_CASE("timeline writes calls, kernels and blocks, each on a row that is free") {
+  SKIP_WITHOUT_CUPTI();
   traced_sandbox box;
   REQUIRE(box.trace("{id: [1, 2]}", "timeline: true").status == 0);
   REQUIRE(box.run({"timeline", "latest", "--only", "id=2", "-o", "trace.json"}).status == 0);
@@ -77,6 +86,7 @@ TEST_CASE("timeline writes calls, kernels and blocks, each on a row that is free
 }
 
 TEST_CASE("timeline says why a run has none") {
+  SKIP_WITHOUT_CUPTI();
   traced_sandbox box;
   REQUIRE(box.trace("{id: 1}").status == 0);
   const finished refused = box.run({"timeline", "-o", "trace.json"});

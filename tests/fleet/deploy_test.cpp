@@ -73,6 +73,17 @@ TEST_CASE("deploy leaves a directory that isn't its own untouched") {
   CHECK(box.run({"deploy", "cpu"}).status == 2);
 }
 
+TEST_CASE("deploy upgrades a target that holds an earlier release's layout") {
+  sandbox box;
+  box.write("gpusweep.yaml", "targets:\n" + cpu_target(box, "here", "directory: old"));
+  for (const char* file : {".gpusweep-deployment", "src/bundle.mk", "src/core/sdk/no_trace.cpp",
+                           "obj/core-0-0/libsdk.a", "lib/worker.stamp"})
+    box.write(std::string("old/cpu/") + file, "#error of an earlier release");
+  REQUIRE(box.run({"deploy", "here"}).status == 0);
+  CHECK(box.run({"run", "quickstart", "--target", "here", "--rounds", "1"}).status == 0);
+  CHECK(box.shell("grep -rl 'error of an earlier' old/cpu/*").out.empty());
+}
+
 TEST_CASE("a source that make can't name, or that isn't there, is refused") {
   sandbox box;
   box.write("gpusweep.yaml", "plugin_paths: [mine]");
@@ -100,17 +111,28 @@ TEST_CASE("a board's nvcc is found off PATH, and its architecture in the device 
   const auto described = [&](const std::string& board) {
     box.env["GPUSWEEP_SYSROOT"] = box.path(board);
     return box
-        .shell(
-            "env -u CUDACXX -u CUDAARCHS -u CUDA_HOME -u CUDA_PATH PATH=/usr/bin:/bin make -s -C "
-            "out describe")
+        .shell("env -u CUDACXX -u CUDAARCHS -u CUDA_HOME -u CUDA_PATH make -s -C out describe")
         .out;
   };
-  SKIP_UNLESS(!fs::exists("/usr/bin/nvcc"), "this machine's nvcc is on every PATH");
   CHECK_THAT(described("tk1"), has_text("cuda-6.5, for sm_32\n"));
   CHECK_THAT(described("tx2"), has_text("cuda-10.2, for sm_62\n"));
   CHECK_THAT(described("orin"), has_text("local/cuda, for sm_87\n"));
 }
 
-}  // namespace
+TEST_CASE("the toolkit is CUDA_HOME's, and else the newest") {
+  sandbox box;
+  for (const std::string name : {"usr/local/cuda-9.0", "usr/local/cuda-10.2", "opt/cuda", "mine"})
+    box.write_script(name + "/bin/nvcc", "echo 'Cuda compilation tools, release 9.2, V9.2.148'");
+  fs::create_directory_symlink("cuda-9.0", box.path("usr/local/cuda"));
+  box.env.insert({{"GPUSWEEP_SYSROOT", box.path()}, {"CUDA_HOME", ""}, {"CUDA_PATH", ""}});
+  const auto found = [&] {
+    const std::string script = source_directory() / "runtime/support/find_toolkit.sh";
+    return replace_all(box.shell("sh '" + script + "' | uniq").out, box.path().string(), "");
+  };
+  CHECK(found() == "usr/local/cuda-10.2\nopt/cuda\nusr/local/cuda-9.0\n");
+  box.env["CUDA_HOME"] = box.path("mine");
+  CHECK(found().starts_with("mine\nusr/local/cuda-10.2\n"));
+}
 
+}  // namespace
 }  // namespace gpusweep::test

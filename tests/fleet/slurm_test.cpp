@@ -1,9 +1,9 @@
 #include <csignal>
 #include <thread>
 
-#include "runner/transport.hpp"
 #include "support/catch.hpp"
 #include "support/server.hpp"
+#include "targets/transport.hpp"
 
 #define SKIP_WITHOUT_ROOT()                                                      \
   SKIP_UNLESS(output_of({"unshare", "--net", "true"}, std::chrono::seconds(10)), \

@@ -1,8 +1,8 @@
 // libFuzzer's entry point, for the parser that GPUSWEEP_PARSER names. scripts/fuzz runs it.
 #include <cstdint>
 
+#include "base/host.hpp"
 #include "fuzz/parsers.hpp"
-#include "model/host.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -5,11 +5,11 @@
 
 #include "exchange/formats.hpp"
 
-#include "model/error.hpp"
-#include "model/quantity.hpp"
-#include "runner/reply_reader.hpp"
-#include "sdk/user/expression.hpp"
-#include "worker/protocol.hpp"
+#include "base/error.hpp"
+#include "base/quantity.hpp"
+#include "kernel_spec/expression.hpp"
+#include "protocol/worker.hpp"
+#include "targets/reply_reader.hpp"
 
 namespace gpusweep::test {
 namespace {

@@ -49,8 +49,7 @@ TEST_CASE("an own kernel and a sequence are right in every plugin, memory mode a
                                     plugin, kernels_of(box, example), example, size, axes, briefly))
             .status == 0);
   CAPTURE(plugin, example, failed_cells(box));
-  CHECK(box.number(
-            "SELECT count(*) FROM cells WHERE status != 'ok' AND cell NOT LIKE '%memory=%'") == 0);
+  CHECK(failed_cells(box).empty());
 }
 
 TEST_CASE("a planted off-by-one is a wrong result") {

@@ -16,8 +16,9 @@ constexpr const char* all_modes =
     "streams: [default, 3, {streams: 2, stream_kind: blocking}, {stream_kind: per_thread}]";
 
 // Under every kernel, and under every memory mode and stream layout.
-void check_plugin(const std::string& plugin, const std::string& own_axes) {
-  for (const char* axes : {all_kernels, all_modes}) {
+void check_plugin(const std::string& plugin, const std::string& own_axes, int variants,
+                  int included = 0) {
+  for (const auto& [axes, cells] : {std::pair{all_kernels, 12}, {all_modes, 2 * 9 * 4}}) {
     sandbox box;
     CHECK(run_on_gpu(box, fmt::format("plugin: {}\nmatrix: {{{}, {}}}\nmeasure: {{rounds: 1, "
                                       "max_samples: 3, timeout: 15s}}",
@@ -25,37 +26,50 @@ void check_plugin(const std::string& plugin, const std::string& own_axes) {
               .status == 0);
     CAPTURE(failed_cells(box));
     CHECK(failed_cells(box).empty());
-    CHECK(box.number("SELECT count(*) FROM cells WHERE status = 'ok'") >= 12);
+    CHECK(box.number("SELECT count(*) FROM cells") == cells * variants + included);
   }
 }
 
 TEST_CASE("roundtrip is right under every dispatch") {
   SKIP_WITHOUT_GPU();
-  check_plugin("roundtrip", "dispatch: [launch, graph, flag, persistent], chain: 3");
+  check_plugin("roundtrip", "dispatch: [launch, graph, flag, persistent], chain: 3", 4);
 }
 
 TEST_CASE("queue is right under every way of submitting") {
   SKIP_WITHOUT_GPU();
   check_plugin("queue",
                "steps: 2, launches_per_step: 3, how: [{submit: graph, clear: true}, {submit: "
-               "fused, clear: [true, false]}]");
+               "fused, clear: [true, false]}]",
+               3);
 }
 
 TEST_CASE("lifecycle is right whichever side initialises") {
   SKIP_WITHOUT_GPU();
   check_plugin("lifecycle",
                "reuse: 2, idle_buffers: 1, include: [{kernel: vector_add, memory: "
-               "[pinned, managed_prefetch, managed_attached], init: device}]");
+               "[pinned, managed_prefetch, managed_attached], init: device}]",
+               1, 3);
 }
 
 TEST_CASE("overlap is right in either order") {
   SKIP_WITHOUT_GPU();
-  check_plugin("overlap", "order: [depth_first, breadth_first], event: default_stream");
+  check_plugin("overlap", "order: [depth_first, breadth_first], event: default_stream", 2);
 }
 
 TEST_CASE("contention is right beside a background kernel") {
   SKIP_WITHOUT_GPU();
-  check_plugin("contention", "host_threads: 2, query: occupancy, background: 25");
+  check_plugin("contention", "host_threads: 2, query: occupancy, background: 25", 1);
+}
+
+TEST_CASE("a subject that is no kernel runs and is verified under the four axes") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  CHECK(run_on_gpu(box,
+                   "plugin: copying\nmatrix: {elements: 5000, memory: [device, pinned, zero_copy], "
+                   "streams: [1, 3], bytes_short: [0, 4]}\nmeasure: {rounds: 1}")
+            .status == 1);
+  CHECK(box.query("SELECT cell LIKE 'bytes_short=4%', status, count(*) FROM cells GROUP BY 1, 2") ==
+        words{"0|ok|6", "1|wrong_result|6"});
 }
 
 TEST_CASE("a grid that can't be resident is unsupported") {

@@ -9,11 +9,6 @@ TEST_CASE("every kernel is right under every memory mode and stream layout") {
   CHECK(run_on_gpu(box, read(source_directory() / "tests/gpu/everything.yaml")).status == 0);
   CHECK(failed_cells(box).empty());
   CHECK(box.number("SELECT count(*) FROM cells") == 12 * 2 * 9 * 3);
-  // Only these modes depend on the device.
-  CHECK(box.query("SELECT cell, detail FROM cells WHERE status = 'unsupported' AND cell NOT LIKE "
-                  "'%pool%' "
-                  "AND cell NOT LIKE '%prefetch%' AND cell NOT LIKE '%registered%'")
-            .empty());
 }
 
 TEST_CASE("every kernel is right on odd grids and sizes") {

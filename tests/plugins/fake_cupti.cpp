@@ -1,21 +1,19 @@
 // A stand-in for CUPTI's activity API, with a clock that moves only when it is told to.
+#include <cupti.h>
+#include <cstdint>
 #include <cstring>
 #include <vector>
 
-#include "sdk/trace/cupti_records.hpp"
-
 namespace {
 
-namespace cupti = gpusweep::sdk::cupti;
-
-constexpr std::size_t record_bytes = 256;
+constexpr std::size_t record_bytes = 512;
 
 struct state {
   std::uint64_t now = 1'000'000;
   unsigned enabled = 0;
   std::vector<std::uint8_t> pending;
-  void (*lend)(std::uint8_t**, std::size_t*, std::size_t*) = nullptr;
-  void (*give_back)(void*, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) = nullptr;
+  CUpti_BuffersCallbackRequestFunc lend = nullptr;
+  CUpti_BuffersCallbackCompleteFunc give_back = nullptr;
 };
 
 state& fake() {
@@ -24,8 +22,12 @@ state& fake() {
 }
 
 template <class Record>
-int add(const Record& record) {
-  if ((fake().enabled >> record.kind & 1U) == 0) return 0;
+int add(Record record, CUpti_ActivityKind kind, std::uint64_t start, std::uint64_t end) {
+  static_assert(sizeof(record) <= record_bytes);
+  if ((fake().enabled >> kind & 1U) == 0) return 0;
+  record.kind = kind;
+  record.start = start;
+  record.end = end;
   fake().pending.resize(fake().pending.size() + record_bytes);
   std::memcpy(&fake().pending[fake().pending.size() - record_bytes], &record, sizeof(record));
   return 0;
@@ -33,7 +35,7 @@ int add(const Record& record) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
 int fake_advance(std::uint64_t nanoseconds) {
@@ -42,50 +44,55 @@ int fake_advance(std::uint64_t nanoseconds) {
 }
 
 int fake_kernel(std::uint64_t start, std::uint64_t end, std::uint32_t stream) {
-  return add(cupti::kernel_record{
-      cupti::concurrent_kernel_kind, {}, start, end, {}, stream, {}, "_Z4blurPf"});
+  CUpti_ActivityKernel4 record{};
+  record.streamId = stream;
+  record.name = "_Z4blurPf";
+  return add(record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start, end);
 }
 
 // With the driver's call that the runtime makes meanwhile.
 int fake_call(std::uint64_t start, std::uint64_t end) {
-  add(cupti::call_record{cupti::driver_kind, 0, start + 1, end - 1, 1, 42});
-  return add(cupti::call_record{cupti::runtime_kind, 0, start, end, 1, 42});
+  CUpti_ActivityAPI record{};
+  record.threadId = 42;
+  add(record, CUPTI_ACTIVITY_KIND_DRIVER, start + 1, end - 1);
+  return add(record, CUPTI_ACTIVITY_KIND_RUNTIME, start, end);
 }
 
-int cuptiGetVersion(std::uint32_t* version) {
-  *version = cupti::oldest_version;
-  return 0;
+CUptiResult cuptiGetVersion(std::uint32_t* version) {
+  *version = CUPTI_API_VERSION;
+  return CUPTI_SUCCESS;
 }
 
-int cuptiGetTimestamp(std::uint64_t* time) {
+CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
   *time = fake().now;
-  return 0;
+  return CUPTI_SUCCESS;
 }
 
-int cuptiGetCallbackName(int domain, std::uint32_t /*function*/, const char** name) {
-  *name = domain == cupti::runtime_domain ? "cudaLaunchKernel_v7000" : "cuLaunchKernel";
-  return 0;
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, std::uint32_t /*function*/,
+                                 const char** name) {
+  *name = domain == CUPTI_CB_DOMAIN_RUNTIME_API ? "cudaLaunchKernel_v7000" : "cuLaunchKernel";
+  return CUPTI_SUCCESS;
 }
 
-int cuptiActivityRegisterCallbacks(decltype(state::lend) lend,
-                                   decltype(state::give_back) give_back) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc lend,
+                                           CUpti_BuffersCallbackCompleteFunc give_back) {
   fake().lend = lend;
   fake().give_back = give_back;
-  return 0;
+  return CUPTI_SUCCESS;
 }
 
-int cuptiActivityEnable(int kind) {
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   fake().enabled |= 1U << kind;
-  return 0;
+  return CUPTI_SUCCESS;
 }
 
-int cuptiActivityDisable(int kind) {
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
   fake().enabled &= ~(1U << kind);
-  return 0;
+  return CUPTI_SUCCESS;
 }
 
-int cuptiActivityFlushAll(std::uint32_t /*flags*/) {
-  if (fake().pending.empty()) return 0;
+CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
+  if (fake().pending.empty()) return CUPTI_SUCCESS;
   std::uint8_t* buffer = nullptr;
   std::size_t size = 0;
   std::size_t most = 0;
@@ -93,20 +100,21 @@ int cuptiActivityFlushAll(std::uint32_t /*flags*/) {
   std::memcpy(buffer, fake().pending.data(), fake().pending.size());
   fake().give_back(nullptr, 0, buffer, size, fake().pending.size());
   fake().pending.clear();
-  return 0;
+  return CUPTI_SUCCESS;
 }
 
-int cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used, void** record) {
+CUptiResult cuptiActivityGetNextRecord(std::uint8_t* buffer, std::size_t used,
+                                       CUpti_Activity** record) {
   std::uint8_t* next =
-      *record == nullptr ? buffer : static_cast<std::uint8_t*>(*record) + record_bytes;
-  *record = next;
-  return next < buffer + used ? 0 : 12;
+      *record == nullptr ? buffer : reinterpret_cast<std::uint8_t*>(*record) + record_bytes;
+  *record = reinterpret_cast<CUpti_Activity*>(next);
+  return next < buffer + used ? CUPTI_SUCCESS : CUPTI_ERROR_MAX_LIMIT_REACHED;
 }
 
-int cuptiActivityGetNumDroppedRecords(void* /*context*/, std::uint32_t /*stream*/,
-                                      std::size_t* dropped) {
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/,
+                                              std::size_t* dropped) {
   *dropped = 0;
-  return 0;
+  return CUPTI_SUCCESS;
 }
 }
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

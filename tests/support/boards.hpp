@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sdk/cell.hpp"
-#include "sdk/device_facts.hpp"
+#include "sdk/api/cell.hpp"
+#include "sdk/workload/device_facts.hpp"
 #include "support/experiments.hpp"
 
 // Devices as their makers' documents describe them. No board was asked.

@@ -1,7 +1,7 @@
 #include "support/files.hpp"
 
-#include "model/error.hpp"
-#include "model/host.hpp"
+#include "base/error.hpp"
+#include "base/host.hpp"
 
 namespace gpusweep::test {
 

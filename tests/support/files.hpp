@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <string>
 
+#include "base/files.hpp"
 #include "experiment/plugin_catalog.hpp"
-#include "model/files.hpp"
 
 namespace gpusweep::test {
 

@@ -23,10 +23,22 @@ inline finished run_on_gpu(sandbox& box, const std::string& yaml) {
   return box.run({"run", "sweep.yaml"});
 }
 
-// The cells that are neither ok nor ruled out by the device, with the reasons.
+// Every cell must be ok, unless it uses something that the device says it lacks, and then it must
+// be unsupported. Gives the others, with the reasons.
 inline words failed_cells(const sandbox& box) {
-  return box.query(
-      "SELECT cell, status, detail FROM cells WHERE status NOT IN ('ok', 'unsupported')");
+  return box.query(R"(
+SELECT cell, status, detail FROM (
+  SELECT cell, status, detail, cell || ' ' AS uses, value || ',' AS lacks
+  FROM cells JOIN environment USING (run_id) WHERE key = 'lacks')
+WHERE status != CASE
+  WHEN uses LIKE '%=registered %' AND lacks LIKE '%=registered,%'
+    OR uses LIKE '%=pool %' AND lacks LIKE '%=pool,%'
+    OR uses LIKE '%=managed_prefetch %' AND lacks LIKE '%=managed_prefetch,%'
+    OR uses LIKE '%=per_thread %' AND lacks LIKE '%=per_thread,%'
+    OR uses LIKE '%=graph %' AND lacks LIKE '%=graph,%'
+    OR (uses LIKE '%=persistent %=managed%' OR uses LIKE '%=flag %=managed%')
+      AND lacks LIKE '%persistent with%'
+  THEN 'unsupported' ELSE 'ok' END)");
 }
 
 }  // namespace gpusweep::test

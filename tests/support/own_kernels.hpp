@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/compile/compiler.hpp"
+#include "sdk/jit/compiler.hpp"
 #include "support/catch.hpp"
 
 #define SKIP_WITHOUT_COMPILERS() \

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <thread>
 
-#include "model/host.hpp"
+#include "base/host.hpp"
 
 namespace gpusweep::test {
 
@@ -16,6 +16,7 @@ sandbox::sandbox() {
   configure("");
   env["PATH"] = environment_variable("PATH");
   env["SCRIPTED_LOG"] = path("calls.log").string();
+  env["CCACHE_BASEDIR"] = path().string();
   env["GPUSWEEP_DB"] = "";
   env["GPUSWEEP_CACHE"] = path("cache").string();
   env["GPUSWEEP_LOCK_DIR"] = path().string();  // tests run side by side

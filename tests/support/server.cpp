@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "fleet/bundle.hpp"
+#include "targets/bundle.hpp"
 
 namespace gpusweep::test {
 

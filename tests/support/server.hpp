@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runner/child_process.hpp"
+#include "base/child_process.hpp"
 #include "support/sandbox.hpp"
 
 namespace gpusweep::test {

@@ -1,4 +1,4 @@
-#include "analysis/attention.hpp"
+#include "analysis/alerts.hpp"
 
 #include "support/catch.hpp"
 

@@ -1,10 +1,10 @@
-#include "sdk/failure.hpp"
-#include "sdk/features.hpp"
-#include "sdk/grid.hpp"
-#include "sdk/memory_mode.hpp"
-#include "sdk/stream_layout.hpp"
+#include "sdk/workload/features.hpp"
+#include "sdk/workload/grid.hpp"
+#include "sdk/workload/memory_mode.hpp"
+#include "sdk/workload/stream_layout.hpp"
 #include "support/boards.hpp"
 #include "support/catch.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep::test {
 namespace {

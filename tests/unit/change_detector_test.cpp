@@ -1,4 +1,4 @@
-#include "analysis/night_watch.hpp"
+#include "analysis/change_detector.hpp"
 
 #include <deque>
 #include <random>
@@ -9,8 +9,8 @@
 namespace gpusweep::test {
 namespace {
 
-// Plays nights of made-up figures through night_watch. As on the H200, rounds vary by 3%, and whole
-// runs by 1% more.
+// Plays nights of made-up figures through change_detector. As on the H200, rounds vary by 3%, and
+// whole runs by 1% more.
 class nights {
  public:
   explicit nights(std::size_t cells, unsigned seed = 1) : histories_(cells), random_(seed) {}
@@ -30,7 +30,7 @@ class nights {
         [&](const std::string&) { return runs_.size() > 1 ? &runs_.end()[-2] : nullptr; },
         [](const auto&...) { return false; }};
     const run_record repeat = measure(level, hardware);
-    std::vector<change_record> changes = night_watch(run, past).conclude(&repeat);
+    std::vector<change_record> changes = change_detector(run, past).conclude(&repeat);
     for (const change_record& each : changes)
       histories_[std::stoul(each.cell)].back().verdict = each.verdict;
     std::erase_if(changes, [](const change_record& each) {
@@ -49,7 +49,7 @@ class nights {
       cell.identity = {"e", "p", std::to_string(i), "", ""};
       cell.status = cell_status::ok;
       result& time = cell.results.emplace_back();
-      time.measured = {"time", "us", direction::lower, true, ""};
+      time.measured = {"time", "us", direction::lower, true};
       const double centre = (i == 0 ? level : 100) * noise(0.01);
       for (int round = 1; round <= 10; ++round)
         time.rounds.push_back(make_round(round, {centre * noise(0.03)}));

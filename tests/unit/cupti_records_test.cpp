@@ -1,5 +1,3 @@
-#include "sdk/trace/cupti_records.hpp"
-
 #include <cstddef>
 
 #include "support/catch.hpp"
@@ -8,39 +6,29 @@
 #include <cupti.h>
 #endif
 
-namespace gpusweep::sdk::cupti {
 namespace {
 
-TEST_CASE("our view of CUPTI's records is the installed header's") {
-#if defined(CUPTI_API_VERSION) && CUPTI_API_VERSION >= 18
-  CHECK(memcpy_kind == CUPTI_ACTIVITY_KIND_MEMCPY);
-  CHECK(memset_kind == CUPTI_ACTIVITY_KIND_MEMSET);
-  CHECK(driver_kind == CUPTI_ACTIVITY_KIND_DRIVER);
-  CHECK(runtime_kind == CUPTI_ACTIVITY_KIND_RUNTIME);
-  CHECK(concurrent_kernel_kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-  CHECK(driver_domain == CUPTI_CB_DOMAIN_DRIVER_API);
-  CHECK(runtime_domain == CUPTI_CB_DOMAIN_RUNTIME_API);
-  CHECK(host_to_device == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
-  CHECK(device_to_host == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH);
+#define CHECK_IN_PLACE(Old, New, field) CHECK(offsetof(Old, field) == offsetof(New, field))
 
-  CHECK(offsetof(kernel_record, start) == offsetof(CUpti_ActivityKernel9, start));
-  CHECK(offsetof(kernel_record, end) == offsetof(CUpti_ActivityKernel9, end));
-  CHECK(offsetof(kernel_record, stream) == offsetof(CUpti_ActivityKernel9, streamId));
-  CHECK(offsetof(kernel_record, name) == offsetof(CUpti_ActivityKernel9, name));
-  CHECK(offsetof(copy_record, direction) == offsetof(CUpti_ActivityMemcpy5, copyKind));
-  CHECK(offsetof(copy_record, bytes) == offsetof(CUpti_ActivityMemcpy5, bytes));
-  CHECK(offsetof(copy_record, start) == offsetof(CUpti_ActivityMemcpy5, start));
-  CHECK(offsetof(copy_record, stream) == offsetof(CUpti_ActivityMemcpy5, streamId));
-  CHECK(offsetof(copy_record, bytes) == offsetof(CUpti_ActivityMemset4, bytes));
-  CHECK(offsetof(copy_record, start) == offsetof(CUpti_ActivityMemset4, start));
-  CHECK(offsetof(copy_record, stream) == offsetof(CUpti_ActivityMemset4, streamId));
-  CHECK(offsetof(call_record, function) == offsetof(CUpti_ActivityAPI, cbid));
-  CHECK(offsetof(call_record, start) == offsetof(CUpti_ActivityAPI, start));
-  CHECK(offsetof(call_record, thread) == offsetof(CUpti_ActivityAPI, threadId));
+// The tracer reads the records of any version through the types of CUDA 9.
+TEST_CASE("CUPTI's newer records keep the fields that the tracer reads in place") {
+#if CUPTI_API_VERSION >= 18
+  CHECK_IN_PLACE(CUpti_ActivityKernel4, CUpti_ActivityKernel9, start);
+  CHECK_IN_PLACE(CUpti_ActivityKernel4, CUpti_ActivityKernel9, end);
+  CHECK_IN_PLACE(CUpti_ActivityKernel4, CUpti_ActivityKernel9, streamId);
+  CHECK_IN_PLACE(CUpti_ActivityKernel4, CUpti_ActivityKernel9, name);
+  CHECK_IN_PLACE(CUpti_ActivityMemcpy, CUpti_ActivityMemcpy5, copyKind);
+  CHECK_IN_PLACE(CUpti_ActivityMemcpy, CUpti_ActivityMemcpy5, bytes);
+  CHECK_IN_PLACE(CUpti_ActivityMemcpy, CUpti_ActivityMemcpy5, start);
+  CHECK_IN_PLACE(CUpti_ActivityMemcpy, CUpti_ActivityMemcpy5, end);
+  CHECK_IN_PLACE(CUpti_ActivityMemcpy, CUpti_ActivityMemcpy5, streamId);
+  CHECK_IN_PLACE(CUpti_ActivityMemset, CUpti_ActivityMemset4, bytes);
+  CHECK_IN_PLACE(CUpti_ActivityMemset, CUpti_ActivityMemset4, start);
+  CHECK_IN_PLACE(CUpti_ActivityMemset, CUpti_ActivityMemset4, end);
+  CHECK_IN_PLACE(CUpti_ActivityMemset, CUpti_ActivityMemset4, streamId);
 #else
   WARN("SKIPPED: no cupti.h of CUDA 12 or later");
 #endif
 }
 
 }  // namespace
-}  // namespace gpusweep::sdk::cupti

@@ -28,7 +28,7 @@ run_record run_of(const std::vector<values>& cells, direction better = direction
     cell_record& made = run.cell_for("test", {}, {"n=" + std::to_string(i), {}});
     int round = 0;
     for (const double value : cells[i])
-      run_builder::add_sample(made, {"time", "us", better, true, ""}, ++round, value);
+      run_builder::add_sample(made, {"time", "us", better, true}, ++round, value);
   }
   return run.finish("");
 }

@@ -1,4 +1,4 @@
-// The manual's examples, and the shape of the tree that it describes.
+// The manual's examples and links.
 #include <regex>
 
 #include "experiment/manifest_file.hpp"
@@ -44,20 +44,6 @@ TEST_CASE("every link in the manual leads somewhere") {
       CHECK(fs::exists(target));
       const std::string headings = replace_all(replace_all(lower(read(target)), "`", ""), " ", "-");
       CHECK((at->length(2) == 0 || headings.find("#-" + at->str(2) + "\n") != std::string::npos));
-    }
-  }
-}
-
-TEST_CASE("the orchestrator's folders include each other in one direction") {
-  const words order{"worker", "agent",    "model",  "experiment", "analysis", "explain",
-                    "store",  "exchange", "runner", "fleet",      "report",   "cli"};
-  for (auto folder = order.begin(); folder != order.end(); ++folder) {
-    for (const auto& file : fs::directory_iterator(source_directory() / "orchestrator" / *folder)) {
-      const std::string text = file.is_regular_file() ? read(file.path()) : "";
-      for (auto later = folder + 1; later != order.end(); ++later) {
-        CAPTURE(file.path(), *later);
-        CHECK(text.find("#include \"" + *later + "/") == std::string::npos);
-      }
     }
   }
 }

@@ -1,19 +1,19 @@
-#include "sdk/user/expected_output.hpp"
+#include "kernel_spec/expected_output.hpp"
 
 #include <cmath>
 #include <cstring>
 
-#include "sdk/failure.hpp"
-#include "sdk/user/contents.hpp"
+#include "kernel_spec/contents.hpp"
 #include "support/catch.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep::sdk {
 namespace {
 
 using floats = std::vector<float>;
 
-user_buffer image(std::uint64_t width, std::uint64_t rows, std::uint64_t stride,
-                  role use = role::out) {
+own_buffer image(std::uint64_t width, std::uint64_t rows, std::uint64_t stride,
+                 role use = role::out) {
   return {"y", {element_type::float32, 1, true},
           use, {width, rows, stride * sizeof(float)},
           {},  false,
@@ -27,7 +27,7 @@ buffer_reader reader(const floats& values) {
   };
 }
 
-std::string verdict(const user_buffer& shape, const floats& found, const floats& wanted,
+std::string verdict(const own_buffer& shape, const floats& found, const floats& wanted,
                     const check_definition& check = {}) {
   try {
     expected_output(image(wanted.size(), 1, wanted.size()), reader(wanted), "simple", check,
@@ -73,7 +73,7 @@ TEST_CASE("partial sums are compared by their total") {
 }
 
 TEST_CASE("random contents depend on the seed and the name, not on the pitch") {
-  const auto contents = [](const user_buffer& buffer, std::uint32_t seed) {
+  const auto contents = [](const own_buffer& buffer, std::uint32_t seed) {
     floats values(buffer.shape.bytes() / sizeof(float));
     contents_of(buffer, seed).write(values.data(), buffer.shape.bytes());
     return values;

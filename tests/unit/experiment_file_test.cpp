@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "experiment/project_file.hpp"
-#include "model/text.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
 

@@ -26,6 +26,7 @@ run_record run_of(const std::string& plugin_name, const std::vector<figures>& ce
                      {"l2_bytes", "500000"},
                      {"concurrent_managed_access", "true"}};
   run.experiments.emplace_back().name = "any name";
+  run.experiments.back().plugin = plugin_name;
   for (const auto& [settings, values] : cells) {
     cell_record& made = run.cells.emplace_back();
     made.identity = identify("any name", plugin_name, parse_cell(*plugin, settings));
@@ -43,8 +44,13 @@ run_record run_of(const std::string& plugin_name, const std::vector<figures>& ce
   return run;
 }
 
+explanation explained(const run_record& run) {
+  return gpusweep::explain(
+      run, [](const experiment_info& each) { return stored_manifest(each, plugins()); });
+}
+
 std::optional<finding> finding_of(const run_record& run, const std::string& rule) {
-  const explanation found = explain(run);
+  const explanation found = explained(run);
   const auto match = std::ranges::find(found.findings, rule, &finding::rule);
   return match == found.findings.end() ? std::nullopt : std::optional(*match);
 }
@@ -203,12 +209,13 @@ TEST_CASE("throttling comes first, and only where a sensor saw it") {
   run_record run = run_of("throughput", {{"default", {{"kernel_time", 3}, {"total_time", 12}}}});
   CHECK(!finding_of(run, "throttling"));
   run.cells.front().sensors.emplace_back().throttle = "thermal";
-  CHECK(explain(run).findings.front().seen == "The device was throttled (thermal) during 1 cell.");
+  CHECK(explained(run).findings.front().seen ==
+        "The device was throttled (thermal) during 1 cell.");
 }
 
 TEST_CASE("a cell is noisy or bimodal by its rounds and samples") {
   run_record run = run_of("throughput", {{"default", {{"kernel_time", 100}}}});
-  CHECK(explain(run).findings.empty());
+  CHECK(explained(run).findings.empty());
   const run_record wide = run_of("throughput", {{"default", {{"kernel_time", 100}}}}, 0.3);
   CHECK(finding_of(wide, "noisy"));
   CHECK(!finding_of(wide, "bimodal"));
@@ -234,7 +241,7 @@ TEST_CASE(
                        {{"kernel_time", time * factor}}});
     }
   }
-  const overview seen = explain(run_of("throughput", cells, 0.003)).overviews.at(0);
+  const overview seen = explained(run_of("throughput", cells, 0.003)).overviews.at(0);
   REQUIRE(seen.best.size() == 2);
   CHECK(seen.best[1].work == "elements=2000");
   CHECK(seen.best[1].choice == "threads=128");
@@ -252,7 +259,7 @@ matrix: {dispatch: [launch, graph, persistent], poll: [leader, every_thread], gr
   for (const cell& each : flat.front().cells)
     cells.push_back({each.key, {{"round_trip", 50}, {"launch_call", 4}}});
   for (unsigned seed = 1; seed <= 20; ++seed) {
-    const explanation found = explain(run_of("roundtrip", cells, 0.03, seed));
+    const explanation found = explained(run_of("roundtrip", cells, 0.03, seed));
     CHECK(found.findings.empty());
     CHECK(found.overviews.empty());
   }

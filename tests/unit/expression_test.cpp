@@ -1,4 +1,4 @@
-#include "sdk/user/expression.hpp"
+#include "kernel_spec/expression.hpp"
 
 #include "support/catch.hpp"
 

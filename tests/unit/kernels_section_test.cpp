@@ -141,5 +141,19 @@ TEST_CASE("a matrix that forgets the file's kernels is refused") {
              has_text("add `kernel: k`"));
 }
 
+TEST_CASE("a stored experiment gives its own parameters' roles, without its files") {
+  experiment_info stored;
+  stored.name = "e";
+  stored.plugin = "roundtrip";
+  stored.files.emplace_back();
+  stored.text = std::make_shared<const std::string>(
+      "name: e\nkernels: {k: {source: gone.cu, defines: [TILE], parameters: {chain: {type: count, "
+      "default: 1, role: setting}}}}");
+  const manifest declared = stored_manifest(stored, plugins());
+  CHECK(declared.parameter_named("chain").role == parameter_role::setting);
+  CHECK(declared.parameter_named("period").role == parameter_role::size);
+  CHECK(declared.parameter_named("TILE").is_define);
+}
+
 }  // namespace
 }  // namespace gpusweep::test

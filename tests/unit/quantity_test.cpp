@@ -1,6 +1,6 @@
-#include "model/quantity.hpp"
+#include "base/quantity.hpp"
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "support/catch.hpp"
 
 namespace gpusweep::test {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "support/catch.hpp"
 
 namespace gpusweep::test {

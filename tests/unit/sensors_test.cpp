@@ -7,9 +7,9 @@ namespace {
 
 using agent::facts;
 
-std::vector<std::string> kinds_of(const std::vector<agent::spoiler>& all) {
+std::vector<std::string> kinds_of(const std::vector<agent::timing_hazard>& all) {
   std::vector<std::string> kinds(all.size());
-  std::ranges::transform(all, kinds.begin(), &agent::spoiler::kind);
+  std::ranges::transform(all, kinds.begin(), &agent::timing_hazard::kind);
   return kinds;
 }
 
@@ -20,7 +20,7 @@ TEST_CASE("a TK1's clocks are read from debugfs") {
   CHECK(board->identity() == facts{{"board", "NVIDIA Tegra124 PM375"}, {"l4t", "21.8.0"}});
   CHECK(board->read() ==
         facts{{"sm_clock_mhz", "852"}, {"memory_clock_mhz", "924"}, {"temperature_c", "44.5"}});
-  CHECK_THAT(board->spoilers().at(0).fix, has_text("override.gbus"));
+  CHECK_THAT(board->hazards().at(0).fix, has_text("override.gbus"));
 }
 
 TEST_CASE("a TX2's power is its GPU's rail, and its PMIC is no temperature") {
@@ -32,8 +32,8 @@ TEST_CASE("a TX2's power is its GPU's rail, and its PMIC is no temperature") {
                                {"temperature_c", "39.5"},
                                {"power_w", "2.45"},
                                {"power_mode", "2"}});
-  REQUIRE(board->spoilers().size() == 1);
-  CHECK(board->spoilers().front().fix == "sudo jetson_clocks");
+  REQUIRE(board->hazards().size() == 1);
+  CHECK(board->hazards().front().fix == "sudo jetson_clocks");
 }
 
 TEST_CASE("an Orin's power is volts times amperes, and only a cap on its clock is throttling") {
@@ -44,12 +44,12 @@ TEST_CASE("an Orin's power is volts times amperes, and only a cap on its clock i
                                {"temperature_c", "51"},
                                {"power_w", "4.8"},
                                {"power_mode", "0"}});
-  CHECK(board->spoilers().empty());
+  CHECK(board->hazards().empty());
 
   tree.write("orin/sys/class/thermal/cooling_device1/cur_state", "1\n");
   tree.write("orin/sys/devices/gpu.0/load", "730\n");
   CHECK(board->read().at("throttle") == "thermal");
-  CHECK(kinds_of(board->spoilers()) == std::vector<std::string>{"process", "heat"});
+  CHECK(kinds_of(board->hazards()) == std::vector<std::string>{"process", "heat"});
 }
 
 TEST_CASE("another machine is no Jetson, and its CPU's governor is checked") {
@@ -59,9 +59,9 @@ TEST_CASE("another machine is no Jetson, and its CPU's governor is checked") {
   tree.write(core + "scaling_min_freq", "800000\n");
   tree.write(core + "scaling_max_freq", "3000000\n");
   tree.write(core + "scaling_governor", "schedutil\n");
-  CHECK_THAT(agent::cpu_spoilers(tree.path()).at(0).problem, has_text("schedutil"));
+  CHECK_THAT(agent::cpu_hazards(tree.path()).at(0).problem, has_text("schedutil"));
   tree.write(core + "scaling_governor", "performance\n");
-  CHECK(agent::cpu_spoilers(tree.path()).empty());
+  CHECK(agent::cpu_hazards(tree.path()).empty());
 }
 
 }  // namespace

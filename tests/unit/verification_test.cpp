@@ -1,12 +1,12 @@
-#include "sdk/verification.hpp"
+#include "sdk/workload/verification.hpp"
 
 #include <cmath>
 
 #include "kernels/all.hpp"
 #include "sdk/cpu/host_workload.hpp"
-#include "sdk/failure.hpp"
 #include "support/boards.hpp"
 #include "support/catch.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep::test {
 namespace {

@@ -58,6 +58,11 @@ export interface Measurement {
   run: number;
   text: number | null;
   metrics: Metric[];
+  /** From the plugin's manifest. `repeats` names a parameter and `against` a metric, or is empty. */
+  charts: {
+    phases: { name: string; repeats: string }[];
+    series: { name: string; unit: string; against: string }[];
+  };
   cells: Cell[];
   history_runs: number[];
   findings: {
@@ -78,7 +83,7 @@ export interface Measurement {
   overview: string[];
 }
 
-export interface Concern {
+export interface Alert {
   kind: string;
   target: string;
   experiment: string;
@@ -94,7 +99,7 @@ interface Data {
   environments: Record<number, Record<string, string>>;
   texts: string[];
   measurements: Measurement[];
-  concerns: Concern[];
+  alerts: Alert[];
 }
 
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "") as Data;

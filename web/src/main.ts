@@ -5,7 +5,7 @@ import { element, note, type Child } from "./dom";
 import { runText } from "./format";
 import { width } from "./plot";
 import { choose, chooseWord, chosen, hashOf, hashWith, isFilled } from "./state";
-import { attention } from "./views/attention";
+import { alerts } from "./views/alerts";
 import { chart, targets } from "./views/chart";
 import { cliff, hasSteps } from "./views/cliff";
 import { distribution } from "./views/distribution";
@@ -31,8 +31,8 @@ const views: [View, ...View[]] = [
   },
   { name: "distribution", show: distribution },
   { name: "history", show: history },
-  { name: "queue", show: cliff, applies: (each) => each.chosen.cells.some(hasSteps) },
-  { name: "phases", show: phases, applies: (each) => each.chosen.cells.some(hasPhases) },
+  { name: "queue", show: cliff, applies: hasSteps },
+  { name: "phases", show: phases, applies: hasPhases },
   {
     name: "timeline",
     show: timeline,
@@ -98,7 +98,7 @@ function render(): void {
     target?.control,
     theme.control,
   ]);
-  fill("main", target ? experimentPage(target.value, all) : attention());
+  fill("main", target ? experimentPage(target.value, all) : alerts());
   if (focused) document.getElementById(focused)?.focus();
 }
 

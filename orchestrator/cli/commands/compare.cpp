@@ -1,16 +1,15 @@
 #include <fmt/format.h>
 #include <iostream>
 
-#include "cli/series_options.hpp"
+#include "cli/result_options.hpp"
 #include "report/compare_report.hpp"
 #include "store/database.hpp"
 #include "store/history_reader.hpp"
-#include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
 
-std::vector<target_results> load_targets(context& shared, const arguments& given, connection& db) {
+std::vector<target_results> load_targets(workspace& here, const arguments& given, connection& db) {
   std::vector<target_results> targets;
   std::vector<series_info> series;
   for (const std::string& name : given.has("TARGET") ? given.all("TARGET") : list_targets(db)) {
@@ -18,7 +17,7 @@ std::vector<target_results> load_targets(context& shared, const arguments& given
     targets.push_back({target, load_latest(db, target), {}, {}});
     for (const latest_result& each : targets.back().results) series.push_back(each.series);
   }
-  const std::set<std::int64_t> chosen = choose_series(shared, given, series);
+  const std::set<std::int64_t> chosen = choose_series(here, given, series);
   for (auto& [target, results, shown, runs] : targets) {
     for (const latest_result& each : results) {
       if (!chosen.contains(each.series.id)) continue;
@@ -31,10 +30,10 @@ std::vector<target_results> load_targets(context& shared, const arguments& given
   return targets;
 }
 
-exit_status compare(context& shared, const arguments& given) {
-  connection db = open_existing(shared.database_path());
+exit_status compare(workspace& here, const arguments& given) {
+  connection db = open_existing(here.database_path());
   db.read([&] {
-    const std::vector<target_results> targets = load_targets(shared, given, db);
+    const std::vector<target_results> targets = load_targets(here, given, db);
     for (const target_results& each : targets) {
       if (const auto hardware = hardware_of_target(db, each.target); hardware.size() > 1) {
         inform(fmt::format("warning: the target {} has covered different hardware: {}", each.target,
@@ -42,7 +41,7 @@ exit_status compare(context& shared, const arguments& given) {
       }
     }
     if (targets.empty()) inform("the database has no full run yet");
-    print_comparison(std::cout, targets, shared.style());
+    print_comparison(std::cout, targets, given.style());
   });
   return exit_status::ok;
 }

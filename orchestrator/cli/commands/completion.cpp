@@ -1,12 +1,9 @@
-#include "cli/completion.hpp"
+#include "cli/commands/completion.hpp"
 
 #include <fmt/format.h>
 #include <iostream>
 
 #include "cli/experiment_options.hpp"
-#include "model/enum_names.hpp"
-#include "model/text.hpp"
-#include "report/format.hpp"
 
 namespace gpusweep {
 namespace {
@@ -102,7 +99,7 @@ command completion_command(std::vector<command> (*list)(), std::vector<option> c
       "Print the script that completes these commands in a shell",
       {"completion bash >~/.local/share/bash-completion/completions/gpusweep"},
       {{"SHELL", arity::required, "", "bash or zsh"}},
-      [list, common = std::move(common)](context& /*shared*/, const arguments& given) {
+      [list, common = std::move(common)](workspace& /*here*/, const arguments& given) {
         const std::string shell = given.one("SHELL");
         if (shell != "bash" && shell != "zsh")
           throw input_error("there is completion for bash and zsh, not for " + json_quote(shell));

@@ -1,32 +1,31 @@
 #include <fmt/format.h>
 #include <atomic>
 
+#include "base/interrupt.hpp"
+#include "base/side_by_side.hpp"
 #include "cli/command.hpp"
-#include "fleet/deployment.hpp"
-#include "fleet/side_by_side.hpp"
-#include "report/progress_bar.hpp"
-#include "runner/interrupt.hpp"
+#include "targets/deployment.hpp"
 
 namespace gpusweep {
 namespace {
 
 namespace fs = std::filesystem;
 
-exit_status write_sources(context& shared, const std::vector<target>& targets,
+exit_status write_sources(workspace& here, const std::vector<target>& targets,
                           const fs::path& directory) {
   if (targets.size() > 1) throw input_error("--sources takes one target");
   if (fs::exists(directory) && !fs::is_empty(directory)) {
     throw input_error(fmt::format("--sources: {} isn't empty", directory.string()));
   }
   const backend runs_on = targets.empty() ? backend::cuda : targets.front().runs_on;
-  bundle(library_directory(), shared.plugins().all(), runs_on).write_to(directory);
+  bundle(library_directory(), here.plugins().all(), runs_on).write_to(directory);
   inform(fmt::format("wrote {0}; `make -C {0}` builds it", shell_quote(directory.string())));
   return exit_status::ok;
 }
 
-exit_status deploy_targets(context& shared, const arguments& given) {
-  const std::vector<target> targets = shared.settings().targets_named(given.all("TARGET"));
-  if (given.has("--sources")) return write_sources(shared, targets, given.one("--sources"));
+exit_status deploy_targets(workspace& here, const arguments& given) {
+  const std::vector<target> targets = here.settings().targets_named(given.all("TARGET"));
+  if (given.has("--sources")) return write_sources(here, targets, given.one("--sources"));
   if (targets.empty()) throw input_error("name the targets to deploy to");
   std::map<backend, bundle> bundles;
   for (const target& where : targets) {
@@ -36,7 +35,7 @@ exit_status deploy_targets(context& shared, const arguments& given) {
                       "`ssh` or a `directory` in gpusweep.yaml",
                       where.name));
     }
-    bundles.try_emplace(where.runs_on, library_directory(), shared.plugins().all(), where.runs_on);
+    bundles.try_emplace(where.runs_on, library_directory(), here.plugins().all(), where.runs_on);
   }
 
   defer_interrupts();

@@ -1,141 +1,24 @@
-#include "analysis/diff.hpp"
-
-#include <fmt/format.h>
-#include <algorithm>
 #include <iostream>
 
-#include "analysis/pairing.hpp"
+#include "base/quantity.hpp"
 #include "cli/import_options.hpp"
-#include "cli/series_options.hpp"
-#include "model/quantity.hpp"
-#include "model/readable.hpp"
-#include "report/diff_report.hpp"
-#include "store/database.hpp"
-#include "store/history_reader.hpp"
-#include "store/run_reader.hpp"
+#include "engine/differ.hpp"
 
 namespace gpusweep {
 namespace {
 
-class differ {
- public:
-  differ(context& shared, const arguments& given)
-      : shared_(&shared), given_(&given), margin_(given.parsed("--margin", parse_fraction)) {}
-
-  // A file may hold several targets. Those that both sides have are compared.
-  void two_runs(const std::string& name_a, const std::string& name_b) {
-    const std::vector<run_record> all_a = runs_named(name_a);
-    const std::vector<run_record> all_b = runs_named(name_b);
-    for (const run_record& a : all_a) {
-      for (const run_record& b : all_b) {
-        if (a.info.target == b.info.target || all_a.size() + all_b.size() == 2) add_section(a, b);
-      }
-    }
-    if (sections_.empty()) {
-      throw input_error(
-          fmt::format("{} and {} have no target in common; import them, and name one run of each",
-                      name_a, name_b));
-    }
-  }
-
-  void two_values(const std::string& name, const std::string& a, const std::string& b) {
-    const std::string key = parse_assignment(a, "--between").key;
-    if (fold(key) != fold(parse_assignment(b, "--between").key)) {
-      throw input_error(
-          "--between takes two values of one parameter, like memory=device memory=managed");
-    }
-    std::set<std::string> varied{key, fold(key)};
-    if (fold(key) == "grid") varied.insert({"blocks", "threads"});
-    stored_cell_filter is_a(shared_->plugins(), {a}, "--between");
-    stored_cell_filter is_b(shared_->plugins(), {b}, "--between");
-    for (const run_record& run : runs_named(name)) {
-      const auto pairs = pair_cells(
-          run, varied, [&](const auto& cell) { return is_a.matches(cell); },
-          [&](const auto& cell) { return is_b.matches(cell); });
-      if (pairs.empty()) continue;
-      sections_.push_back({run.info.target,
-                           a + " in " + describe_run(run.info),
-                           b + " in the same rounds",
-                           {},
-                           diff_within_run(pairs, margin_.value_or(margin_within_a_run))});
-      found_ = found_ || std::ranges::any_of(sections_.back().rows, is_finding);
-    }
-    if (sections_.empty())
-      throw input_error(
-          fmt::format("{} has no two cells that differ only in {} and {}", name, a, b));
-  }
-
-  [[nodiscard]] exit_status report() const {
-    print_diff(std::cout, sections_, given_->has("--all"), shared_->style());
-    return found_ ? exit_status::finding : exit_status::ok;
-  }
-
- private:
-  // A stored run, or the newest run of each target in a file.
-  std::vector<run_record> runs_named(const std::string& name) {
-    std::error_code missing;
-    if (is_digits(name) || !std::filesystem::exists(name, missing) ||
-        std::filesystem::is_directory(name, missing)) {
-      if (name.ends_with(".json") || name.ends_with(".csv") || name.ends_with(".db")) {
-        throw input_error(name + ": there is no such file");
-      }
-      if (!db_) db_.emplace(open_existing(shared_->database_path()));
-      return {load_run(*db_, resolve_run(*db_, name), run_detail::rounds)};
-    }
-    std::vector<run_record> newest;
-    const auto rank = [](const run_info& run) {
-      return std::pair(run.status == run_status::complete && run.kind == run_kind::full,
-                       run.started_at);
-    };
-    import_settings settings = import_settings_from(*shared_, *given_);
-    settings.deliver = [&](run_record run) {
-      run.info.id = 0;
-      const auto known = std::ranges::find(newest, run.info.target,
-                                           [](const auto& each) { return each.info.target; });
-      if (known == newest.end()) {
-        newest.push_back(std::move(run));
-      } else if (rank(run.info) >= rank(known->info)) {
-        *known = std::move(run);
-      }
-    };
-    import_file(name, settings);
-    return newest;
-  }
-
-  void add_section(const run_record& a, const run_record& b) {
-    std::optional<recent_history> earlier;
-    history_source history;
-    if (db_ && a.info.target == b.info.target) {
-      earlier.emplace(*db_, a.info.started_at > b.info.started_at ? a.info : b.info);
-      history = [&](const cell_identity& cell, const metric& measured) {
-        return earlier->values(cell, measured);
-      };
-    }
-    sections_.push_back({b.info.target, describe_run(a.info), describe_run(b.info),
-                         environment_changes(a, b), diff_runs(a, b, margin_, history)});
-    // One device being slower than another, or failing where it doesn't, is no finding.
-    found_ = found_ || (a.info.target == b.info.target &&
-                        std::ranges::any_of(sections_.back().rows, is_finding));
-  }
-
-  context* shared_;
-  const arguments* given_;
-  std::optional<double> margin_;
-  std::optional<connection> db_;
-  std::vector<diff_section> sections_;
-  bool found_ = false;
-};
-
-exit_status diff(context& shared, const arguments& given) {
+exit_status diff(workspace& here, const arguments& given) {
   if (given.has("B") == given.has("--between"))
     throw input_error("diff takes two runs, or one run and --between k=a k=b");
-  differ compared(shared, given);
+  differ compared(here, given.parsed("--margin", parse_fraction),
+                  import_settings_from(here, given));
   if (given.has("B")) {
     compared.two_runs(given.one("A"), given.one("B"));
   } else {
     compared.two_values(given.one("A"), given.all("--between").at(0), given.all("--between").at(1));
   }
-  return compared.report();
+  print_diff(std::cout, compared.sections(), given.has("--all"), given.style());
+  return compared.has_finding() ? exit_status::finding : exit_status::ok;
 }
 
 }  // namespace

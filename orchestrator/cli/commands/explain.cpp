@@ -1,16 +1,15 @@
-#include "explain/explain.hpp"
 
 #include <iostream>
 
-#include "cli/run_argument.hpp"
+#include "cli/result_options.hpp"
 #include "report/explanation_report.hpp"
 
 namespace gpusweep {
 namespace {
 
-exit_status explain_run(context& shared, const arguments& given) {
-  const run_record run = chosen_run(shared, given, run_detail::everything);
-  print_explanation(std::cout, run, explain(run), shared.style());
+exit_status explain_run(workspace& here, const arguments& given) {
+  const run_record run = chosen_run(here, given, run_detail::everything);
+  print_explanation(std::cout, run, explain(run, here.manifests()), given.style());
   return exit_status::ok;
 }
 

@@ -1,9 +1,9 @@
 #include <iostream>
 
+#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "exchange/csv_export.hpp"
 #include "exchange/run_json.hpp"
-#include "model/files.hpp"
 #include "report/row_stream.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
@@ -34,14 +34,13 @@ void write_runs(std::ostream& out, connection& db, const std::vector<std::int64_
   stream.finish();
 }
 
-exit_status export_runs(context& shared, const arguments& given) {
+exit_status export_runs(workspace& here, const arguments& given) {
   const fs::path output = given.one("--output");
-  const format style = shared.style(output.extension() == ".json" ? format::json : format::csv);
+  const format style = given.style(output.extension() == ".json" ? format::json : format::csv);
   if (is_for_people(style)) throw input_error("export writes csv or json");
-  if (std::error_code missing; fs::is_regular_file(output, missing) && is_sqlite_file(output)) {
+  if (std::error_code missing; fs::is_regular_file(output, missing) && is_sqlite_file(output))
     throw input_error(output.string() + " is a database; export won't overwrite it");
-  }
-  connection db = open_existing(shared.database_path());
+  connection db = open_existing(here.database_path());
   db.read([&] {
     std::vector<std::int64_t> ids;
     for (const std::string& name : given.all("RUN")) ids.push_back(resolve_run(db, name));

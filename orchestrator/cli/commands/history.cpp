@@ -1,7 +1,7 @@
 #include <iostream>
 
-#include "cli/series_options.hpp"
-#include "model/quantity.hpp"
+#include "base/quantity.hpp"
+#include "cli/result_options.hpp"
 #include "report/history_report.hpp"
 #include "store/database.hpp"
 #include "store/history_reader.hpp"
@@ -9,15 +9,15 @@
 namespace gpusweep {
 namespace {
 
-exit_status history(context& shared, const arguments& given) {
+exit_status history(workspace& here, const arguments& given) {
   const auto margin = given.parsed("--margin", parse_fraction);
-  connection db = open_existing(shared.database_path());
+  connection db = open_existing(here.database_path());
   db.read([&] {
     const auto all =
         list_series(db, given.has("--target") ? resolve_target(db, given.one("--target")) : "");
-    const std::set<std::int64_t> chosen = choose_series(shared, given, all);
+    const std::set<std::int64_t> chosen = choose_series(here, given, all);
     history_reader reader(db);
-    history_report report(std::cout, given.has("--changes"), shared.style());
+    history_report report(std::cout, given.has("--changes"), given.style());
     for (const series_info& series : all) {
       if (!chosen.contains(series.id)) continue;
       series_history values = reader.read(series);

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <iostream>
 
 #include "cli/import_options.hpp"
@@ -8,9 +7,9 @@
 namespace gpusweep {
 namespace {
 
-exit_status import_files(context& shared, const arguments& given) {
-  const std::filesystem::path database = shared.database_path();
-  import_settings settings = import_settings_from(shared, given);
+exit_status import_files(workspace& here, const arguments& given) {
+  const std::filesystem::path database = here.database_path();
+  import_settings settings = import_settings_from(here, given);
   if (!std::filesystem::exists(database)) {
     // A refused import must not leave an empty database behind either. A pipe reads only once.
     import_settings rehearsal = settings;
@@ -27,9 +26,8 @@ exit_status import_files(context& shared, const arguments& given) {
   bool has_numeric_label = false;
   db.write([&] {
     for (const std::string& file : given.all("FILE")) {
-      if (std::error_code missing; std::filesystem::equivalent(file, database, missing)) {
+      if (std::error_code missing; std::filesystem::equivalent(file, database, missing))
         throw input_error(file + ": this is the database being imported into");
-      }
       std::map<merge_outcome, std::int64_t> counts;
       settings.deliver = [&](run_record run) {
         has_numeric_label = has_numeric_label || is_digits(run.info.label);
@@ -42,8 +40,8 @@ exit_status import_files(context& shared, const arguments& given) {
   });
   if (has_numeric_label)
     settings.warn("some runs have a number as their label; as a RUN, a number is always an id");
-  print_note(std::cout, "runs imported into " + database.string(), shared.style());
-  print_table(std::cout, rows, shared.style());
+  print_note(std::cout, "runs imported into " + database.string(), given.style());
+  print_table(std::cout, rows, given.style());
   return exit_status::ok;
 }
 
@@ -58,9 +56,9 @@ command import_command() {
           "Add the runs of other files; all of them, or none",
           {"import tx2.db results.csv", "import nvbench.json --as-target orin"},
           std::move(options),
-          [](context& shared, const arguments& given) {
+          [](workspace& here, const arguments& given) {
             if (!given.has("FILE")) throw input_error("name a file to import");
-            return import_files(shared, given);
+            return import_files(here, given);
           }};
 }
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fstream>
 
+#include "base/embedded.hpp"
 #include "cli/command.hpp"
-#include "model/embedded.hpp"
 #include "report/experiment_schema.hpp"
 
 namespace gpusweep {
@@ -20,16 +20,14 @@ void write_new(const fs::path& path, std::string_view text) {
   inform("wrote " + path.string());
 }
 
-exit_status init(context& shared, const arguments& given) {
+exit_status init(workspace& here, const arguments& given) {
   const fs::path directory = given.has("DIR") ? given.one("DIR") : ".";
-  if (fs::exists(directory) && !fs::is_directory(directory)) {
+  if (fs::exists(directory) && !fs::is_directory(directory))
     throw input_error(directory.string() + " exists, and is no directory");
-  }
   fs::create_directories(directory);
-  for (const auto& [name, text] : embedded::templates()) {
+  for (const auto& [name, text] : embedded::templates())
     write_new(directory / (name == "gitignore" ? ".gitignore" : name), text);
-  }
-  write_new(directory / "experiment.schema.json", experiment_schema(shared.plugins().all()));
+  write_new(directory / "experiment.schema.json", experiment_schema(here.plugins().all()));
   inform("next, in that directory: `gpusweep plan`, then `gpusweep run`");
   return exit_status::ok;
 }

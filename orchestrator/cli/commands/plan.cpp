@@ -2,7 +2,6 @@
 #include <iostream>
 
 #include "cli/experiment_options.hpp"
-#include "model/text.hpp"
 #include "report/parameter_columns.hpp"
 #include "report/row_stream.hpp"
 
@@ -37,11 +36,11 @@ void print_for_programs(const std::vector<experiment>& experiments, format style
   rows.finish();
 }
 
-exit_status plan(context& shared, const arguments& given) {
-  const std::vector<experiment> experiments = chosen_experiments(shared, given);
-  if (!is_for_people(shared.style())) print_for_programs(experiments, shared.style());
+exit_status plan(workspace& here, const arguments& given) {
+  const std::vector<experiment> experiments = chosen_experiments(here, given);
+  if (!is_for_people(given.style())) print_for_programs(experiments, given.style());
   for (const experiment& planned : experiments) {
-    if (is_for_people(shared.style())) print_for_people(planned, shared.style());
+    if (is_for_people(given.style())) print_for_people(planned, given.style());
     if (planned.collapsed > 0) {
       inform(fmt::format(
           "{}: {} collapsed, since a parameter doesn't apply or two spellings are one value",

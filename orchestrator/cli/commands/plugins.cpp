@@ -7,14 +7,14 @@
 namespace gpusweep {
 namespace {
 
-exit_status plugins(context& shared, const arguments& given) {
-  std::vector<manifest_ptr> chosen;
-  for (const std::string& name : given.all("NAME")) chosen.push_back(shared.plugins().named(name));
-  if (chosen.empty()) chosen = shared.plugins().all();
+exit_status plugins(workspace& here, const arguments& given) {
+  auto chosen =
+      transformed(given.all("NAME"), [&](auto& name) { return here.plugins().named(name); });
+  if (chosen.empty()) chosen = here.plugins().all();
   if (given.has("--schema")) {
     std::cout << experiment_schema(chosen);
   } else {
-    print_plugins(std::cout, chosen, shared.style());
+    print_plugins(std::cout, chosen, given.style());
   }
   return exit_status::ok;
 }

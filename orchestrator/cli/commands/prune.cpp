@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/quantity.hpp"
+#include "base/utc.hpp"
 #include "cli/command.hpp"
-#include "model/quantity.hpp"
-#include "model/utc.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
 
@@ -21,12 +21,12 @@ std::string cutoff_for(const std::string& age) {
   return days_before(utc_now(), parts->number);
 }
 
-exit_status prune(context& shared, const arguments& given) {
+exit_status prune(workspace& here, const arguments& given) {
   const auto keep = given.integer("--keep", 0, 1'000'000'000);
   const std::string cutoff =
       given.parsed("--older-than", cutoff_for).value_or(cutoff_for(keep ? "0" : "90"));
   const raw_data which = given.has("--samples-only") ? raw_data::samples : raw_data::all;
-  connection db = open_existing(shared.database_path());
+  connection db = open_existing(here.database_path());
   std::vector<run_info> runs = list_runs(db);
   std::ranges::reverse(runs);
 
@@ -45,8 +45,8 @@ exit_status prune(context& shared, const arguments& given) {
   if (!given.has("--dry-run")) drop_raw_data(db, chosen, which);
   print_note(std::cout,
              given.has("--dry-run") ? "raw data that would be dropped" : "raw data dropped",
-             shared.style());
-  print_table(std::cout, {{"runs", "bytes"}, {{std::ssize(chosen), bytes}}}, shared.style());
+             given.style());
+  print_table(std::cout, {{"runs", "bytes"}, {{std::ssize(chosen), bytes}}}, given.style());
   return exit_status::ok;
 }
 

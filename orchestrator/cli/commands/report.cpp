@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "cli/command.hpp"
-#include "cli/report_page.hpp"
-#include "model/files.hpp"
+#include "engine/report_page.hpp"
 #include "store/database.hpp"
-#include "store/newest_runs.hpp"
 
 namespace gpusweep {
 namespace {
@@ -23,7 +22,7 @@ void require_experiments(connection& db, const page_scope& scope) {
   }
 }
 
-exit_status report(context& shared, const arguments& given) {
+exit_status report(workspace& here, const arguments& given) {
   if (!has_report_page()) {
     throw environment_error(
         "this gpusweep was built without npm, so it has no `report`; install npm and build it "
@@ -32,7 +31,7 @@ exit_status report(context& shared, const arguments& given) {
   page_scope scope;
   scope.nights = static_cast<int>(given.integer("--nights", 1, 100'000).value_or(scope.nights));
   scope.experiments = given.all("--experiment");
-  connection db = open_existing(shared.database_path());
+  connection db = open_existing(here.database_path());
   for (const std::string& name : given.all("--target"))
     scope.targets.push_back(resolve_target(db, name));
   require_experiments(db, scope);
@@ -40,7 +39,7 @@ exit_status report(context& shared, const arguments& given) {
   const std::string file = given.has("--output") ? given.one("--output") : "report.html";
   if (std::error_code missing; std::filesystem::equivalent(file, db.path(), missing))
     throw input_error(file + " is the database");
-  write_whole(file, report_page(db, scope, {}));
+  write_whole(file, report_page(db, here.manifests(), scope, {}));
   inform("wrote " + file);
   return exit_status::ok;
 }

@@ -1,14 +1,11 @@
 #include <fmt/format.h>
-#include <algorithm>
 #include <iostream>
 
-#include "cli/campaign.hpp"
+#include "base/interrupt.hpp"
 #include "cli/experiment_options.hpp"
-#include "explain/explain.hpp"
+#include "engine/sweep.hpp"
 #include "report/explanation_report.hpp"
 #include "report/run_report.hpp"
-#include "runner/interrupt.hpp"
-#include "store/database.hpp"
 #include "store/run_reader.hpp"
 
 namespace gpusweep {
@@ -16,33 +13,13 @@ namespace {
 
 constexpr std::int64_t largest_seed = (std::int64_t{1} << 53U) - 1;
 
-exit_status show_runs(context& shared, shared_database& store,
-                      const std::vector<run_outcome>& outcomes) {
-  std::vector<run_record> runs;
-  bool troubled = false;
-  for (const run_outcome& each : outcomes) {
-    troubled = troubled || !each.trouble.empty();
-    if (!each.complete) continue;
-    runs.push_back(
-        store.with([&](connection& db) { return load_run(db, each.id, run_detail::rounds); }));
-  }
-  if (!runs.empty()) print_runs(std::cout, runs, shared.style());
-  for (const run_record& each : runs) {
-    if (is_for_people(shared.style()))
-      print_top_findings(std::cout, each.info, explain(each), shared.style());
-  }
-  if (troubled) return exit_status::environment;
-  return std::ranges::any_of(runs, &run_record::has_findings) ? exit_status::finding
-                                                              : exit_status::ok;
+std::vector<target> chosen_targets(workspace& here, const arguments& given) {
+  return here.settings().targets_named(given.has("--target") ? given.all("--target")
+                                                             : std::vector<std::string>{"local"});
 }
 
-std::vector<target> chosen_targets(context& shared, const arguments& given) {
-  return shared.settings().targets_named(given.has("--target") ? given.all("--target")
-                                                               : std::vector<std::string>{"local"});
-}
-
-exit_status start(context& shared, const arguments& given) {
-  std::vector<experiment> experiments = chosen_experiments(shared, given);
+sweep_result start(workspace& here, const arguments& given) {
+  std::vector<experiment> experiments = chosen_experiments(here, given);
   if (const auto rounds = given.integer("--rounds", 1, measure_settings::most_rounds)) {
     for (experiment& each : experiments) each.info.measure.rounds = static_cast<int>(*rounds);
   }
@@ -52,15 +29,12 @@ exit_status start(context& shared, const arguments& given) {
   if (given.has("--set") || given.has("--only")) run.kind = run_kind::partial;
   if (const auto seed = given.integer("--seed", 0, largest_seed)) run.seed = seed;
 
-  shared_database store(shared.database_path());
-  campaign runs(shared, store);
-  for (const target& where : chosen_targets(shared, given)) runs.add(where, run, experiments);
-  return show_runs(shared, store, runs.run());
+  return sweep(here, chosen_targets(here, given), experiments, run);
 }
 
 // The stored run decides what is measured. Repeating the original command line is harmless, but
 // anything that asks for something else must not be silently ignored.
-void refuse_changes(context& shared, const arguments& given, const run_record& stored) {
+void refuse_changes(workspace& here, const arguments& given, const run_record& stored) {
   for (const char* name : {"--set", "--only", "--label", "--rounds", "--seed"}) {
     if (given.has(name)) {
       throw input_error(
@@ -68,11 +42,11 @@ void refuse_changes(context& shared, const arguments& given, const run_record& s
     }
   }
   if (given.has("--target") && (given.all("--target").size() > 1 ||
-                                chosen_targets(shared, given).front().name != stored.info.target)) {
+                                chosen_targets(here, given).front().name != stored.info.target)) {
     throw input_error(fmt::format("run {} is of target {}", stored.info.id, stored.info.target));
   }
   if (!given.has("PATH")) return;
-  for (const experiment& each : chosen_experiments(shared, given)) {
+  for (const experiment& each : chosen_experiments(here, given)) {
     const experiment_info* original = stored.find_experiment(each.info.name);
     if (original == nullptr || !original->text || *original->text != *each.info.text) {
       throw input_error(
@@ -83,23 +57,28 @@ void refuse_changes(context& shared, const arguments& given, const run_record& s
   }
 }
 
-exit_status resume(context& shared, const arguments& given) {
+sweep_result resume(workspace& here, const arguments& given) {
   run_record stored;
   {
-    connection db = open_existing(shared.database_path());
+    connection db = open_existing(here.database_path());
     const std::int64_t id = resolve_run(db, given.one("--resume"), latest_means::unfinished);
     stored = load_run(db, id, run_detail::summaries);
   }
-  refuse_changes(shared, given, stored);
-  shared_database store(shared.database_path());
-  if (stored.info.status == run_status::complete) {
+  refuse_changes(here, given, stored);
+  if (stored.info.status == run_status::complete)
     inform(fmt::format("run {} is already complete", stored.info.id));
-    return show_runs(shared, store, {{stored.info.target, stored.info.id, true, ""}});
+  return resume_sweep(here, std::move(stored));
+}
+
+exit_status measure(workspace& here, const arguments& given) {
+  defer_interrupts();
+  const auto [runs, status] = given.has("--resume") ? resume(here, given) : start(here, given);
+  if (!runs.empty()) print_runs(std::cout, runs, given.style());
+  for (const run_record& each : runs) {
+    if (is_for_people(given.style()))
+      print_top_findings(std::cout, each.info, explain(each, here.manifests()), given.style());
   }
-  const target where = shared.settings().target_named(stored.info.target);
-  campaign rest(shared, store);
-  rest.resume(where, std::move(stored));
-  return show_runs(shared, store, rest.run());
+  return status;
 }
 
 }  // namespace
@@ -118,10 +97,7 @@ command run_command() {
           {"run sweep.yaml --label before", "run sweep.yaml --target cpu --only kernel=fma",
            "run --resume 12"},
           std::move(options),
-          [](context& shared, const arguments& given) {
-            defer_interrupts();
-            return given.has("--resume") ? resume(shared, given) : start(shared, given);
-          }};
+          measure};
 }
 
 }  // namespace gpusweep

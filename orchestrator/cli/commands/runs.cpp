@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <iostream>
 #include <limits>
 
@@ -44,9 +43,9 @@ table readable_rows(connection& db, const std::vector<run_info>& runs) {
   return rows;
 }
 
-exit_status runs(context& shared, const arguments& given) {
+exit_status runs(workspace& here, const arguments& given) {
   const auto limit = given.integer("--limit", 1, std::numeric_limits<int>::max());
-  connection db = open_existing(shared.database_path());
+  connection db = open_existing(here.database_path());
   std::vector<run_info> all = list_runs(db);
   if (given.has("--target")) {
     const std::string target = resolve_target(db, given.one("--target"));
@@ -54,8 +53,8 @@ exit_status runs(context& shared, const arguments& given) {
   }
   if (limit && *limit < std::ssize(all)) all.erase(all.begin(), all.end() - *limit);
   print_table(std::cout,
-              is_for_people(shared.style()) ? readable_rows(db, all) : exact_rows(db, all),
-              shared.style());
+              is_for_people(given.style()) ? readable_rows(db, all) : exact_rows(db, all),
+              given.style());
   return exit_status::ok;
 }
 

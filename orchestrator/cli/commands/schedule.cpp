@@ -1,23 +1,23 @@
 #include <fmt/format.h>
 #include <iostream>
 
+#include "base/host.hpp"
+#include "base/uuid.hpp"
 #include "cli/command.hpp"
-#include "fleet/timer_install.hpp"
-#include "model/host.hpp"
-#include "model/uuid.hpp"
+#include "engine/timer_install.hpp"
 
 namespace gpusweep {
 namespace {
 
 namespace fs = std::filesystem;
 
-daily_job nightly_of(context& shared) {
-  const project& settings = shared.settings();
+daily_job nightly_of(workspace& here) {
+  const project& settings = here.settings();
   if (settings.directory.empty()) {
     throw input_error(
         "there is no gpusweep.yaml here or above to say what to run; `gpusweep init` writes one");
   }
-  const fs::path database = fs::absolute(shared.database_path()).lexically_normal();
+  const fs::path database = fs::absolute(here.database_path()).lexically_normal();
   daily_job job;
   // By its directory, so that several projects have a job each.
   job.name = "gpusweep-nightly-" + uuid_of(settings.directory.string()).substr(0, 8);
@@ -38,13 +38,13 @@ void install(const daily_job& job, bool cron) {
   inform("so that it runs while you are logged out: loginctl enable-linger");
 }
 
-exit_status schedule(context& shared, const arguments& given) {
+exit_status schedule(workspace& here, const arguments& given) {
   const bool cron = given.has("--cron");
   if (given.has("--at") == given.has("--remove") ||
       (given.has("--install") && given.has("--remove"))) {
     throw input_error("schedule takes either --at HH:MM, with or without --install, or --remove");
   }
-  daily_job job = nightly_of(shared);
+  daily_job job = nightly_of(here);
   if (given.has("--remove")) {
     const bool removed = cron ? remove_cron_line(job) : remove_units(job);
     inform(fmt::format("{} this project's {}", removed ? "removed" : "found nothing to remove of",

@@ -1,22 +1,22 @@
 #include <iostream>
 
-#include "cli/run_argument.hpp"
+#include "cli/result_options.hpp"
 #include "report/claim_report.hpp"
 #include "report/run_report.hpp"
 
 namespace gpusweep {
 namespace {
 
-exit_status show(context& shared, const arguments& given) {
-  const run_record run = chosen_run(shared, given, run_detail::rounds);
+exit_status show(workspace& here, const arguments& given) {
+  const run_record run = chosen_run(here, given, run_detail::rounds);
   if (given.has("--environment")) {
     table rows{{"key", "value"}, {}};
     for (const auto& [key, value] : run.environment) rows.rows.push_back({key, value});
-    print_table(std::cout, rows, shared.style());
+    print_table(std::cout, rows, given.style());
   } else if (given.has("--claims")) {
-    print_table(std::cout, claim_rows(run.claims), shared.style());
+    print_table(std::cout, claim_rows(run.claims), given.style());
   } else {
-    print_runs(std::cout, {&run, 1}, shared.style());
+    print_runs(std::cout, {&run, 1}, given.style());
   }
   return exit_status::ok;
 }

@@ -1,8 +1,6 @@
 #include <iostream>
 
 #include "cli/command.hpp"
-#include "model/embedded.hpp"
-#include "model/text.hpp"
 #include "store/database.hpp"
 #include "store/user_query.hpp"
 
@@ -31,18 +29,17 @@ table saved_queries() {
   return rows;
 }
 
-exit_status sql(context& shared, const arguments& given) {
+exit_status sql(workspace& here, const arguments& given) {
   if (given.has("--list")) {
-    print_table(std::cout, saved_queries(), shared.style());
+    print_table(std::cout, saved_queries(), given.style());
     return exit_status::ok;
   }
-  if (given.has("QUERY") == given.has("--saved")) {
+  if (given.has("QUERY") == given.has("--saved"))
     throw input_error("sql takes a query or --saved NAME; --list shows the saved ones");
-  }
   const std::string query =
       given.has("QUERY") ? given.one("QUERY") : saved_query(given.one("--saved"));
-  connection db = open_existing(shared.database_path());
-  print_table(std::cout, run_user_query(db, query), shared.style());
+  connection db = open_existing(here.database_path());
+  print_table(std::cout, run_user_query(db, query), given.style());
   return exit_status::ok;
 }
 

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <iostream>
 
+#include "base/interrupt.hpp"
+#include "base/side_by_side.hpp"
 #include "cli/command.hpp"
-#include "fleet/deployment.hpp"
-#include "fleet/probe.hpp"
-#include "fleet/side_by_side.hpp"
-#include "report/progress_bar.hpp"
 #include "report/target_report.hpp"
-#include "runner/interrupt.hpp"
+#include "targets/deployment.hpp"
+#include "targets/probe.hpp"
 
 namespace gpusweep {
 namespace {
@@ -19,14 +18,11 @@ std::vector<std::vector<std::size_t>> by_machine(const std::vector<target>& targ
     const target& where = targets[i];
     machines[{where.ssh_host(), where.slurm ? where.name : ""}].push_back(i);
   }
-  std::vector<std::vector<std::size_t>> groups;
-  groups.reserve(machines.size());
-  for (auto& machine : machines) groups.push_back(std::move(machine.second));
-  return groups;
+  return transformed(machines, [](const auto& machine) { return machine.second; });
 }
 
-exit_status probe_targets(context& shared, const arguments& given) {
-  const project& settings = shared.settings();
+exit_status probe_targets(workspace& here, const arguments& given) {
+  const project& settings = here.settings();
   std::vector<std::string> names =
       given.has("TARGET") ? given.all("TARGET") : settings.target_names();
   // A laptop that only drives the fleet has no GPU, and that is no fault.
@@ -34,7 +30,7 @@ exit_status probe_targets(context& shared, const arguments& given) {
   if (!given.has("TARGET")) names.insert(names.end(), {"local", "cpu"});
   const std::vector<target> targets = settings.targets_named(names);
 
-  const plugin_catalog& plugins = shared.plugins();
+  const plugin_catalog& plugins = here.plugins();
   const auto groups = by_machine(targets);
   defer_interrupts();
   progress_bar console;
@@ -48,7 +44,7 @@ exit_status probe_targets(context& shared, const arguments& given) {
                        });
     }
   });
-  print_targets(std::cout, found, shared.style());
+  print_targets(std::cout, found, given.style());
   const auto is_usable = [](const probe_result& each) { return each.state <= target_state::busy; };
   return std::ranges::all_of(std::span(found).first(required), is_usable)
              ? exit_status::ok

@@ -2,18 +2,17 @@
 #include <algorithm>
 #include <iostream>
 
-#include "cli/run_argument.hpp"
-#include "cli/series_options.hpp"
-#include "model/files.hpp"
+#include "base/files.hpp"
+#include "cli/result_options.hpp"
 #include "model/timeline.hpp"
 #include "report/chrome_trace.hpp"
 
 namespace gpusweep {
 namespace {
 
-std::vector<cell_timeline> timelines_in(const run_record& run, context& shared,
+std::vector<cell_timeline> timelines_in(const run_record& run, workspace& here,
                                         const arguments& given) {
-  stored_cell_filter filter(shared.plugins(), given.all("--only"), "--only");
+  stored_cell_filter filter(here.plugins(), given.all("--only"), "--only");
   std::vector<cell_timeline> found;
   bool matched = false;
   bool was_asked_for = false;
@@ -23,7 +22,8 @@ std::vector<cell_timeline> timelines_in(const run_record& run, context& shared,
         !filter.matches(id))
       continue;
     matched = true;
-    was_asked_for = was_asked_for || run.find_experiment(id.experiment)->measure.timeline;
+    was_asked_for =
+        was_asked_for || run.find_experiment(id.experiment)->measure.takes(timeline_attachment);
     const auto stored = std::ranges::find(each.attachments, timeline_attachment, &attachment::name);
     if (stored != each.attachments.end())
       found.push_back({id.experiment + ": " + id.key, stored->data});
@@ -37,9 +37,9 @@ std::vector<cell_timeline> timelines_in(const run_record& run, context& shared,
                     : "; add `measure: {timeline: true}` to the experiment, and run it again"));
 }
 
-exit_status timeline(context& shared, const arguments& given) {
+exit_status timeline(workspace& here, const arguments& given) {
   const std::vector<cell_timeline> cells =
-      timelines_in(chosen_run(shared, given, run_detail::everything), shared, given);
+      timelines_in(chosen_run(here, given, run_detail::everything), here, given);
   if (!given.has("--output")) {
     write_chrome_trace(std::cout, cells);
     return exit_status::ok;

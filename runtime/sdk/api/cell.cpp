@@ -1,4 +1,4 @@
-#include "sdk/cell.hpp"
+#include "sdk/api/cell.hpp"
 
 #include <sstream>
 #include <stdexcept>

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/gpusweep_plugin.h"
+#include "sdk/api/gpusweep_plugin.h"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,22 +1,30 @@
-#include "sdk/plugin.hpp"
+#include <map>
+
+#include "sdk/api/observer.hpp"
+#include "sdk/api/plugin.hpp"
 
 namespace gpusweep {
 namespace sdk {
 namespace {
+
+std::map<std::string, observer>& observers() {
+  static std::map<std::string, observer> by_pass;
+  return by_pass;
+}
 
 void open_plugin(const cell& process, recorder& out) {
   open_device(process, out);
   out.fact("kernel_source", kernel_source_digest);
 }
 
-void take_pass(const cell& requested, recorder& out) {
-  if (requested.options().is("pass", "trace")) {
-    trace(requested, out);
-  } else if (requested.options().is("pass", "timeline")) {
-    record_timeline(requested, out);
-  } else {
+void measure_or_observe(const cell& requested, recorder& out) {
+  if (!requested.options().has("pass")) {
     measure(requested, out);
+    return;
   }
+  const auto found = observers().find(requested.options().text("pass"));
+  if (found == observers().end()) throw unsupported("this kind of target has no observer for it");
+  found->second(requested, out);
 }
 
 template <void (*action)(const cell&, recorder&)>
@@ -42,6 +50,11 @@ std::int32_t guarded(const gpusweep_request* request, const gpusweep_recorder* s
 }
 
 }  // namespace
+
+void add_observer(const std::string& pass, observer take_pass) {
+  observers()[pass] = take_pass;
+}
+
 }  // namespace sdk
 }  // namespace gpusweep
 
@@ -49,6 +62,6 @@ const gpusweep_plugin* gpusweep_plugin_entry() {
   namespace sdk = gpusweep::sdk;
   static const gpusweep_plugin plugin = {GPUSWEEP_ABI_VERSION, sizeof(gpusweep_plugin),
                                          sdk::manifest_text, sdk::guarded<sdk::open_plugin>,
-                                         sdk::guarded<sdk::take_pass>};
+                                         sdk::guarded<sdk::measure_or_observe>};
   return &plugin;
 }

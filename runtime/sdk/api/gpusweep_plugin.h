@@ -53,7 +53,8 @@ typedef struct gpusweep_recorder {
   uint32_t size;
   void* context; /* the first argument of each call */
 
-  /* In open(), a fact about the device. In measure(), resolved_blocks or resolved_threads. */
+  /* In open(), a fact about the device. In measure(): resolved_blocks, resolved_threads, or
+   * verified, which is "false" if the outputs were compared with nothing. */
   void (*fact)(void* context, const char* name, const char* value);
   /* Readings of one of the manifest's metrics, in its unit. Further calls add to them. */
   void (*samples)(void* context, const char* metric, const double* values, uint32_t count);

@@ -1,23 +1,32 @@
 #pragma once
 
-#include "sdk/cell.hpp"
-#include "sdk/recorder.hpp"
+#include "sdk/api/cell.hpp"
+#include "sdk/api/recorder.hpp"
 
-// The C++ side of the plugin boundary. plugin.cpp exports these through gpusweep_plugin.h.
+// The C++ side of the plugin boundary. entry.cpp exports these through gpusweep_plugin.h.
 namespace gpusweep {
 namespace sdk {
 
 // Defined by the plugin: measures one cell for one round. Throw to fail it (failure.hpp).
 void measure(const cell& cell, recorder& out);
 
-// Defined by a plugin with `traced` metrics: records those, after all of a worker's measure()
-// calls.
-void trace(const cell& cell, recorder& out);
+// One turn of what a plugin measures, for an observer to repeat.
+struct loop {
+  std::function<void()> prepare;  // before each turn; it launches no kernel
+  std::function<void()> run;      // returns once its kernels have ended
+  std::function<void()> drain;    // waits until the device is idle
+};
+using loop_watcher = std::function<void(const loop&)>;
 
-// Defined by the backend: runs measure() again, and attaches what happened when.
-void record_timeline(const cell& cell, recorder& out);
+// A plugin may define this. It sets the cell up and hands its loop to `watch`, unless the cell has
+// none. The symbol is weak, so its address is null in a plugin that doesn't define it.
+__attribute__((weak)) void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch);
 
-// Defined by the backend (cuda/ or cpu/): readies the device and reports its facts.
+// A plugin may define this instead, to record its `traced` metrics in a way of its own.
+__attribute__((weak)) void trace(const cell& cell, recorder& out);
+
+// Defined by the backend (cuda/ or cpu/): readies the device, reports its facts, and adds the
+// observers (observer.hpp).
 void open_device(const cell& process, recorder& out);
 
 // Defined in a source that the build generates from plugin.yaml and the kernels.

@@ -1,4 +1,4 @@
-#include "sdk/recorder.hpp"
+#include "sdk/api/recorder.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "sdk/cell.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/stopping_rule.hpp"
-#include "sdk/stopwatch.hpp"
+#include "sdk/api/cell.hpp"
+#include "sdk/api/stopping_rule.hpp"
+#include "support/failure.hpp"
+#include "support/stopwatch.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,4 +1,4 @@
-#include "sdk/stopping_rule.hpp"
+#include "sdk/api/stopping_rule.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,11 +3,11 @@
 #include <unistd.h>
 #include <algorithm>
 
+#include "kernel_spec/definition.hpp"
 #include "kernels/all.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/memory_mode.hpp"
-#include "sdk/user/definition.hpp"
-#include "sdk/verification.hpp"
+#include "sdk/workload/memory_mode.hpp"
+#include "sdk/workload/verification.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -30,16 +30,15 @@ void require_defaults(const cell& cell) {
                                      {"streams", "1"},       {"stream_kind", "non_blocking"},
                                      {"priorities", "equal"}};
   for (const auto& each : defaults) {
-    if (cell.has(each[0]) && !cell.is(each[0], each[1])) {
+    if (cell.has(each[0]) && !cell.is(each[0], each[1]))
       throw unsupported(concat(each[0], '=', cell.text(each[0]), " has no meaning on a CPU"));
-    }
   }
 }
 
 }  // namespace
 
 host_workload::host_workload(const cell& cell) : options_(cell.options()) {
-  if (has_user_kernel(cell)) throw unsupported("an experiment's own kernel runs only on a GPU");
+  if (has_own_kernel(cell)) throw unsupported("an experiment's own kernel runs only on a GPU");
   require_defaults(cell);
   const host_kernel kernel = kernels::make_named<host_kernel>(cell.text("kernel"), kernels::all());
   reference_ = kernel.reference;

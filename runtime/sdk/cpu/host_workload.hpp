@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "kernels/kernel_args.hpp"
-#include "sdk/cell.hpp"
+#include "sdk/api/cell.hpp"
 
 namespace gpusweep {
 namespace sdk {

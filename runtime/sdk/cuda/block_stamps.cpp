@@ -1,10 +1,9 @@
 #include "sdk/cuda/block_stamps.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "sdk/cuda/device_clock.hpp"
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -22,10 +21,11 @@ std::size_t block_stamps::most_launches(const launch_plan& plan) {
   return static_cast<std::size_t>((std::uint64_t(1) << 21U) / plan.blocks_per_launch());
 }
 
-bool block_stamps::can_stamp(const launch_plan& plan, std::size_t launches) {
-  if (launches == 0 || launches > most_launches(plan)) return false;
+bool block_stamps::can_stamp(const subject& measured, std::size_t launches) {
+  const launch_plan* plan = measured.plan();
+  if (plan == nullptr || launches == 0 || launches > most_launches(*plan)) return false;
   try {
-    plan.require(wrapper::stamped);
+    plan->require(wrapper::stamped);
   } catch (const unsupported&) {
     return false;
   }
@@ -79,9 +79,8 @@ std::vector<block_span> block_stamps::blocks() const {
 unsigned block_stamps::peak_blocks_per_sm(std::size_t number) const {
   const std::vector<block_stamp> all = read();
   std::map<std::uint64_t, std::vector<interval>> by_sm;
-  for (std::size_t i = number * blocks_; i < number * blocks_ + first_blocks_; ++i) {
+  for (std::size_t i = number * blocks_; i < number * blocks_ + first_blocks_; ++i)
     by_sm[all[i].sm].push_back(interval_of(all[i], all.front()));
-  }
   unsigned peak = 0;
   for (const auto& sm : by_sm) peak = std::max(peak, peak_overlap(sm.second));
   return peak;

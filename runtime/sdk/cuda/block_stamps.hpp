@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "sdk/cuda/instance.hpp"
-#include "sdk/intervals.hpp"
-#include "sdk/trace/timeline.hpp"
+#include "sdk/cupti/timeline.hpp"
+#include "support/intervals.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -16,8 +16,8 @@ class block_stamps {
   // How many launches of this plan can be stamped in a modest amount of memory. It may be 0.
   static std::size_t most_launches(const launch_plan& plan);
 
-  // Whether that many fit, and the kernel can be wrapped. Call it first, while the device is idle.
-  static bool can_stamp(const launch_plan& plan, std::size_t launches);
+  // Whether that many fit, and the subject can be wrapped. Call it first, while the device is idle.
+  static bool can_stamp(const subject& measured, std::size_t launches);
 
   block_stamps(const launch_plan& plan, std::size_t launches);
 

@@ -43,24 +43,21 @@ buffer::buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream)
     device_ = device_memory_.get();
   }
   if (mode == memory_mode::managed_prefetch) prefer(device_, bytes, device_index());
-  if (mode == memory_mode::managed_attached && stream != nullptr) {
+  if (mode == memory_mode::managed_attached && stream != nullptr)
     GPUSWEEP_CUDA(cudaStreamAttachMemAsync(stream, device_, 0, cudaMemAttachSingle));
-  }
 }
 
 void buffer::to_device(bool with_contents, cudaStream_t on) const {
-  if (is_copied(mode_) && with_contents) {
+  if (is_copied(mode_) && with_contents)
     GPUSWEEP_CUDA(cudaMemcpyAsync(device_, on_host(), bytes_, cudaMemcpyHostToDevice, on));
-  }
   // Outputs are prefetched too, or the kernel's first write to each page would fault.
   if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, device_index(), on);
   attach_on_legacy_stream(cudaMemAttachGlobal, on);
 }
 
 void buffer::to_host(bool with_contents, cudaStream_t on) const {
-  if (is_copied(mode_) && with_contents) {
+  if (is_copied(mode_) && with_contents)
     GPUSWEEP_CUDA(cudaMemcpyAsync(on_host(), device_, bytes_, cudaMemcpyDeviceToHost, on));
-  }
   // Inputs come back too, or the host's next write to each page would fault.
   if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, -1, on);
   attach_on_legacy_stream(cudaMemAttachHost, on);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sdk/cuda/handles.hpp"
-#include "sdk/memory_mode.hpp"
+#include "sdk/workload/memory_mode.hpp"
 
 namespace gpusweep {
 namespace sdk {

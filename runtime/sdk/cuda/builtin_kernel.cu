@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "kernels/all.hpp"
-#include "sdk/compile/device/stamps.cuh"
 #include "sdk/cuda/device_clock.hpp"
 #include "sdk/cuda/kernel.hpp"
+#include "sdk/jit/device/stamps.cuh"
 
 namespace gpusweep {
 namespace sdk {

@@ -4,7 +4,7 @@
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/launch_plan.hpp"
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -30,9 +30,9 @@ unsigned best_threads(const void* entry, std::size_t shared_bytes, std::size_t p
   return static_cast<unsigned>(threads);
 }
 
-class builtin_plan : public launch_plan {
+class builtin_subject : public launch_plan {
  public:
-  builtin_plan(const cell& cell, std::size_t lanes)
+  builtin_subject(const cell& cell, std::size_t lanes)
       : kernel_(make_builtin_kernel(cell.text("kernel"))), lanes_(lanes) {
     const cudaFuncAttributes attributes = prepare(kernel_->entry(wrapper::plain));
     registers_ = attributes.numRegs;
@@ -72,14 +72,6 @@ class builtin_plan : public launch_plan {
     kernel_->launch(buffers, stream, how);
   }
 
-  output_judge judge(const verification_pass& pass, bool clears) const override {
-    return
-        [this, pass, clears](const std::vector<pattern_tile>& before, const output_reader& read) {
-          check_outputs(descriptor_, clears ? with_outputs_zeroed(descriptor_, before) : before,
-                        pass, read);
-        };
-  }
-
  private:
   int blocks_per_sm_of(wrapper which) const {
     int blocks = 0;
@@ -98,8 +90,8 @@ class builtin_plan : public launch_plan {
 
 }  // namespace
 
-std::unique_ptr<launch_plan> make_builtin_plan(const cell& cell, std::size_t lanes) {
-  return std::unique_ptr<launch_plan>(new builtin_plan(cell, lanes));
+std::unique_ptr<subject> make_builtin_subject(const cell& cell, std::size_t lanes) {
+  return std::unique_ptr<subject>(new builtin_subject(cell, lanes));
 }
 
 }  // namespace sdk

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -12,9 +12,8 @@ void throw_cuda_error(cudaError_t error, const char* call) {
   const std::string text = call;
   const std::string message = concat(text.substr(0, text.find('(')), " failed with ",
                                      cudaGetErrorName(error), ": ", cudaGetErrorString(error));
-  if (error == cudaErrorMemoryAllocation || error == cudaErrorNotSupported) {
+  if (error == cudaErrorMemoryAllocation || error == cudaErrorNotSupported)
     throw unsupported(message);
-  }
   throw std::runtime_error(message);
 }
 

@@ -9,7 +9,7 @@
 #include <limits>
 
 #include "sdk/cuda/check.hpp"
-#include "sdk/device_facts.hpp"
+#include "sdk/workload/device_facts.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -31,9 +31,8 @@ inline void read_versioned_facts(int device, device_facts& facts) {
 #endif
 #if CUDART_VERSION >= 9020
   facts.registers_host_memory = attribute(cudaDevAttrHostRegisterSupported, device) != 0;
-  if (const int bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)) {
+  if (const int bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device))
     facts.shared_bytes_per_block = static_cast<std::uint64_t>(bytes);
-  }
 #endif
 #if CUDART_VERSION >= 11020
   facts.memory_pools = attribute(cudaDevAttrMemoryPoolsSupported, device) != 0;

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "sdk/api/plugin.hpp"
 #include "sdk/cuda/compat.hpp"
-#include "sdk/features.hpp"
-#include "sdk/plugin.hpp"
+#include "sdk/workload/features.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -137,6 +137,7 @@ void open_device(const cell& process, recorder& out) {
   chosen().index = index;
   chosen().facts = read_facts(index);
   report(device(), out);
+  add_device_observers();
 }
 
 }  // namespace sdk

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "sdk/cuda/gate.hpp"
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

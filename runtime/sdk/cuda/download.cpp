@@ -1,7 +1,7 @@
 #include "sdk/cuda/download.hpp"
 
 #include "sdk/cuda/device.hpp"
-#include "sdk/verification.hpp"
+#include "sdk/workload/verification.hpp"
 
 namespace gpusweep {
 namespace sdk {

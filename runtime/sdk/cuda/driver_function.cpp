@@ -1,10 +1,8 @@
 #include "sdk/cuda/driver_function.hpp"
 
-#include <map>
-
 #include "sdk/cuda/device.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/toolkit.hpp"
+#include "support/failure.hpp"
+#include "support/toolkit.hpp"
 
 namespace gpusweep {
 namespace sdk {

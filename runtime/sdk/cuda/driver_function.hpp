@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "sdk/compile/compiler.hpp"
 #include "sdk/cuda/check.hpp"
-#include "sdk/grid.hpp"
+#include "sdk/jit/compiler.hpp"
+#include "sdk/workload/grid.hpp"
 
 namespace gpusweep {
 namespace sdk {

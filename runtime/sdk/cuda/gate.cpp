@@ -2,9 +2,8 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <string>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -13,9 +12,8 @@ gate::gate()
     : memory_(allocate_pinned(sizeof(gate_flags), cudaHostAllocMapped)),
       on_device_(static_cast<gate_flags*>(device_view(memory_))) {
   const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
-  if (blocking != nullptr && std::string(blocking) == "1") {
+  if (blocking != nullptr && std::string(blocking) == "1")
     throw unsupported("CUDA_LAUNCH_BLOCKING=1 makes every launch wait, so none can be queued");
-  }
 }
 
 void gate::arm() {

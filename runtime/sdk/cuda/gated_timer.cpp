@@ -41,14 +41,12 @@ double gated_timer::time_kernels_us() {
   const std::vector<cudaStream_t>& streams = along.streams;
   gate_.close(streams.front());
   GPUSWEEP_CUDA(cudaEventRecord(along.start.get(), streams.front()));
-  for (std::size_t i = 1; i < streams.size(); ++i) {
+  for (std::size_t i = 1; i < streams.size(); ++i)
     GPUSWEEP_CUDA(cudaStreamWaitEvent(streams[i], along.start.get(), 0));
-  }
   // Streams share hardware queues, where an event between two kernels would serialise them.
   for (std::size_t i = 0; i < streams.size(); ++i) work_->instances()[i].launch_on(streams[i]);
-  for (std::size_t i = 0; i < streams.size(); ++i) {
+  for (std::size_t i = 0; i < streams.size(); ++i)
     GPUSWEEP_CUDA(cudaEventRecord(along.stops[i].get(), streams[i]));
-  }
   gate_.open();
   for (cudaStream_t each : streams) GPUSWEEP_CUDA(cudaStreamSynchronize(each));
   gate_.require_held();

@@ -2,8 +2,8 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/features.hpp"
+#include "sdk/workload/features.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

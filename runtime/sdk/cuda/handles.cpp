@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "sdk/cuda/compat.hpp"
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

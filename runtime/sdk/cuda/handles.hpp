@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "sdk/cuda/check.hpp"
-#include "sdk/stream_layout.hpp"
+#include "sdk/workload/stream_layout.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -8,18 +8,18 @@
 namespace gpusweep {
 namespace sdk {
 
-instance::instance(const launch_plan& plan, memory_mode mode, owned_stream stream, std::size_t lane)
-    : plan_(&plan),
+instance::instance(const subject& measured, memory_mode mode, owned_stream stream, std::size_t lane)
+    : subject_(&measured),
       mode_(mode),
       lane_(lane),
       stream_(std::move(stream)),
-      tiles_(plan.descriptor().arguments.size()) {
-  buffers_.reserve(plan.descriptor().arguments.size());
-  addresses_.reserve(plan.descriptor().arguments.size());
+      tiles_(measured.descriptor().arguments.size()) {
+  buffers_.reserve(measured.descriptor().arguments.size());
+  addresses_.reserve(measured.descriptor().arguments.size());
 }
 
 void instance::allocate() {
-  for (const argument& each : plan_->descriptor().arguments) {
+  for (const argument& each : subject_->descriptor().arguments) {
     const bool is_scratch = each.use == role::scratch;
     const auto bytes = static_cast<std::size_t>(each.bytes());
     buffers_.emplace_back(is_scratch && !is_resident(mode_) ? memory_mode::device : mode_,
@@ -123,9 +123,8 @@ void instance::clear_outputs_on(cudaStream_t other) const {
 }
 
 void instance::to_device(bool with_contents) const {
-  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+  for (std::size_t i = 0; i < buffers_.size(); ++i)
     buffers_[i].to_device(with_contents && argument_at(i).is_input(), transfers());
-  }
 }
 
 void instance::to_host() const {
@@ -138,7 +137,7 @@ void instance::inspect(const std::function<void(const output_reader&)>& with) co
     if (!is_resident(mode_)) return static_cast<const char*>(buffers_[i].on_host()) + offset;
     return downloader_.fetch(static_cast<const char*>(addresses_[i]) + offset, bytes, transfers());
   };
-  check_guards(plan_->descriptor(), read);
+  check_guards(subject_->descriptor(), read);
   with(read);
 }
 

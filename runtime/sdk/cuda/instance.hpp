@@ -5,15 +5,15 @@
 #include "sdk/cuda/buffer.hpp"
 #include "sdk/cuda/download.hpp"
 #include "sdk/cuda/launch_plan.hpp"
-#include "sdk/verification.hpp"
+#include "sdk/workload/verification.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
-// One stream's copy of the kernel, with its own buffers. Only wait() waits for the device.
+// One stream's copy of the subject, with its own buffers. Only wait() waits for the device.
 class instance {
  public:
-  instance(const launch_plan& plan, memory_mode mode, owned_stream stream, std::size_t lane);
+  instance(const subject& measured, memory_mode mode, owned_stream stream, std::size_t lane);
 
   cudaStream_t stream() const { return stream_.get(); }
   const std::vector<void*>& addresses() const { return addresses_; }
@@ -35,7 +35,11 @@ class instance {
   void to_device(bool with_contents = true) const;
   void launch(const wrapping& how = wrapping()) const { launch_on(stream(), how); }
   void launch_on(cudaStream_t other, const wrapping& how = wrapping()) const {
-    plan_->launch(addresses_, other, how, lane_);
+    if (how.kind == wrapper::plain) {
+      subject_->enqueue(addresses_, other, lane_);
+    } else {
+      subject_->plan()->launch(addresses_, other, how, lane_);
+    }
   }
   void clear_outputs_on(cudaStream_t other) const;
   void to_host() const;
@@ -57,14 +61,14 @@ class instance {
   std::size_t bytes_of(std::size_t i) const {
     return static_cast<std::size_t>(argument_at(i).bytes());
   }
-  const argument& argument_at(std::size_t i) const { return plan_->descriptor().arguments[i]; }
+  const argument& argument_at(std::size_t i) const { return subject_->descriptor().arguments[i]; }
 
   struct staged_tile {
     allocation data;
     std::size_t bytes;
   };
 
-  const launch_plan* plan_;
+  const subject* subject_;
   memory_mode mode_;
   std::size_t lane_;
   owned_stream stream_;  // outlives the buffers, which may be freed in its order

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "handoff/handoff.cuh"
-#include "sdk/cell.hpp"
-#include "sdk/compile/device/control.hpp"
+#include "sdk/api/cell.hpp"
 #include "sdk/cuda/check.hpp"
-#include "sdk/grid.hpp"
-#include "sdk/kernel_descriptor.hpp"
-#include "sdk/wrapper.hpp"
+#include "sdk/jit/device/control.hpp"
+#include "sdk/workload/grid.hpp"
+#include "sdk/workload/kernel_descriptor.hpp"
+#include "sdk/workload/wrapper.hpp"
 
 namespace gpusweep {
 namespace sdk {

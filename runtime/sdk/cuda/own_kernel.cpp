@@ -1,14 +1,14 @@
-#include "sdk/cuda/user_plan.hpp"
+#include "sdk/cuda/own_kernel.hpp"
 
 #include <algorithm>
 
-#include "sdk/compile/build.hpp"
-#include "sdk/compile/signature.hpp"
-#include "sdk/compile/wrap_safety.hpp"
+#include "kernel_spec/contents.hpp"
+#include "kernel_spec/stage_grid.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/user/contents.hpp"
-#include "sdk/user/stage_grid.hpp"
+#include "sdk/jit/build.hpp"
+#include "sdk/jit/signature.hpp"
+#include "sdk/jit/wrap_safety.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -54,9 +54,8 @@ gpusweep_device::cleared_outputs outputs_among(const std::vector<void*>& buffers
   gpusweep_device::cleared_outputs outputs = gpusweep_device::cleared_outputs();
   for (std::size_t i = 0; i < buffers.size(); ++i) {
     if (!kernel.arguments[i].is_output()) continue;
-    if (outputs.count == gpusweep_device::most_cleared) {
+    if (outputs.count == gpusweep_device::most_cleared)
       throw unsupported(concat("a fused kernel clears at most ", outputs.count, " outputs"));
-    }
     outputs.ranges[outputs.count++] = {static_cast<unsigned char*>(buffers[i]),
                                        static_cast<std::size_t>(kernel.arguments[i].bytes())};
   }
@@ -65,9 +64,9 @@ gpusweep_device::cleared_outputs outputs_among(const std::vector<void*>& buffers
 
 }  // namespace
 
-user_plan::user_plan(const cell& cell, kernel_definition definition,
-                     std::vector<stage_definition> stages, const grid_request& request,
-                     std::size_t lanes)
+own_kernel::own_kernel(const cell& cell, kernel_definition definition,
+                       std::vector<stage_definition> stages, const grid_request& request,
+                       std::size_t lanes)
     : definition_(std::move(definition)),
       stages_(std::move(stages)),
       scope_(scope_on_target(cell, definition_, device().sm_count)),
@@ -78,28 +77,27 @@ user_plan::user_plan(const cell& cell, kernel_definition definition,
   descriptor_ = descriptor_of(layout_);
 }
 
-grid user_plan::load_stage(std::size_t index, const stage_scope& scope,
-                           const grid_request& request) {
+grid own_kernel::load_stage(std::size_t index, const stage_scope& scope,
+                            const grid_request& request) {
   programs_.push_back(
       &build_program(plain_program(definition_, scope.stage(), scope_), architecture()));
   require_signature(programs_.back()->ptx, scope);
   const driver_function function(*programs_.back());
   kernel_limits limits = {static_cast<unsigned>(function.most_threads()),
                           function.static_shared_bytes(), 0};
-  if (request.threads.empty() && scope.stage().threads.empty()) {
+  if (request.threads.empty() && scope.stage().threads.empty())
     limits.best_threads = best_threads(function, scope, request.shared_bytes);
-  }
   const grid resolved = resolve_stage_grid(scope, request, limits, device());
   steps_[wrapper::plain].push_back({function, wrapper::plain, resolved, index, index + 1});
   return resolved;
 }
 
-void user_plan::align_with(const user_plan& checked) {
+void own_kernel::align_with(const own_kernel& checked) {
   align_reference(layout_, checked.layout_, check().of_sums);
   descriptor_ = descriptor_of(layout_);
 }
 
-void user_plan::require(wrapper which) const {
+void own_kernel::require(wrapper which) const {
   if (steps_.count(which) != 0) return;
   std::vector<step> made;
   if (loops(which)) {
@@ -116,7 +114,7 @@ void user_plan::require(wrapper which) const {
   steps_.emplace(which, std::move(made));
 }
 
-user_plan::step user_plan::wrap(wrapper which, std::size_t first, std::size_t end) const {
+own_kernel::step own_kernel::wrap(wrapper which, std::size_t first, std::size_t end) const {
   std::vector<stage_definition> parts;
   for (std::size_t i = first; i < end; ++i) parts.push_back(stages_[i]);
   const compiled_program* program = nullptr;
@@ -138,11 +136,11 @@ user_plan::step user_plan::wrap(wrapper which, std::size_t first, std::size_t en
 }
 
 // As many blocks as the largest stage has, or as each lane's share of the device holds.
-grid user_plan::folded_grid(const driver_function& function) const {
+grid own_kernel::folded_grid(const driver_function& function) const {
   grid folded;
   folded.threads = shape().threads;
   std::uint64_t wanted = 1;
-  for (const user_stage& each : layout_.stages) {
+  for (const own_stage& each : layout_.stages) {
     if (each.shape.threads.text() != folded.threads.text()) {
       throw unsupported(
           "the kernels of the sequence have different `threads`, so they can't be one");
@@ -163,8 +161,8 @@ grid user_plan::folded_grid(const driver_function& function) const {
   return folded;
 }
 
-void user_plan::launch(const std::vector<void*>& buffers, cudaStream_t stream, const wrapping& how,
-                       std::size_t lane) const {
+void own_kernel::launch(const std::vector<void*>& buffers, cudaStream_t stream, const wrapping& how,
+                        std::size_t lane) const {
   gpusweep_device::control given = {how.port, how.stamps, nullptr, how.step, how.repeats};
   gpusweep_device::cleared_outputs cleared;
   cleared.count = 0;
@@ -189,30 +187,30 @@ void user_plan::launch(const std::vector<void*>& buffers, cudaStream_t stream, c
   }
 }
 
-output_judge user_plan::judge(const verification_pass& /*pass*/, bool /*clears*/) const {
+output_judge own_kernel::judge(const verification_pass& /*pass*/, bool /*clears*/) const {
   return [](const std::vector<pattern_tile>& /*before*/, const output_reader& /*read*/) {};
 }
 
-std::uint64_t user_plan::blocks_per_launch() const {
+std::uint64_t own_kernel::blocks_per_launch() const {
   std::uint64_t blocks = 0;
-  for (const user_stage& each : layout_.stages) blocks += each.shape.blocks.volume();
+  for (const own_stage& each : layout_.stages) blocks += each.shape.blocks.volume();
   return blocks;
 }
 
-int user_plan::registers() const {
+int own_kernel::registers() const {
   int most = 0;
   for (const step& each : steps_.at(wrapper::plain))
     most = std::max(most, each.function.registers());
   return most;
 }
 
-int user_plan::blocks_per_sm() const {
+int own_kernel::blocks_per_sm() const {
   return steps_.at(wrapper::plain)
       .front()
       .function.blocks_per_sm(shape().threads.volume(), shape().shared_bytes);
 }
 
-double user_plan::occupancy() const {
+double own_kernel::occupancy() const {
   double least = 1;
   for (const step& each : steps_.at(wrapper::plain)) {
     const int blocks =

@@ -2,27 +2,27 @@
 
 #include <map>
 
+#include "kernel_spec/pipeline.hpp"
 #include "sdk/cuda/driver_function.hpp"
 #include "sdk/cuda/handles.hpp"
 #include "sdk/cuda/launch_plan.hpp"
-#include "sdk/user/pipeline.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
-// The kernels of an experiment's own, compiled for this device. Its judge compares nothing.
-class user_plan : public launch_plan {
+// An own kernel or sequence, compiled for this device. Its judge compares nothing.
+class own_kernel : public launch_plan {
  public:
   // `stages` are the definition's own, or those that check them.
-  user_plan(const cell& cell, kernel_definition definition, std::vector<stage_definition> stages,
-            const grid_request& request, std::size_t lanes);
+  own_kernel(const cell& cell, kernel_definition definition, std::vector<stage_definition> stages,
+             const grid_request& request, std::size_t lanes);
 
   const pipeline& layout() const { return layout_; }
   const cell_scope& scope() const { return scope_; }
   const check_definition& check() const { return definition_.check; }
 
   // Gives it the inputs of the plan that it checks.
-  void align_with(const user_plan& checked);
+  void align_with(const own_kernel& checked);
 
   const kernel_descriptor& descriptor() const override { return descriptor_; }
   const grid& shape() const override { return layout_.stages.front().shape; }

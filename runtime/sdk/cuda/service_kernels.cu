@@ -4,7 +4,7 @@
 
 #include "kernels/traversal.cuh"
 #include "sdk/cuda/compat.hpp"
-#include "sdk/cuda/global_timer.cuh"
+#include "sdk/workload/global_timer.cuh"
 
 namespace gpusweep {
 namespace sdk {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "sdk/cuda/check.hpp"
-#include "sdk/pattern.hpp"
+#include "sdk/workload/pattern.hpp"
 
 namespace gpusweep {
 namespace sdk {

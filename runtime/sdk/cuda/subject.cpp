@@ -1,27 +1,20 @@
-#include "sdk/cuda/launch_plan.hpp"
+#include "sdk/cuda/subject.hpp"
 
-#include "sdk/cuda/device.hpp"
-#include "sdk/failure.hpp"
+#include "kernel_spec/definition.hpp"
+#include "sdk/cuda/launch_plan.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
-double launch_plan::occupancy_of(int blocks_per_sm, const dimensions& threads) {
-  const std::uint64_t warp_size = 32;
-  const std::uint64_t warps = divide_up(threads.volume(), warp_size);
-  return blocks_per_sm * static_cast<double>(warps * warp_size) / device().threads_per_sm;
+output_judge subject::judge(const verification_pass& pass, bool clears) const {
+  return [this, pass, clears](const std::vector<pattern_tile>& before, const output_reader& read) {
+    check_outputs(descriptor(), clears ? with_outputs_zeroed(descriptor(), before) : before, pass,
+                  read);
+  };
 }
 
-void launch_plan::require_threads(const dimensions& threads, int most) {
-  if (threads.volume() <= static_cast<std::uint64_t>(most)) return;
-  throw unsupported(
-      concat("under this dispatch, the kernel's registers allow ", most, " threads in a block"));
-}
-
-void launch_plan::require_concurrent(std::size_t kernels) {
-  if (kernels <= device().concurrent_kernels()) return;
-  throw unsupported(
-      concat("the device runs at most ", device().concurrent_kernels(), " kernels at once"));
+std::unique_ptr<subject> make_subject(const cell& cell, std::size_t lanes) {
+  return has_own_kernel(cell) ? make_own_subject(cell, lanes) : make_builtin_subject(cell, lanes);
 }
 
 }  // namespace sdk

@@ -2,7 +2,6 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/user/definition.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -14,22 +13,23 @@ void require_room_for(memory_mode mode, double bytes) {
   require_room(mode, bytes, device(), static_cast<double>(free), free_host_bytes());
 }
 
-workload::workload(const cell& cell, const recorder& out, stream_choice choice)
+workload::workload(const cell& cell, const recorder& out, stream_choice choice, subject_maker make)
     : options_(cell.options()),
       mode_(memory_mode_named(cell.text("memory"))),
       fills_on_device_(is_resident(mode_) || cell.is("init", "device")) {
   const std::vector<stream_spec> streams = resolve_streams(cell, device());
-  if (has_user_kernel(cell)) {
-    plan_ = make_user_plan(cell, streams.size());
-    if (definition_in(options_).check.empty()) out.note("unverified: the kernel has no `check`");
-  } else {
-    plan_ = make_builtin_plan(cell, streams.size());
+  subject_ = make(cell, streams.size());
+  if (!subject_->is_verified()) {
+    out.fact("verified", false);
+    out.note("unverified: the kernel has no `check`");
   }
-  out.fact("resolved_blocks", plan_->shape().blocks.text());
-  out.fact("resolved_threads", plan_->shape().threads.text());
+  if (subject_->plan() != nullptr) {
+    out.fact("resolved_blocks", plan().shape().blocks.text());
+    out.fact("resolved_threads", plan().shape().threads.text());
+  }
 
   require_mode(mode_, device());
-  require_room_for(mode_, static_cast<double>(plan_->descriptor().buffer_bytes()) *
+  require_room_for(mode_, static_cast<double>(subject_->descriptor().buffer_bytes()) *
                               static_cast<double>(streams.size()));
   if (mode_ == memory_mode::pool) pool_retain(device_index(), true);
 
@@ -39,7 +39,7 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice)
   const bool lasts = has_plain_stream_ && choice == stream_choice::lasting;
   instances_.reserve(streams.size());
   for (const stream_spec& spec : streams) {
-    instances_.emplace_back(*plan_, mode_, lasts ? lasting_stream() : make_stream(spec),
+    instances_.emplace_back(*subject_, mode_, lasts ? lasting_stream() : make_stream(spec),
                             instances_.size());
   }
   allocate();
@@ -54,12 +54,17 @@ workload::~workload() {
   pool_retain(device_index(), false);
 }
 
+const launch_plan& workload::plan() const {
+  if (subject_->plan() == nullptr) throw unsupported("this needs a kernel that gpusweep launches");
+  return *subject_->plan();
+}
+
 double workload::bytes() const {
-  return plan_->descriptor().bytes * static_cast<double>(instances_.size());
+  return subject_->descriptor().bytes * static_cast<double>(instances_.size());
 }
 
 double workload::flops() const {
-  return plan_->descriptor().flops * static_cast<double>(instances_.size());
+  return subject_->descriptor().flops * static_cast<double>(instances_.size());
 }
 
 void workload::allocate() {
@@ -114,15 +119,16 @@ void workload::run_once() {
 }
 
 std::uint32_t workload::seed_of(std::size_t instance) const {
-  return seed_ +
-         (plan_->descriptor().streams_differ ? static_cast<std::uint32_t>(instance) * 0x10001U : 0);
+  return seed_ + (subject_->descriptor().streams_differ
+                      ? static_cast<std::uint32_t>(instance) * 0x10001U
+                      : 0);
 }
 
 void workload::reset(std::uint32_t seed) {
   seed_ = seed;
   inputs_.clear();
   for (std::size_t i = 0; i < instances_.size(); ++i) {
-    inputs_.push_back(tiles_of(plan_->descriptor(), seed_of(i)));
+    inputs_.push_back(tiles_of(subject_->descriptor(), seed_of(i)));
     instances_[i].poison();
     if (fills_on_device_ && !instances_[i].is_occupied()) instances_[i].stage(inputs_[i]);
   }
@@ -137,15 +143,16 @@ void workload::reset(std::uint32_t seed) {
 
 void workload::prepare_verification(unsigned launches, bool clears) {
   judges_.clear();
-  for (verification_pass pass : verification_passes(plan_->descriptor(), options_)) {
+  for (verification_pass pass : verification_passes(subject_->descriptor(), options_)) {
     pass.runs = clears ? 1 : pass.runs * launches;
-    judges_.push_back(plan_->judge(pass, clears));
+    judges_.push_back(subject_->judge(pass, clears));
   }
 }
 
 void workload::verify(const std::function<void()>& run, unsigned launches, bool clears) {
   if (judges_.empty()) prepare_verification(launches, clears);
-  const std::vector<verification_pass> passes = verification_passes(plan_->descriptor(), options_);
+  const std::vector<verification_pass> passes =
+      verification_passes(subject_->descriptor(), options_);
   for (std::size_t k = 0; k < passes.size(); ++k) {
     reset(passes[k].seed);
     for (unsigned i = 0; i < passes[k].runs; ++i) run();

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "sdk/api/recorder.hpp"
 #include "sdk/cuda/instance.hpp"
-#include "sdk/recorder.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -17,17 +17,22 @@ void require_room_for(memory_mode mode, double bytes);
 // two new streams, the two may share a hardware queue.
 enum class stream_choice : std::uint8_t { fresh, lasting };
 
-// What a cell's four axes describe, for one host thread: a kernel on a grid, once on each stream,
+// What a cell's four axes describe, for one host thread: a subject, once on each stream,
 // with buffers in a memory mode. It starts with its inputs written and nothing queued.
 class workload {
  public:
   // Throws `unsupported` if the device can't do it. Reports the resolved grid to `out`.
-  workload(const cell& cell, const recorder& out, stream_choice choice = stream_choice::fresh);
+  workload(const cell& cell, const recorder& out, stream_choice choice = stream_choice::fresh,
+           subject_maker make = make_subject);
   ~workload();
   workload(const workload&) = delete;
   workload& operator=(const workload&) = delete;
 
-  const launch_plan& plan() const { return *plan_; }
+  const subject& measured() const { return *subject_; }
+
+  // Throws `unsupported` if the subject has none.
+  const launch_plan& plan() const;
+
   memory_mode mode() const { return mode_; }
   std::vector<instance>& instances() { return instances_; }
 
@@ -69,7 +74,7 @@ class workload {
   std::uint32_t seed_of(std::size_t instance) const;
 
   settings options_;
-  std::unique_ptr<launch_plan> plan_;
+  std::unique_ptr<subject> subject_;
   std::vector<output_judge> judges_;  // of each pass
   memory_mode mode_;
   bool fills_on_device_;

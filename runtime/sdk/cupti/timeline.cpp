@@ -1,10 +1,10 @@
-#include "sdk/trace/timeline.hpp"
+#include "sdk/cupti/timeline.hpp"
 
 #include <algorithm>
 #include <iomanip>
 #include <map>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

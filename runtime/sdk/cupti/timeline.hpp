@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/trace/tracer.hpp"
+#include "sdk/cupti/tracer.hpp"
 
 namespace gpusweep {
 namespace sdk {

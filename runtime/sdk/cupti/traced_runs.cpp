@@ -1,10 +1,10 @@
-#include "sdk/trace/traced_runs.hpp"
+#include "sdk/cupti/traced_runs.hpp"
 
 #include <algorithm>
 
-#include "sdk/failure.hpp"
-#include "sdk/stopwatch.hpp"
-#include "sdk/trace/tracer.hpp"
+#include "sdk/cupti/tracer.hpp"
+#include "support/failure.hpp"
+#include "support/stopwatch.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -28,9 +28,8 @@ double microseconds(std::uint64_t from, std::uint64_t to) {
 // Runs don't overlap, so order alone tells whose a kernel is, whatever the clocks say.
 traced_runs match(const std::vector<host_span>& runs, const std::vector<activity>& kernels) {
   const std::size_t in_run = kernels.size() / runs.size();
-  if (in_run == 0 || kernels.size() % runs.size() != 0) {
+  if (in_run == 0 || kernels.size() % runs.size() != 0)
     throw unsupported(concat("CUPTI saw ", kernels.size(), " kernels in ", runs.size(), " runs"));
-  }
   traced_runs all;
   bool clocks_agree = true;
   for (std::size_t i = warm_up_runs; i < runs.size(); ++i) {

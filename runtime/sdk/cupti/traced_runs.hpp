@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "sdk/cell.hpp"
+#include "sdk/api/cell.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -15,9 +15,9 @@ struct traced_runs {
   std::vector<double> finish_delay_us;  // from that end until the host knows
 };
 
-// Calls `prepare`, which launches no kernel, and then `run`, which returns once its kernels have
-// ended, a few times. `drain` waits for the device. The delays join two clocks, and are left out if
-// that gives a negative one. Throws `unsupported` if the kernels can't be traced.
+// Takes a few turns of a `loop` (api/plugin.hpp). The delays compare the host's clock with the
+// device's, and are left out if that gives a negative one. Throws `unsupported` if the kernels
+// can't be traced.
 //
 // Make the tracer before the workload: CUPTI may miss the kernels of a graph that is older.
 traced_runs trace_runs(const settings& options, const std::function<void()>& prepare,

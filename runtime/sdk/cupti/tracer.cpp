@@ -1,16 +1,25 @@
-#include "sdk/trace/tracer.hpp"
+#include "sdk/cupti/tracer.hpp"
 
 #include <cxxabi.h>
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
 
-#include "sdk/failure.hpp"
-#include "sdk/toolkit.hpp"
-#include "sdk/trace/cupti_records.hpp"
+#include "support/failure.hpp"
+#include "support/toolkit.hpp"
+
+#ifdef GPUSWEEP_HAS_CUPTI
+#include <cupti.h>
+#endif
+
+// The library is loaded at run time, since a target may lack it. Its header gives the types.
+#define GPUSWEEP_CUPTI(name) library().function<decltype(name)>(#name)
 
 namespace gpusweep {
 namespace sdk {
+
+// That of CUDA 9. Later records have kept the fields that are read here in their places.
+#if CUPTI_API_VERSION >= 10
 namespace {
 
 const std::size_t buffer_bytes = std::size_t(1) << 20U;
@@ -32,10 +41,10 @@ const toolkit_library& library() {
   return loaded;
 }
 
-void check_cupti(int result) {
-  if (result == 0) return;
+void check_cupti(CUptiResult result) {
+  if (result == CUPTI_SUCCESS) return;
   const char* name = nullptr;
-  library().call("cuptiGetResultString", result, &name);
+  GPUSWEEP_CUPTI(cuptiGetResultString)(result, &name);
   throw unsupported(concat("CUPTI answers ", name != nullptr ? name : concat(result)));
 }
 
@@ -47,36 +56,41 @@ std::string demangled(const char* name) {
   return text;
 }
 
-activity of_copy(const cupti::copy_record& record) {
-  const char* what = record.direction == cupti::host_to_device ? "copy to the device" : "copy";
-  if (record.direction == cupti::device_to_host) what = "copy to the host";
-  if (record.kind == cupti::memset_kind) what = "memset";
-  return {activity_kind::copy, record.start, record.end, record.stream,
+template <class Record>
+activity of_copy(const Record& record, const char* what) {
+  return {activity_kind::copy, record.start, record.end, record.streamId,
           concat(what, ", ", record.bytes, " bytes")};
 }
 
-activity of_call(const cupti::call_record& record) {
-  const bool is_runtime = record.kind == cupti::runtime_kind;
-  const char* name = nullptr;
-  library().call("cuptiGetCallbackName", is_runtime ? cupti::runtime_domain : cupti::driver_domain,
-                 record.function, &name);
-  const std::string text = name != nullptr ? name : "call";
-  return {is_runtime ? activity_kind::runtime_call : activity_kind::driver_call, record.start,
-          record.end, record.thread, text.substr(0, text.find("_v"))};
+activity of_copy(const CUpti_ActivityMemcpy& record) {
+  const bool is_up = record.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+  if (!is_up && record.copyKind != CUPTI_ACTIVITY_MEMCPY_KIND_DTOH) return of_copy(record, "copy");
+  return of_copy(record, is_up ? "copy to the device" : "copy to the host");
 }
 
-void keep(const void* record, collected& into) {
-  const int kind = *static_cast<const int*>(record);
-  if (kind == cupti::concurrent_kernel_kind) {
-    const auto& kernel = *static_cast<const cupti::kernel_record*>(record);
+activity of_call(const CUpti_ActivityAPI& record) {
+  const bool is_runtime = record.kind == CUPTI_ACTIVITY_KIND_RUNTIME;
+  const auto domain = is_runtime ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
+  const char* name = nullptr;
+  GPUSWEEP_CUPTI(cuptiGetCallbackName)(domain, record.cbid, &name);
+  const std::string text = name != nullptr ? name : "call";
+  return {is_runtime ? activity_kind::runtime_call : activity_kind::driver_call, record.start,
+          record.end, record.threadId, text.substr(0, text.find("_v"))};
+}
+
+void keep(CUpti_ActivityKind kind, const void* record, collected& into) {
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+    const auto& kernel = *static_cast<const CUpti_ActivityKernel4*>(record);
     // Zeros mean that the device had no room for the timestamps.
     if (kernel.start == 0 || kernel.end < kernel.start) into.has_lost_some = true;
     into.all.push_back(
-        {activity_kind::kernel, kernel.start, kernel.end, kernel.stream, demangled(kernel.name)});
-  } else if (kind == cupti::memcpy_kind || kind == cupti::memset_kind) {
-    into.all.push_back(of_copy(*static_cast<const cupti::copy_record*>(record)));
-  } else if (kind == cupti::runtime_kind || kind == cupti::driver_kind) {
-    into.all.push_back(of_call(*static_cast<const cupti::call_record*>(record)));
+        {activity_kind::kernel, kernel.start, kernel.end, kernel.streamId, demangled(kernel.name)});
+  } else if (kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+    into.all.push_back(of_copy(*static_cast<const CUpti_ActivityMemcpy*>(record)));
+  } else if (kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+    into.all.push_back(of_copy(*static_cast<const CUpti_ActivityMemset*>(record), "memset"));
+  } else if (kind == CUPTI_ACTIVITY_KIND_RUNTIME || kind == CUPTI_ACTIVITY_KIND_DRIVER) {
+    into.all.push_back(of_call(*static_cast<const CUpti_ActivityAPI*>(record)));
   }
 }
 
@@ -86,22 +100,21 @@ void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
   *most_records = 0;
 }
 
-void read_buffer(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
-                 std::size_t used) {
+void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
+                 std::size_t /*size*/, std::size_t used) {
   const std::lock_guard<std::mutex> turn(records().lock);
-  const auto next =
-      library().function<std::uint8_t*, std::size_t, void**>("cuptiActivityGetNextRecord");
-  for (void* record = nullptr; used > 0 && next(buffer, used, &record) == 0;)
-    keep(record, records());
+  const auto next = GPUSWEEP_CUPTI(cuptiActivityGetNextRecord);
+  for (CUpti_Activity* record = nullptr; used > 0 && next(buffer, used, &record) == CUPTI_SUCCESS;)
+    keep(record->kind, record, records());
   std::size_t dropped = 0;
-  library().call("cuptiActivityGetNumDroppedRecords", context, stream, &dropped);
+  GPUSWEEP_CUPTI(cuptiActivityGetNumDroppedRecords)(context, stream, &dropped);
   if (dropped > 0) records().has_lost_some = true;
   std::free(buffer);
 }
 
 // Gives whether all records came.
 bool flush_into(std::vector<activity>& all) {
-  const bool flushed = library().call("cuptiActivityFlushAll", std::uint32_t(0)) == 0;
+  const bool flushed = GPUSWEEP_CUPTI(cuptiActivityFlushAll)(0) == CUPTI_SUCCESS;
   const std::lock_guard<std::mutex> turn(records().lock);
   all.swap(records().all);
   const bool whole = flushed && !records().has_lost_some;
@@ -111,46 +124,35 @@ bool flush_into(std::vector<activity>& all) {
 
 void require_cupti() {
   std::uint32_t version = 0;
-  if (library().has("cuptiGetVersion")) library().call("cuptiGetVersion", &version);
-  if (version < cupti::oldest_version)
-    throw unsupported("the target has no CUPTI of CUDA 9 or later");
+  if (library().has("cuptiGetVersion")) GPUSWEEP_CUPTI(cuptiGetVersion)(&version);
+  if (version < 10) throw unsupported("the target has no CUPTI of CUDA 9 or later");
 }
 
 }  // namespace
 
 tracer::tracer(extent what) {
   require_cupti();
-  library().find("cuptiActivityDisable", disable_kind_);
-  static const int registered =
-      library().call("cuptiActivityRegisterCallbacks", &lend_buffer, &read_buffer);
+  const auto disable_kind = GPUSWEEP_CUPTI(cuptiActivityDisable);
+  static const CUptiResult registered =
+      GPUSWEEP_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, read_buffer);
   check_cupti(registered);
   std::vector<activity> stale;
   flush_into(stale);
 
   // The other kind of kernel record would make the kernels run one by one.
-  std::vector<int> kinds = {cupti::concurrent_kernel_kind};
+  std::vector<CUpti_ActivityKind> kinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
   if (what == extent::everything) {
-    kinds.insert(kinds.end(),
-                 {cupti::memcpy_kind, cupti::memset_kind, cupti::runtime_kind, cupti::driver_kind});
+    kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET,
+                               CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER});
   }
-  for (const int kind : kinds) {
-    const int result = library().call("cuptiActivityEnable", kind);
-    if (result != 0) disable();
-    check_cupti(result);
-    enabled_.push_back(kind);
+  for (const CUpti_ActivityKind kind : kinds) {
+    check_cupti(GPUSWEEP_CUPTI(cuptiActivityEnable)(kind));
+    enabled_.emplace_back(this, [=](tracer* /*self*/) { disable_kind(kind); });
   }
-}
-
-tracer::~tracer() {
-  disable();
-}
-
-void tracer::disable() const {
-  for (const int kind : enabled_) disable_kind_(kind);
 }
 
 std::uint64_t tracer::now() {
-  static const auto read = library().function<std::uint64_t*>("cuptiGetTimestamp");
+  static const auto read = GPUSWEEP_CUPTI(cuptiGetTimestamp);
   std::uint64_t time = 0;
   read(&time);
   return time;
@@ -163,6 +165,18 @@ std::vector<activity> tracer::take() {
             [](const activity& a, const activity& b) { return a.start < b.start; });
   return all;
 }
+#else
+tracer::tracer(extent /*what*/) {
+  throw unsupported(
+      "the plugin was built without cupti.h of CUDA 9 or later; install CUPTI, and build it again");
+}
+std::uint64_t tracer::now() {
+  return 0;
+}
+std::vector<activity> tracer::take() {
+  return {};
+}
+#endif
 
 }  // namespace sdk
 }  // namespace gpusweep

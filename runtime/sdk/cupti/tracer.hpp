@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,9 +28,6 @@ class tracer {
 
   // Throws `unsupported` if CUPTI is missing or refuses.
   explicit tracer(extent what);
-  ~tracer();
-  tracer(const tracer&) = delete;
-  tracer& operator=(const tracer&) = delete;
 
   static std::uint64_t now();
 
@@ -36,10 +35,8 @@ class tracer {
   static std::vector<activity> take();
 
  private:
-  void disable() const;
-
-  std::vector<int> enabled_;
-  int (*disable_kind_)(int) = nullptr;
+  // One for each kind of record. Destroying it switches that kind off.
+  std::vector<std::unique_ptr<tracer, std::function<void(tracer*)>>> enabled_;
 };
 
 }  // namespace sdk

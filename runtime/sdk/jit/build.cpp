@@ -1,13 +1,12 @@
-#include "sdk/compile/build.hpp"
+#include "sdk/jit/build.hpp"
 
-#include <map>
 #include <sstream>
 
-#include "sdk/compile/device_headers.hpp"
-#include "sdk/compile/program_cache.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
-#include "sdk/system.hpp"
+#include "sdk/jit/device_headers.hpp"
+#include "sdk/jit/program_cache.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -18,9 +17,8 @@ const std::size_t most_errors = 5;
 // nvcc is looked for only when it is needed, since that starts a process. Null if it is missing.
 const compiler* compiler_at(int preference) {
   static const std::string chosen = environment_value("GPUSWEEP_COMPILER");
-  if (!chosen.empty() && chosen != "nvrtc" && chosen != "nvcc") {
+  if (!chosen.empty() && chosen != "nvrtc" && chosen != "nvcc")
     throw std::runtime_error(concat("GPUSWEEP_COMPILER is ", chosen, "; use nvrtc or nvcc"));
-  }
   if (preference == 0) {
     static const std::unique_ptr<compiler> nvrtc = chosen != "nvcc" ? find_nvrtc() : nullptr;
     return nvrtc.get();
@@ -85,9 +83,8 @@ compiled_program compile_with(const compiler& by, const program_text& program, i
   const work_directory scratch;
   const std::string root = root_within(scratch.path(), program);
   make_directories(root);
-  for (const file_definition& each : program.sources) {
+  for (const file_definition& each : program.sources)
     write_file(concat(root, '/', each.path), read_file(cached_file(each.digest)));
-  }
   const std::string own = scratch.path() + "/gpusweep";
   for (const auto& each : device_headers()) write_file(concat(own, '/', each.first), each.second);
 

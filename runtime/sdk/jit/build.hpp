@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sdk/compile/compiler.hpp"
-#include "sdk/compile/program_text.hpp"
+#include "sdk/jit/compiler.hpp"
+#include "sdk/jit/program_text.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,6 +1,6 @@
-#include "sdk/compile/compiler.hpp"
+#include "sdk/jit/compiler.hpp"
 
-#include "sdk/strings.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

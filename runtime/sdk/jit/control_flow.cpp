@@ -1,6 +1,4 @@
-#include "sdk/compile/control_flow.hpp"
-
-#include <algorithm>
+#include "sdk/jit/control_flow.hpp"
 
 namespace gpusweep {
 namespace sdk {

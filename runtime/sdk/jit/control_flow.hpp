@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sdk/compile/ptx.hpp"
+#include "sdk/jit/ptx.hpp"
 
 namespace gpusweep {
 namespace sdk {

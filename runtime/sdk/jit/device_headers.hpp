@@ -6,10 +6,10 @@
 namespace gpusweep {
 namespace sdk {
 
-// The SDK's headers that a user's kernel is compiled with, by the paths that include them.
+// The SDK's headers that an own kernel is compiled with, by the paths that include them.
 const std::map<std::string, std::string>& device_headers();
 
-// The headers of the C and C++ libraries that compile/device/standard.cuh stands in for.
+// The headers of the C and C++ libraries that jit/device/standard.cuh stands in for.
 const std::map<std::string, std::string>& standard_headers();
 
 }  // namespace sdk

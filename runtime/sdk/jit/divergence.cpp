@@ -1,10 +1,10 @@
-#include "sdk/compile/divergence.hpp"
+#include "sdk/jit/divergence.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 
-#include "sdk/compile/control_flow.hpp"
-#include "sdk/strings.hpp"
+#include "sdk/jit/control_flow.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

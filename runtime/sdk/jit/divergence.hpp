@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "sdk/compile/ptx.hpp"
-#include "sdk/grid.hpp"
+#include "sdk/jit/ptx.hpp"
+#include "sdk/workload/grid.hpp"
 
 namespace gpusweep {
 namespace sdk {

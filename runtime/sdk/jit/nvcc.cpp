@@ -1,10 +1,10 @@
 #include <sstream>
 
-#include "sdk/compile/compiler.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
-#include "sdk/system.hpp"
-#include "sdk/toolkit.hpp"
+#include "sdk/jit/compiler.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+#include "support/system.hpp"
+#include "support/toolkit.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -26,9 +26,8 @@ void take_marker(const std::string& ptx, compiled_program& made) {
     const std::string value = line.substr(equals + 1, line.find(';') - equals - 1);
     made.entry = trimmed(replaced(replaced(value, "generic(", ""), ")", ""));
   }
-  if (made.entry.empty() || !contains(made.ptx, ".entry " + made.entry)) {
+  if (made.entry.empty() || !contains(made.ptx, ".entry " + made.entry))
     throw compile_error("error: the function is not __global__");
-  }
 }
 
 class nvcc : public compiler {

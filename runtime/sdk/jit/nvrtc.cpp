@@ -1,10 +1,10 @@
 #include <functional>
 
-#include "sdk/compile/compiler.hpp"
-#include "sdk/compile/device_headers.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/system.hpp"
-#include "sdk/toolkit.hpp"
+#include "sdk/jit/compiler.hpp"
+#include "sdk/jit/device_headers.hpp"
+#include "support/failure.hpp"
+#include "support/system.hpp"
+#include "support/toolkit.hpp"
 
 namespace gpusweep {
 namespace sdk {

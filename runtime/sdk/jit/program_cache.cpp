@@ -1,11 +1,11 @@
-#include "sdk/compile/program_cache.hpp"
+#include "sdk/jit/program_cache.hpp"
 
 #include <cstdint>
 #include <sstream>
 
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
-#include "sdk/system.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sdk/compile/compiler.hpp"
+#include "sdk/jit/compiler.hpp"
 
 // Compiled programs on disk. A key holds all that went into one, and is stored with it, so neither
 // two keys with one hash nor a damaged file can give the wrong code.

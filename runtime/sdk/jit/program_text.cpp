@@ -1,10 +1,9 @@
-#include "sdk/compile/program_text.hpp"
+#include "sdk/jit/program_text.hpp"
 
-#include <algorithm>
 #include <set>
 
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -23,7 +22,7 @@ const char* const as_folded =
 
 program_text outline(const kernel_definition& kernel, const std::vector<stage_definition>& stages) {
   program_text program;
-  program.main = "#include <sdk/compile/device/parameters.cuh>\n";
+  program.main = "#include <sdk/jit/device/parameters.cuh>\n";
   program.options = stages.front().options;
   for (const file_definition& each : kernel.files) {
     if (each.is_source) program.sources.push_back(each);
@@ -71,9 +70,8 @@ program_text plain_program(const kernel_definition& kernel, const stage_definiti
   program.function = cell.substituted(stage.function);
   std::string values = "gpusweep_device::parameters_of<gpusweep_function>::count";
   for (std::size_t i = 0; i < stage.arguments.size(); ++i) {
-    for (const char* part : {"flags", "low", "high"}) {
+    for (const char* part : {"flags", "low", "high"})
       values += concat(", gpusweep_device::encoded<gpusweep_function, ", i, ">::", part);
-    }
   }
   program.main +=
       concat(inclusion(stage, cell), blame(stage), "typedef decltype(&", program.function,
@@ -87,7 +85,7 @@ program_text wrapped_program(const kernel_definition& kernel,
                              wrapper which) {
   program_text program = outline(kernel, stages);
   program.function = "gpusweep_wrapper";
-  program.main += concat("#include <sdk/compile/device/wrappers.cuh>\n", as_device_functions,
+  program.main += concat("#include <sdk/jit/device/wrappers.cuh>\n", as_device_functions,
                          loops(which) ? as_folded : "");
 
   text_list parameters = {"const gpusweep_device::control gpusweep_control"};

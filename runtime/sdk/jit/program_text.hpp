@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "sdk/user/stage_scope.hpp"
-#include "sdk/wrapper.hpp"
+#include "kernel_spec/stage_scope.hpp"
+#include "sdk/workload/wrapper.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -21,7 +21,7 @@ struct program_text {
 // The array in which a plain program describes its kernel's parameters.
 const char* const signature_symbol = "gpusweep_signature";
 
-// The user's kernel as it was written.
+// The own kernel as it was written.
 program_text plain_program(const kernel_definition& kernel, const stage_definition& stage,
                            const cell_scope& cell);
 

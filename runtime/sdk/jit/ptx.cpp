@@ -1,10 +1,10 @@
-#include "sdk/compile/ptx.hpp"
+#include "sdk/jit/ptx.hpp"
 
 #include <algorithm>
 #include <map>
 #include <sstream>
 
-#include "sdk/strings.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

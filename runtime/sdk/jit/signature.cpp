@@ -1,10 +1,10 @@
-#include "sdk/compile/signature.hpp"
+#include "sdk/jit/signature.hpp"
 
 #include <sstream>
 
-#include "sdk/compile/program_text.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
+#include "sdk/jit/program_text.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sdk/user/stage_scope.hpp"
+#include "kernel_spec/stage_scope.hpp"
 
 namespace gpusweep {
 namespace sdk {

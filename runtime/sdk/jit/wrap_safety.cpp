@@ -1,8 +1,8 @@
-#include "sdk/compile/wrap_safety.hpp"
+#include "sdk/jit/wrap_safety.hpp"
 
-#include "sdk/compile/divergence.hpp"
-#include "sdk/failure.hpp"
-#include "sdk/strings.hpp"
+#include "sdk/jit/divergence.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -36,12 +36,10 @@ void check_any_function(const ptx_function& function, wrapper which) {
   for (const ptx_block& block : function.blocks) {
     for (const ptx_instruction& each : block.instructions) {
       if (each.is("exit") && each.is_inline_asm) refuse("it ends threads with `exit`");
-      if (loops(which) && each.is_inline_asm && reads_real_grid(each)) {
+      if (loops(which) && each.is_inline_asm && reads_real_grid(each))
         refuse("its inline PTX reads the block's index");
-      }
-      if (!function.is_kernel && (waits_for_block(each) || waits_for_warp(each))) {
+      if (!function.is_kernel && (waits_for_block(each) || waits_for_warp(each)))
         refuse("it synchronises in a function that isn't inlined");
-      }
     }
   }
 }
@@ -51,17 +49,14 @@ void check_paths(const ptx_function& kernel, const dimensions& threads, bool is_
   for (std::size_t i = 0; i < kernel.blocks.size(); ++i) {
     for (const ptx_instruction& each : kernel.blocks[i].instructions) {
       const spread who = paths.of_running(i, each);
-      if (who != spread::none && waits_for_block(each)) {
+      if (who != spread::none && waits_for_block(each))
         refuse("some threads may skip a __syncthreads(), as after an early return");
-      }
-      if (who == spread::within_warps && waits_for_whole_warp(each, paths)) {
+      if (who == spread::within_warps && waits_for_whole_warp(each, paths))
         refuse("some lanes may skip a warp operation whose mask names them");
-      }
     }
   }
-  if (is_folded && paths.polls()) {
+  if (is_folded && paths.polls())
     refuse("it may wait for other blocks, and they don't all fit on the device at once");
-  }
 }
 
 }  // namespace

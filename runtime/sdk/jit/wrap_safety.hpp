@@ -1,12 +1,10 @@
 #pragma once
 
-#include <string>
+#include "sdk/jit/compiler.hpp"
+#include "sdk/workload/grid.hpp"
+#include "sdk/workload/wrapper.hpp"
 
-#include "sdk/compile/compiler.hpp"
-#include "sdk/grid.hpp"
-#include "sdk/wrapper.hpp"
-
-// Whether a user's kernel may become the body of a wrapper. Both throw `unsupported` with the
+// Whether an own kernel may become the body of a wrapper. Both throw `unsupported` with the
 // cause.
 namespace gpusweep {
 namespace sdk {

@@ -5,18 +5,21 @@ kernel:
   description: The kernel to measure.
   noun: kernel
   type: choice
+  role: size
   values: [empty, write_index, spin, copy, vector_add, matrix_add, fma, reduce_tree,
            reduce_in_place, reduce_serial, stencil, matmul]
   default: vector_add
 duration:
   description: How long the kernel spins, by the device's own clock.
   type: duration
+  role: size
   max: 10s
   default: 10us
   applies_when: {kernel: spin}
 intensity:
   description: Fused multiply-adds for each element.
   type: count
+  role: size
   min: 1
   max: 2^23
   default: 64
@@ -24,6 +27,7 @@ intensity:
 elements:
   description: Elements in each buffer. Matrix kernels use the largest square that fits.
   type: count
+  role: size
   min: 1
   max: 2^40
   default: 2^20
@@ -31,6 +35,7 @@ elements:
 shared_bytes:
   description: Dynamic shared memory for each block, if that is more than the kernel needs.
   type: size
+  role: setting
   min: 0
   max: 1GiB
   default: 0
@@ -38,6 +43,7 @@ shared_bytes:
 blocks:
   description: Blocks in the grid. `auto` covers the data, and `N/sm` is N for each SM.
   type: dimensions
+  role: setting
   values: [auto]
   per_sm: true
   min: 1
@@ -46,6 +52,7 @@ blocks:
 threads:
   description: Threads in a block. `auto` is the occupancy API's choice.
   type: dimensions
+  role: setting
   values: [auto]
   min: 1
   max: 65536
@@ -55,6 +62,7 @@ memory:
   description: Where the kernel's buffers live, and how the data gets there.
   noun: memory mode
   type: choice
+  role: setting
   values: [device, pageable, pinned, registered, zero_copy, managed, managed_prefetch,
            managed_attached, pool]
   default: device
@@ -65,6 +73,7 @@ memory:
 streams:
   description: Streams for each host thread, each with its own buffers. `default` is the legacy stream.
   type: count
+  role: size
   values: [default]
   min: 1
   max: 1024

@@ -1,4 +1,4 @@
-#include "sdk/element.hpp"
+#include "sdk/workload/element.hpp"
 
 #include <algorithm>
 #include <cmath>

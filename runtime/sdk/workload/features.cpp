@@ -1,8 +1,8 @@
-#include "sdk/features.hpp"
+#include "sdk/workload/features.hpp"
 
 #include <functional>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

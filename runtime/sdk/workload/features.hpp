@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "sdk/memory_mode.hpp"
+#include "sdk/workload/memory_mode.hpp"
 
 namespace gpusweep {
 namespace sdk {

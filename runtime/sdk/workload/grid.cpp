@@ -1,8 +1,8 @@
-#include "sdk/grid.hpp"
+#include "sdk/workload/grid.hpp"
 
 #include <algorithm>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "sdk/cell.hpp"
-#include "sdk/device_facts.hpp"
-#include "sdk/kernel_descriptor.hpp"
+#include "sdk/api/cell.hpp"
+#include "sdk/workload/device_facts.hpp"
+#include "sdk/workload/kernel_descriptor.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sdk/pattern.hpp"
+#include "sdk/workload/pattern.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,4 +1,4 @@
-#include "sdk/memory_mode.hpp"
+#include "sdk/workload/memory_mode.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <limits>
 #include <map>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -48,21 +48,16 @@ bool is_managed(memory_mode mode) {
 }
 
 void require_mode(memory_mode mode, const device_facts& device) {
-  if (mode == memory_mode::registered && !device.registers_host_memory) {
+  if (mode == memory_mode::registered && !device.registers_host_memory)
     throw unsupported("the device can't register host memory (cudaHostRegister)");
-  }
-  if (mode == memory_mode::zero_copy && !device.maps_host_memory) {
+  if (mode == memory_mode::zero_copy && !device.maps_host_memory)
     throw unsupported("the device can't map host memory");
-  }
-  if (is_managed(mode) && !device.managed_memory) {
+  if (is_managed(mode) && !device.managed_memory)
     throw unsupported("the device has no managed memory");
-  }
-  if (mode == memory_mode::managed_prefetch && !device.concurrent_managed_access) {
+  if (mode == memory_mode::managed_prefetch && !device.concurrent_managed_access)
     throw unsupported("the device can't prefetch managed memory (concurrentManagedAccess is 0)");
-  }
-  if (mode == memory_mode::pool && !device.memory_pools) {
+  if (mode == memory_mode::pool && !device.memory_pools)
     throw unsupported("the device or its toolkit has no memory pools, which came with CUDA 11.2");
-  }
 }
 
 void require_room(memory_mode mode, double bytes, const device_facts& device,
@@ -73,9 +68,8 @@ void require_room(memory_mode mode, double bytes, const device_facts& device,
   }
   if (!is_resident(mode)) require_host_room(bytes, free_host_bytes);
   // Managed memory may be allocated beyond what is free, but using it then can hang the GPU.
-  if (mode != memory_mode::zero_copy) {
+  if (mode != memory_mode::zero_copy)
     require_free(bytes, free_device_bytes * (is_managed(mode) ? usable_share : 1), "device");
-  }
 }
 
 void require_host_room(double bytes, double free_host_bytes) {

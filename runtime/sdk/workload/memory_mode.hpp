@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "sdk/device_facts.hpp"
+#include "sdk/workload/device_facts.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,4 +1,4 @@
-#include "sdk/pattern.hpp"
+#include "sdk/workload/pattern.hpp"
 
 #include <algorithm>
 #include <cstring>

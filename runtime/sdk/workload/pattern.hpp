@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sdk/element.hpp"
+#include "sdk/workload/element.hpp"
 
 #ifdef __CUDACC__
 #define GPUSWEEP_HOST_DEVICE __host__ __device__

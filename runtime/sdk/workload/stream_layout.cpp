@@ -1,6 +1,6 @@
-#include "sdk/stream_layout.hpp"
+#include "sdk/workload/stream_layout.hpp"
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "sdk/cell.hpp"
-#include "sdk/device_facts.hpp"
+#include "sdk/api/cell.hpp"
+#include "sdk/workload/device_facts.hpp"
 
 namespace gpusweep {
 namespace sdk {

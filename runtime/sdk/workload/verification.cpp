@@ -1,11 +1,11 @@
-#include "sdk/verification.hpp"
+#include "sdk/workload/verification.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <random>
 
-#include "sdk/failure.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -18,9 +18,8 @@ class output_check {
     if (output.expected_period == 0 || output.expected_period >= output.count) return;
     period_ = static_cast<std::size_t>(output.expected_period);
     one_period_.resize(period_ * size_);
-    for (std::size_t i = 0; i < period_; ++i) {
+    for (std::size_t i = 0; i < period_; ++i)
       store_element(output.type, one_period_.data(), i, expected_(i));
-    }
   }
 
   void check(const window& part, const void* actual) const {
@@ -40,9 +39,8 @@ class output_check {
     for (std::size_t done = 0; done < part.count;) {
       const std::size_t phase = (part.begin + done) % period_;
       const std::size_t count = std::min(period_ - phase, part.count - done);
-      if (std::memcmp(actual + done * size_, &one_period_[phase * size_], count * size_) != 0) {
+      if (std::memcmp(actual + done * size_, &one_period_[phase * size_], count * size_) != 0)
         return false;
-      }
       done += count;
     }
     return true;
@@ -134,9 +132,8 @@ void check_outputs(const kernel_descriptor& kernel, const std::vector<pattern_ti
     if (!output.is_output()) continue;
     const output_check comparison(output, output.expect(before, pass.runs));
     const std::size_t size = size_of(output.type);
-    for (const window& part : windows_of(output.count, output.type, pass)) {
+    for (const window& part : windows_of(output.count, output.type, pass))
       comparison.check(part, read(i, part.begin * size, part.count * size));
-    }
   }
 }
 

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "sdk/cell.hpp"
-#include "sdk/kernel_descriptor.hpp"
+#include "sdk/api/cell.hpp"
+#include "sdk/workload/kernel_descriptor.hpp"
 
 // Checks a kernel's outputs in a pass of its own. The timed loop's outputs can't serve: in-place
 // kernels drift with the number of samples.

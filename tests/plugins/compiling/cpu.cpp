@@ -1,12 +1,12 @@
 // Notes the compiler that it used, and the cell's built-in `intensity` if it has one.
 #include <algorithm>
 
-#include "sdk/compile/build.hpp"
-#include "sdk/compile/signature.hpp"
-#include "sdk/compile/wrap_safety.hpp"
+#include "kernel_spec/contents.hpp"
+#include "kernel_spec/stage_grid.hpp"
+#include "sdk/jit/build.hpp"
+#include "sdk/jit/signature.hpp"
+#include "sdk/jit/wrap_safety.hpp"
 #include "sdk/plugin.hpp"
-#include "sdk/user/contents.hpp"
-#include "sdk/user/stage_grid.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -57,7 +57,7 @@ void measure(const cell& cell, recorder& out) {
   out.record("stages", static_cast<double>(laid_out.stages.size()));
   out.record("bytes", laid_out.bytes);
   if (laid_out.buffers.empty()) return;
-  const user_buffer& first = laid_out.buffers.front();
+  const own_buffer& first = laid_out.buffers.front();
   out.record("first_value",
              load_element(first.type.element, contents_of(first, 1).bytes().data(), 0));
 }

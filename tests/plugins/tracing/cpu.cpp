@@ -1,9 +1,9 @@
 #include <cstdlib>
 
+#include "sdk/api/observer.hpp"
+#include "sdk/cupti/observers.hpp"
 #include "sdk/plugin.hpp"
-#include "sdk/toolkit.hpp"
-#include "sdk/trace/timeline.hpp"
-#include "sdk/trace/traced_runs.hpp"
+#include "support/toolkit.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -25,32 +25,29 @@ void play(const cell& cell) {
   fake.call("fake_advance", std::uint64_t(20000));
 }
 
+void observe_with_blocks(const cell& cell, recorder& out) {
+  observe_timeline(cell, out, [](timeline& line) {
+    line.collect();
+    line.add_blocks({{0, 4000, 5}, {1000, 6000, 5}, {4000, 5000, 5}}, 3);
+  });
+}
+
 }  // namespace
 
-void measure(const cell& /*cell*/, recorder& out) {
+void measure(const cell& cell, recorder& out) {
+  add_observer("timeline", observe_with_blocks);
   out.record("reading", traced_so_far());
+  if (!out.is_watched()) return;
+  play(cell);
+  out.phase("one </run>", [&] { play(cell); });
 }
 
-void trace(const cell& cell, recorder& out) {
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
   ++traced_so_far();
   if (cell.is("fault", "crash")) std::abort();
-  const tracer tracing(tracer::extent::kernels);
   play(cell);
-  const traced_runs runs = trace_runs(cell.options(), [] {}, [&] { play(cell); }, [] {});
-  out.record("start_delay", runs.start_delay_us);
-  out.record("traced_time", runs.traced_us);
-  out.record("finish_delay", runs.finish_delay_us);
+  watch({[] {}, [&] { play(cell); }, [] {}});
   out.record("reading", 1000);
-}
-
-void record_timeline(const cell& cell, recorder& out) {
-  const tracer tracing(tracer::extent::everything);
-  timeline line;
-  play(cell);
-  line.watch("one </run>", [&] { play(cell); });
-  line.collect();
-  line.add_blocks({{0, 4000, 5}, {1000, 6000, 5}, {4000, 5000, 5}}, 3);
-  out.attach("timeline", line.text());
 }
 
 }  // namespace sdk

@@ -1,4 +1,4 @@
-import { data, type Concern } from "../data";
+import { data, type Alert } from "../data";
 import { element, heading, note, table, type Child } from "../dom";
 import { runText, timeText } from "../format";
 import { hashOf } from "../state";
@@ -13,27 +13,27 @@ const titles = new Map([
 
 const mostShown = 100;
 
-function card({ kind, target, experiment, cell, metric, text }: Concern): HTMLElement {
+function card({ kind, target, experiment, cell, metric, text }: Alert): HTMLElement {
   const view = kind === "failed_claim" ? "findings" : "history";
   const href = hashOf({ experiment, target, view, cell, metric });
   const place = experiment ? [` · ${experiment} · `, element("a", { href }, [cell])] : [];
-  return element("article", { class: "concern" }, [
+  return element("article", { class: "alert" }, [
     element("p", {}, [element("strong", {}, [target]), ...place]),
     element("p", {}, [text]),
   ]);
 }
 
 function section(kind: string, title: string): Child[] {
-  const concerns = data.concerns.filter((each) => each.kind === kind);
-  if (concerns.length === 0) return [];
+  const found = data.alerts.filter((each) => each.kind === kind);
+  if (found.length === 0) return [];
   return [
-    element("h2", { class: "alarm" }, [`${title} (${concerns.length})`]),
-    ...concerns.slice(0, mostShown).map(card),
-    concerns.length > mostShown && note(`The first ${mostShown}.`),
+    element("h2", { class: "alarm" }, [`${title} (${found.length})`]),
+    ...found.slice(0, mostShown).map(card),
+    found.length > mostShown && note(`The first ${mostShown}.`),
   ];
 }
 
-export function attention(): Child[] {
+export function alerts(): Child[] {
   const latest = data.measurements.map(({ experiment, target, run, cells, findings }) => [
     element("a", { href: hashOf({ experiment, target }) }, [experiment]),
     target,
@@ -45,7 +45,7 @@ export function attention(): Child[] {
     runText(run),
   ]);
   return [
-    element("h1", {}, [data.concerns.length > 0 ? "Needs attention" : "Nothing needs attention"]),
+    element("h1", {}, [data.alerts.length > 0 ? "Needs attention" : "Nothing needs attention"]),
     note(`Written ${timeText(data.written_at)}, with ${data.nights} nights of history.`),
     ...[...titles].flatMap(([kind, title]) => section(kind, title)),
     heading("Latest results"),

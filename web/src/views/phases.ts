@@ -1,33 +1,25 @@
 // A buffer's life from allocation to free, phase by phase.
 import * as Plot from "@observablehq/plot";
 import { labeller, numberOf } from "../axes";
-import type { Cell, Subject } from "../data";
+import { own, type Cell, type Measurement, type Subject } from "../data";
 import { note, table, type Child } from "../dom";
 import { readable } from "../format";
 import { draw, labelAxis, marginFor, palette, width } from "../plot";
 
-const names = [
-  "allocate_time",
-  "init_time",
-  "to_device_time",
-  "launch_call",
-  "kernel_wait",
-  "to_host_time",
-  "host_read_time",
-  "free_time",
-];
-
-export function hasPhases(cell: Cell): boolean {
-  return names.every((name) => cell.results[name]?.figure);
+function withPhases({ charts, cells }: Measurement): Cell[] {
+  return cells.filter((cell) => charts.phases.every(({ name }) => own(cell.results, name)?.figure));
 }
 
-function timeIn(cell: Cell, phase: string): number {
-  const calls = phase === "launch_call" ? (numberOf(cell, "reuse") ?? 1) : 1;
-  return calls * (cell.results[phase]?.figure?.value ?? 0);
+export function hasPhases({ chosen }: Subject): boolean {
+  return chosen.charts.phases.length > 0 && withPhases(chosen).length > 0;
 }
 
 export function phases({ chosen }: Subject): Child[] {
-  const cells = chosen.cells.filter(hasPhases);
+  const repeats = new Map(chosen.charts.phases.map((each) => [each.name, each.repeats]));
+  const names = [...repeats.keys()];
+  const timeIn = (cell: Cell, phase: string): number =>
+    (numberOf(cell, repeats.get(phase) ?? "") ?? 1) * (cell.results[phase]?.figure?.value ?? 0);
+  const cells = withPhases(chosen);
   const labelOf = labeller(cells);
   const parts = cells.flatMap((cell) =>
     names.map((phase) => ({
@@ -63,7 +55,7 @@ export function phases({ chosen }: Subject): Child[] {
       ],
     }),
     note(
-      "Each phase is its own median, so they needn't add up to total_time. launch_call counts every launch.",
+      "Each phase is its own median, so they needn't add up to the total. One that repeats counts every time.",
     ),
     table(
       ["cell", ...names],

@@ -1,4 +1,4 @@
-// The first argument of a wrapper around a user's kernel. Host and device both compile this.
+// The first argument of a wrapper around an own kernel. Host and device both compile this.
 #pragma once
 
 #include <cstddef>

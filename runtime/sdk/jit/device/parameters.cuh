@@ -1,4 +1,4 @@
-// What the compiler knows about a user's kernel's parameters. compile/signature.cpp reads it.
+// What the compiler knows about an own kernel's parameters. jit/signature.cpp reads it.
 #pragma once
 
 namespace gpusweep_device {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/traversal.cuh"
-#include "sdk/compile/device/control.hpp"
-#include "sdk/cuda/global_timer.cuh"
+#include "sdk/jit/device/control.hpp"
+#include "sdk/workload/global_timer.cuh"
 
 namespace gpusweep_device {
 

@@ -2,7 +2,7 @@
 // function into a body, so blockIdx and gridDim are the real ones here.
 #pragma once
 
-#include "sdk/compile/device/stamps.cuh"
+#include "sdk/jit/device/stamps.cuh"
 
 namespace gpusweep_device {
 

@@ -1,0 +1,101 @@
+#include "engine/differ.hpp"
+
+#include <fmt/format.h>
+
+#include "analysis/pairing.hpp"
+#include "experiment/stored_cell_filter.hpp"
+#include "model/readable.hpp"
+#include "store/database.hpp"
+#include "store/history_reader.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+
+void differ::two_runs(const std::string& name_a, const std::string& name_b) {
+  const std::vector<run_record> all_a = runs_named(name_a);
+  const std::vector<run_record> all_b = runs_named(name_b);
+  for (const run_record& a : all_a) {
+    for (const run_record& b : all_b) {
+      if (a.info.target == b.info.target || all_a.size() + all_b.size() == 2) add_section(a, b);
+    }
+  }
+  if (sections_.empty()) {
+    throw input_error(
+        fmt::format("{} and {} have no target in common; import them, and name one run of each",
+                    name_a, name_b));
+  }
+}
+
+void differ::two_values(const std::string& name, const std::string& a, const std::string& b) {
+  const std::string key = parse_assignment(a, "--between").key;
+  if (fold(key) != fold(parse_assignment(b, "--between").key)) {
+    throw input_error(
+        "--between takes two values of one parameter, like memory=device memory=managed");
+  }
+  std::set<std::string> varied{key, fold(key)};
+  if (fold(key) == "grid") varied.insert({"blocks", "threads"});
+  stored_cell_filter is_a(here_->plugins(), {a}, "--between");
+  stored_cell_filter is_b(here_->plugins(), {b}, "--between");
+  for (const run_record& run : runs_named(name)) {
+    const auto pairs = pair_cells(
+        run, varied, [&](const auto& cell) { return is_a.matches(cell); },
+        [&](const auto& cell) { return is_b.matches(cell); });
+    if (pairs.empty()) continue;
+    sections_.push_back({run.info.target,
+                         a + " in " + describe_run(run.info),
+                         b + " in the same rounds",
+                         {},
+                         diff_within_run(pairs, margin_.value_or(margin_within_a_run))});
+    found_ = found_ || std::ranges::any_of(sections_.back().rows, is_finding);
+  }
+  if (sections_.empty())
+    throw input_error(fmt::format("{} has no two cells that differ only in {} and {}", name, a, b));
+}
+
+// A stored run, or the newest run of each target in a file.
+std::vector<run_record> differ::runs_named(const std::string& name) {
+  std::error_code missing;
+  if (is_digits(name) || !std::filesystem::exists(name, missing) ||
+      std::filesystem::is_directory(name, missing)) {
+    if (name.ends_with(".json") || name.ends_with(".csv") || name.ends_with(".db"))
+      throw input_error(name + ": there is no such file");
+    if (!db_) db_.emplace(open_existing(here_->database_path()));
+    return {load_run(*db_, resolve_run(*db_, name), run_detail::rounds)};
+  }
+  std::vector<run_record> newest;
+  const auto rank = [](const run_info& run) {
+    return std::pair(run.status == run_status::complete && run.kind == run_kind::full,
+                     run.started_at);
+  };
+  import_settings settings = for_files_;
+  settings.deliver = [&](run_record run) {
+    run.info.id = 0;
+    const auto known = std::ranges::find(newest, run.info.target,
+                                         [](const auto& each) { return each.info.target; });
+    if (known == newest.end()) {
+      newest.push_back(std::move(run));
+    } else if (rank(run.info) >= rank(known->info)) {
+      *known = std::move(run);
+    }
+  };
+  import_file(name, settings);
+  return newest;
+}
+
+void differ::add_section(const run_record& a, const run_record& b) {
+  std::optional<recent_history> earlier;
+  history_source history;
+  if (db_ && a.info.target == b.info.target) {
+    earlier.emplace(*db_, a.info.started_at > b.info.started_at ? a.info : b.info);
+    history = [&](const cell_identity& cell, const metric& measured) {
+      return earlier->values(cell, measured);
+    };
+  }
+  sections_.push_back({b.info.target, describe_run(a.info), describe_run(b.info),
+                       environment_changes(a, b), diff_runs(a, b, margin_, history)});
+  // One device being slower than another, or failing where it doesn't, is no finding.
+  found_ = found_ || (a.info.target == b.info.target &&
+                      std::ranges::any_of(sections_.back().rows, is_finding));
+}
+
+}  // namespace gpusweep

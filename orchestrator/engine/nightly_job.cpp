@@ -1,0 +1,120 @@
+#include "engine/nightly_job.hpp"
+
+#include <fmt/format.h>
+#include <iostream>
+#include <sstream>
+
+#include "base/files.hpp"
+#include "base/git.hpp"
+#include "base/utc.hpp"
+#include "engine/nightly_runs.hpp"
+#include "engine/report_page.hpp"
+#include "report/junit.hpp"
+#include "report/night_report.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+class nightly_job {
+ public:
+  nightly_job(workspace& here, const nightly_request& asked)
+      : here_(&here), asked_(&asked), home_(fs::absolute(here.settings().directory / ".")) {
+    tonight_.started_at = utc_now();
+  }
+
+  night run() {
+    // With a broken gpusweep.yaml no later night could pull the fix, or tell anybody.
+    if (asked_->pull || settings().pull) attempt([&] { pull(home_, [&] { here_->reload(); }); });
+    attempt([&] { measure(); });
+    attempt([&] { write_page(); });
+    attempt([&] { write_whole(reports() / "nightly.xml", junit_xml(tonight_)); });
+    attempt([&] { write_whole(reports() / "nightly.md", summary()); });
+    if (tonight_.has_news() && !settings().on_regression.empty()) attempt([&] { tell_the_team(); });
+    return tonight_;
+  }
+
+ private:
+  [[nodiscard]] const nightly_settings& settings() const { return here_->settings().nightly; }
+
+  [[nodiscard]] fs::path reports() const {
+    return (!asked_->reports.empty() ? fs::absolute(asked_->reports) : home_ / settings().reports)
+        .lexically_normal();
+  }
+
+  [[nodiscard]] std::string summary() const {
+    std::ostringstream text;
+    print_night(text, tonight_, format::markdown);
+    return text.str();
+  }
+
+  void attempt(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const interrupted_error&) {
+      throw;
+    } catch (const std::exception& error) {
+      if (dynamic_cast<const input_error*>(&error) != nullptr) tonight_.had_bad_input = true;
+      inform(fmt::format("gpusweep: {}", error.what()));
+      tonight_.troubles.push_back({"", error.what()});
+    }
+  }
+
+  void measure() {
+    std::vector<std::string> names = asked_->targets.empty() ? settings().targets : asked_->targets;
+    if (names.empty()) names = here_->settings().target_names();
+    if (names.empty()) names = {"local"};
+    const std::vector<experiment> experiments = asked_->load_experiments();
+    run_info run = new_run(experiments);
+    run.label = asked_->label;
+    check_label(run.label);
+    measure_and_judge(*here_, {settings().wait, asked_->deploy || settings().deploy, true},
+                      here_->settings().targets_named(names), experiments, run, tonight_);
+  }
+
+  void write_page() const {
+    if (!has_report_page()) {
+      inform("no report.html, since this gpusweep was built without npm");
+      return;
+    }
+    if (!fs::exists(here_->database_path())) return;
+    auto problems = transformed(tonight_.troubles, [](const trouble& each) {
+      return alert{alert_kind::problem, each.target, each.cause};
+    });
+    connection db = open_existing(here_->database_path());
+    write_whole(reports() / "report.html",
+                report_page(db, here_->manifests(), {}, std::move(problems)));
+  }
+
+  // Its stdin is a file, which unlike a socket can be opened again as /dev/stdin.
+  void tell_the_team() const {
+    const scratch_directory scratch;
+    write_whole(scratch.path("summary.md"), summary());
+    const program_result told =
+        run_program({"/bin/sh", "-c", R"(cd "$1" && exec /bin/sh -c -- "$2" <"$3")", "gpusweep",
+                     home_, settings().on_regression, fs::absolute(scratch.path("summary.md"))},
+                    std::chrono::minutes(10), "",
+                    {{"GPUSWEEP_STATUS", std::to_string(static_cast<int>(tonight_.status()))},
+                     {"GPUSWEEP_REPORTS", reports()}});
+    std::cerr << told.output;
+    if (!told.failure.empty()) throw environment_error("`on_regression` " + told.failure);
+  }
+
+  workspace* here_;
+  const nightly_request* asked_;
+  fs::path home_;
+  night tonight_;
+};
+
+}  // namespace
+
+night run_nightly_job(workspace& here, const nightly_request& asked) {
+  const std::string database = here.database_path().string();
+  const file_lock lock(database + ".nightly.lock");
+  if (!lock.is_held())
+    throw environment_error("another `gpusweep nightly` is running on " + database);
+  return nightly_job(here, asked).run();
+}
+
+}  // namespace gpusweep

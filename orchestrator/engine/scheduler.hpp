@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "model/run.hpp"
+
+namespace gpusweep {
+
+// A cell of a run that is being measured, and how far it has come.
+struct run_cell {
+  manifest_ptr plugin;
+  const experiment_info* experiment = nullptr;
+  cell which;
+  int rounds = 0;  // that it is to have
+  cell_status status = cell_status::pending;
+  int rounds_done = 0;
+
+  [[nodiscard]] int rounds_left() const {
+    return status == cell_status::pending ? rounds - rounds_done : 0;
+  }
+};
+
+// Positions among a run's cells.
+using batch = std::vector<std::size_t>;
+
+// Decides what a run measures next. It touches neither the target nor the database: the run
+// measures and stores each batch, and takes its later passes, before it asks for another.
+class scheduler {
+ public:
+  virtual ~scheduler() = default;
+
+  // Gives cells with rounds left, to be measured for one more round each in a fresh worker. It may
+  // first append cells of the run's experiments. An empty batch ends the run.
+  virtual batch next(std::vector<run_cell>& cells) = 0;
+
+  // Hears each round's outcome, and may change the cell's `rounds` to end it now or go on longer.
+  virtual void take(run_cell& /*measured*/, const round_outcome& /*outcome*/) {}
+};
+
+using scheduler_maker = std::function<std::unique_ptr<scheduler>(const run_info&)>;
+
+// Takes every cell through each round in turn. The order within a round depends only on the run's
+// seed and the round, so a resumed run goes on in the order that it would have had.
+std::unique_ptr<scheduler> make_sweep_scheduler(const run_info& run);
+
+}  // namespace gpusweep

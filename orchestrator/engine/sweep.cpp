@@ -1,0 +1,41 @@
+#include "engine/sweep.hpp"
+
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+sweep_result result_of(shared_database& store, const std::vector<run_outcome>& outcomes) {
+  sweep_result made;
+  for (const run_outcome& each : outcomes) {
+    if (!each.trouble.empty()) made.status = exit_status::environment;
+    if (!each.complete) continue;
+    made.runs.push_back(
+        store.with([&](connection& db) { return load_run(db, each.id, run_detail::rounds); }));
+    if (made.runs.back().has_findings()) made.status = std::max(made.status, exit_status::finding);
+  }
+  return made;
+}
+
+}  // namespace
+
+sweep_result sweep(workspace& here, const std::vector<target>& targets,
+                   const std::vector<experiment>& experiments, const run_info& run,
+                   const scheduler_maker& make_scheduler) {
+  shared_database store(here.database_path());
+  parallel_runs runs(here, store);
+  for (const target& where : targets) runs.add(where, run, experiments, make_scheduler);
+  return result_of(store, runs.run());
+}
+
+sweep_result resume_sweep(workspace& here, run_record stored) {
+  shared_database store(here.database_path());
+  if (stored.info.status == run_status::complete)
+    return result_of(store, {{stored.info.target, stored.info.id, true, ""}});
+  const target where = here.settings().target_named(stored.info.target);
+  parallel_runs rest(here, store);
+  rest.resume(where, std::move(stored));
+  return result_of(store, rest.run());
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,28 @@
+# The runtime's folders, and which others each may use. The Makefile beside this includes it and
+# runtime/CMakeLists.txt parses it, so keep to comments and lines of the form `name = words`.
+# A folder's sources are the .cpp and .cu files directly in it.
+
+standard = 11
+
+protocol.uses =
+support.uses =
+handoff.uses =
+agent.uses = protocol support
+sdk/api.uses = support
+worker.uses = protocol sdk/api
+sdk/workload.uses = sdk/api
+kernels.uses = sdk/workload
+kernel_spec.uses = protocol sdk/workload
+sdk/jit.uses = handoff kernels kernel_spec
+sdk/cupti.uses = sdk/api
+sdk/cpu.uses = kernels kernel_spec sdk/cupti
+sdk/cuda.uses = sdk/jit sdk/cupti
+
+# Each of these folders has a main.cpp, and becomes the program gpusweep-FOLDER.
+programs = agent worker
+
+# Every plugin may use these, beside its backend's folder.
+sdk = sdk/jit sdk/cupti
+
+# These take no samples, so a target compiles each as one file, which halves its time.
+joined = agent kernel_spec sdk/jit

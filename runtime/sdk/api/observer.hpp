@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "sdk/api/recorder.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// An observer takes one pass over a cell, after all of a worker's timed rounds, so it may slow the
+// process down. It starts its instrument, runs the plugin under it through measure() or
+// offer_loop() (plugin.hpp), and records what it saw. Of its metrics, those that the manifest lists
+// for its pass are kept. If it throws, the cell stays ok and the run says why the pass gave
+// nothing.
+using observer = void (*)(const cell& cell, recorder& out);
+
+// A backend adds its observers when it opens the device. `pass` is a name from the orchestrator's
+// model/pass.hpp, and a later observer of that name replaces the earlier one.
+void add_observer(const std::string& pass, observer take_pass);
+
+}  // namespace sdk
+}  // namespace gpusweep

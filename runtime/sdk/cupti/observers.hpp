@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sdk/api/recorder.hpp"
+#include "sdk/cupti/timeline.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// The observer of the pass `trace`. It records start_delay, traced_time and finish_delay of the
+// plugin's loop.
+void observe_trace(const cell& cell, recorder& out);
+
+// Runs measure() with one sample of each metric, and attaches what happened when. `add_more` may
+// add further phases while the tracer still runs.
+void observe_timeline(const cell& cell, recorder& out,
+                      const std::function<void(timeline&)>& add_more);
+
+}  // namespace sdk
+}  // namespace gpusweep

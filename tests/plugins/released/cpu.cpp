@@ -1,0 +1,13 @@
+// It uses the include paths, the trace() and the note of release 0.1.0.
+#include "sdk/failure.hpp"
+#include "sdk/plugin.hpp"
+#include "sdk/trace/traced_runs.hpp"
+
+void gpusweep::sdk::measure(const cell& /*cell*/, recorder& out) {
+  out.record("reading", 1);
+  out.note(concat("unverified: ", "nothing is compared"));
+}
+
+void gpusweep::sdk::trace(const cell& /*cell*/, recorder& out) {
+  out.record("own_trace", traced_runs{{2}, {}, {}}.traced_us);
+}
