@@ -2,15 +2,18 @@
 # What the scripts share. Debian 12 and Ubuntu 24.04 give these packages the same names.
 
 build_packages=(g++ cmake ninja-build git libboost-dev libcli11-dev libfmt-dev libsqlite3-dev
-  libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev)
+  libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev rapidjson-dev)
 test_packages=(bindfs catch2 dpkg-dev file libvalijson-dev libxml2-utils make sqlite3 systemd time
   zsh)
 server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
-lint_packages=(clang-format-19 shellcheck)
+lint_packages=(clang-format-19 jq shellcheck)
 sanitizer_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev llvm-19)
 cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
 
-# install_packages GROUP...: of build, test, lint, sanitizer and cross
+# What is worth keeping between checkouts. Everything in it is found by content, and may be deleted.
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpusweep-development
+
+# install_packages GROUP...: of build, test, lint, sanitizer, cross and ccache
 install_packages() {
   local wanted=() missing=() as_root=() group package
   for group in "$@"; do
@@ -27,6 +30,7 @@ install_packages() {
         ;;
       lint) wanted+=("${lint_packages[@]}") ;;
       sanitizer) wanted+=("${sanitizer_packages[@]}") ;;
+      ccache) wanted+=(ccache) ;;
       cross) wanted+=("${cross_packages[@]}") ;;
     esac
   done
@@ -62,13 +66,28 @@ install_packages() {
   done
 }
 
-# conda_environment DIR PACKAGE...: from conda-forge
+# conda_environment PACKAGE...: prints a directory that holds these packages of conda-forge
 conda_environment() {
-  if ! command -v micromamba >/dev/null; then
-    echo "Install micromamba, with which to get: ${*:2}" >&2
-    return 3
+  local prefix
+  prefix=$cache/conda-$(cksum <<<"$*" | cut -d ' ' -f 1)
+  if [[ ! -e $prefix/.complete ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "Install micromamba, with which to get: $*" >&2
+      return 3
+    fi
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2 || return
+    touch "$prefix/.complete"
   fi
-  micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
+  echo "$prefix"
+}
+
+# Sends every compiler through ccache, also those that the tests and `deploy` start. Paths within the
+# checkout are made relative, so that another checkout finds the same objects.
+use_ccache() {
+  export PATH=/usr/lib/ccache:$PATH CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+  export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_INODECACHE=1
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime,include_file_mtime
 }
 
 # configure [CMAKE OPTION...]: into build/, keeping the generator of a tree that is already there
