@@ -47,7 +47,7 @@ TEST_CASE("lifecycle is right whichever side initialises") {
   SKIP_WITHOUT_GPU();
   check_plugin("lifecycle",
                "reuse: 2, idle_buffers: 1, include: [{kernel: vector_add, memory: "
-               "[pinned, managed_prefetch, managed_attached], init: device}]",
+               "[pinned, managed_prefetch, managed_attached], streams: 1, init: device}]",
                1, 3);
 }
 
