@@ -138,7 +138,6 @@ std::string parameter::wire_name() const {
 
 std::string parameter::applies_when_text() const {
   std::vector<std::string> parts;
-  parts.reserve(applies_when.size());
   for (const condition& each : applies_when) {
     if (each.values.empty() && !each.negated)
       return "the file's kernels don't take the name that it depends on";

@@ -14,7 +14,6 @@ using words = std::vector<std::string>;
 // it; in batch mode an unknown key is refused rather than asked about.
 words over_ssh(const target& where, words command) {
   if (where.ssh.empty()) return command;
-  std::ranges::transform(command, command.begin(), shell_quote);
   return {"ssh",
           "-T",
           "-x",
@@ -26,7 +25,7 @@ words over_ssh(const target& where, words command) {
           "-oRemoteCommand=none",
           "--",
           where.ssh,
-          "exec " + join(command, " ")};
+          "exec " + join(transformed(command, shell_quote), " ")};
 }
 
 words command_for(const target& where, const std::string& script, const words& arguments,
