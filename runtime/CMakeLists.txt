@@ -28,6 +28,7 @@ endif()
 file(GLOB embedded CONFIGURE_DEPENDS sdk/jit/device/* */*.cuh sdk/*/*.cuh support/*.sh)
 set_source_files_properties(sdk/jit/device_headers.cpp support/toolkit.cpp
   PROPERTIES OBJECT_DEPENDS "${embedded}" SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE sdk/cpu/open.cpp sdk/cupti/observers.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Installed headers keep their include paths: sdk/plugin.hpp forwards to sdk/api/plugin.hpp.
 set(forwarding ${CMAKE_CURRENT_BINARY_DIR}/forwarding)
