@@ -20,6 +20,8 @@
 // - While it runs, copy on a second, non-blocking stream, and call nothing that waits for the whole
 //   device, such as cudaFree or cudaDeviceSynchronize. Loading a kernel lazily waits too.
 // - Don't read changing data through `const __restrict__` or __ldg: that cache isn't coherent.
+// - CUDA 6.5 has no lambdas in device code, and no launch(). There, give serve() a function object,
+//   and launch through start().
 // - Every thread of a block must call serve(). Within a step, blocks aren't ordered.
 //
 // Why it is fast: each warp that polls host memory costs a trip across the bus, and the trips
@@ -214,7 +216,7 @@ class channel {
     return error;
   }
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) && CUDART_VERSION >= 7000
   // Starts a kernel whose first parameter is a port. A grid that can't be resident gives
   // cudaErrorLaunchOutOfResources.
   template <class... Parameters, class... Arguments>

@@ -56,15 +56,21 @@ struct matmul {
   }
 
 #ifdef __CUDACC__
-  __device__ static void body(const kernel_args& args) {
-    const std::size_t side = args.side;
-    map_square(args.get<float>(2), args.side, [&](unsigned row, unsigned column) -> float {
+  struct one_output {
+    const kernel_args& args;
+
+    __device__ float operator()(unsigned row, unsigned column) const {
+      const std::size_t side = args.side;
       const float* a = args.get<float>(0) + row * side;
       const float* b = args.get<float>(1) + column;
       float sum = 0;
       for (unsigned k = 0; k < args.side; ++k) sum += a[k] * b[k * side];
       return sum;
-    });
+    }
+  };
+
+  __device__ static void body(const kernel_args& args) {
+    map_square(args.get<float>(2), args.side, one_output{args});
   }
 #endif
 };

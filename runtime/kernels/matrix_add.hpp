@@ -29,11 +29,17 @@ struct matrix_add {
   }
 
 #ifdef __CUDACC__
-  __device__ static void body(const kernel_args& args) {
-    map_square(args.get<float>(2), args.side, [&](unsigned row, unsigned column) {
+  struct one_output {
+    const kernel_args& args;
+
+    __device__ float operator()(unsigned row, unsigned column) const {
       const std::size_t i = std::size_t(row) * args.side + column;
       return args.get<float>(0)[i] + args.get<float>(1)[i];
-    });
+    }
+  };
+
+  __device__ static void body(const kernel_args& args) {
+    map_square(args.get<float>(2), args.side, one_output{args});
   }
 #endif
 };

@@ -43,10 +43,16 @@ struct stencil {
   }
 
 #ifdef __CUDACC__
-  __device__ static void body(const kernel_args& args) {
-    map_square(args.get<float>(1), args.side, [&](unsigned row, unsigned column) {
+  struct one_output {
+    const kernel_args& args;
+
+    __device__ float operator()(unsigned row, unsigned column) const {
       return laplacian(args.get<float>(0), args.side, row, column);
-    });
+    }
+  };
+
+  __device__ static void body(const kernel_args& args) {
+    map_square(args.get<float>(1), args.side, one_output{args});
   }
 #endif
 };

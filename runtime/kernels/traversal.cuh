@@ -2,7 +2,8 @@
 
 #include <cstddef>
 
-// How kernel bodies share out their data, for a grid of any shape and size.
+// How kernel bodies share out their data, for a grid of any shape and size. They pass function
+// objects, since CUDA 6.5 has no lambdas in device code.
 namespace gpusweep {
 namespace kernels {
 
@@ -40,26 +41,31 @@ __device__ void map_floats(const float* a, const float* b, float* out, std::size
   }
 }
 
+template <class Element>
+__device__ void map_tile(float* out, unsigned side, unsigned tile_x, unsigned tile_y,
+                         const Element& element) {
+  const unsigned column = tile_x * blockDim.x + threadIdx.x;
+  const unsigned row =
+      tile_y * (blockDim.y * blockDim.z) + (threadIdx.y + blockDim.y * threadIdx.z);
+  if (row < side && column < side) out[std::size_t(row) * side + column] = element(row, column);
+}
+
 // out[row][column] = element(row, column) over a square, in tiles of a block's shape.
 template <class Element>
 __device__ void map_square(float* out, unsigned side, Element element) {
   const unsigned tile_rows = blockDim.y * blockDim.z;
-  const unsigned row_in_tile = threadIdx.y + blockDim.y * threadIdx.z;
-  const auto visit = [&](unsigned tile_x, unsigned tile_y) {
-    const unsigned column = tile_x * blockDim.x + threadIdx.x;
-    const unsigned row = tile_y * tile_rows + row_in_tile;
-    if (row < side && column < side) out[std::size_t(row) * side + column] = element(row, column);
-  };
+
   // A grid that covers the square needs no division, which would cost more than the element.
   if (gridDim.z == 1 && std::size_t(gridDim.x) * blockDim.x >= side &&
       gridDim.y * tile_rows >= side && gridDim.x <= side) {
-    visit(blockIdx.x, blockIdx.y);
+    map_tile(out, side, blockIdx.x, blockIdx.y, element);
     return;
   }
   const unsigned across = (side + blockDim.x - 1) / blockDim.x;
   const std::size_t tiles = std::size_t(across) * ((side + tile_rows - 1) / tile_rows);
   for (std::size_t tile = block_rank(); tile < tiles; tile += block_count()) {
-    visit(static_cast<unsigned>(tile % across), static_cast<unsigned>(tile / across));
+    map_tile(out, side, static_cast<unsigned>(tile % across), static_cast<unsigned>(tile / across),
+             element);
   }
 }
 

@@ -9,6 +9,14 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
+// CUDA 6.5 has neither lambdas in device code, nor launches with a pack of arguments.
+template <class Kernel>
+struct body_of {
+  const kernels::kernel_args& args;
+
+  __device__ void operator()() const { Kernel::body(args); }
+};
+
 template <class Kernel>
 __global__ void plain(const kernels::kernel_args args) {
   Kernel::body(args);
@@ -25,7 +33,7 @@ __global__ void fused(const kernels::kernel_args args, unsigned repeats, bool cl
 
 template <class Kernel>
 __global__ void stamped(const kernels::kernel_args args, block_stamp* stamps) {
-  gpusweep_device::stamp_block(stamps, [&] { Kernel::body(args); });
+  gpusweep_device::stamp_block(stamps, body_of<Kernel>{args});
 }
 
 template <class Kernel>
@@ -36,7 +44,7 @@ __global__ void flagged(const kernels::kernel_args args, const handoff::port por
 
 template <class Kernel>
 __global__ void resident(const kernels::kernel_args args, const handoff::port port) {
-  handoff::serve(port, [&] { Kernel::body(args); });
+  handoff::serve(port, body_of<Kernel>{args});
 }
 
 template <class... Parameters>
@@ -74,33 +82,30 @@ class builtin_kernel : public kernel {
               const wrapping& how) const override {
     kernels::kernel_args args = args_;
     std::copy(buffers.begin(), buffers.end(), args.data);
+    const dim3 blocks = to_dim3(shape_.blocks);
+    const dim3 threads = to_dim3(shape_.threads);
+    const std::size_t shared = shape_.shared_bytes;
     switch (how.kind) {
       case wrapper::plain:
-        enqueue(plain<Kernel>, stream, args);
+        plain<Kernel><<<blocks, threads, shared, stream>>>(args);
         break;
       case wrapper::fused:
-        enqueue(fused<Kernel>, stream, args, how.repeats, how.clear);
+        fused<Kernel><<<blocks, threads, shared, stream>>>(args, how.repeats, how.clear);
         break;
       case wrapper::stamped:
-        enqueue(stamped<Kernel>, stream, args, how.stamps);
+        stamped<Kernel><<<blocks, threads, shared, stream>>>(args, how.stamps);
         break;
       case wrapper::flagged:
-        enqueue(flagged<Kernel>, stream, args, how.port, how.step);
+        flagged<Kernel><<<blocks, threads, shared, stream>>>(args, how.port, how.step);
         break;
       case wrapper::resident:
-        enqueue(resident<Kernel>, stream, args, how.port);
+        resident<Kernel><<<blocks, threads, shared, stream>>>(args, how.port);
         break;
     }
-  }
-
- private:
-  template <class... Arguments>
-  void enqueue(void (*function)(Arguments...), cudaStream_t stream, Arguments... arguments) const {
-    function<<<to_dim3(shape_.blocks), to_dim3(shape_.threads), shape_.shared_bytes, stream>>>(
-        arguments...);
     check(cudaGetLastError(), "launching the kernel");
   }
 
+ private:
   grid shape_;
   kernels::kernel_args args_ = kernels::kernel_args();
 };
