@@ -25,7 +25,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # Machine code for each generation that this nvcc knows, and PTX for those to come.
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
   set(architectures "")
-  foreach(architecture 60 62 70 72 75 80 87 90 100 120)
+  foreach(architecture 60 62 70 72 75 80 87 90 100 110 120)
     if(known MATCHES "sm_${architecture}\n")
       list(APPEND architectures ${architecture}-real)
       set(newest ${architecture})

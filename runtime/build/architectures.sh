@@ -7,7 +7,7 @@ trap 'rm -rf "$scratch"' EXIT
   "$scratch/ask" | sort -u | grep . && exit
 
 # A user may be allowed to build on a board, but not to open its GPU.
-for chip in 124:32 210:53 186:62 194:72 234:87; do
+for chip in 124:32 210:53 186:62 194:72 234:87 264:110; do
   if grep -qs "tegra${chip%:*}" "${GPUSWEEP_SYSROOT:-}/proc/device-tree/compatible"; then
     echo "${chip#*:}"
   fi
