@@ -3,7 +3,8 @@
 # Keeps a copy of the C++ and CUDA sources under <from>, and of the files that match, under <to>,
 # where `gpusweep deploy` finds them.
 function(gpusweep_ship target from to)
-  set(patterns *.cpp *.cu *.hpp *.cuh *.h ${ARGN})
+  # orchestrator/targets/bundle.cpp has the same list.
+  set(patterns *.cpp *.cu *.h *.hh *.hpp *.hxx *.cuh *.inc *.inl *.ipp *.tpp *.def ${ARGN})
   list(TRANSFORM patterns PREPEND ${from}/ OUTPUT_VARIABLE in_source)
   list(TRANSFORM patterns PREPEND ${to}/ OUTPUT_VARIABLE in_copy)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${from} ${in_source})

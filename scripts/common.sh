@@ -2,7 +2,7 @@
 # What the scripts share. Debian 12 and Ubuntu 24.04 give these packages the same names.
 
 build_packages=(g++ cmake ninja-build git libboost-dev libcli11-dev libfmt-dev libsqlite3-dev
-  libsqlitecpp-dev libyaml-cpp-dev nlohmann-json3-dev rapidjson-dev)
+  libsqlitecpp-dev libutf8proc-dev libyaml-cpp-dev nlohmann-json3-dev rapidjson-dev zlib1g-dev)
 test_packages=(bindfs catch2 dpkg-dev file libvalijson-dev libxml2-utils make sqlite3 systemd time
   zsh)
 server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
@@ -88,6 +88,21 @@ use_ccache() {
   export PATH=/usr/lib/ccache:$PATH CMAKE_CUDA_COMPILER_LAUNCHER=ccache
   export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CCACHE_INODECACHE=1
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime,include_file_mtime
+}
+
+# Stops with what to do on a system that is too old for the orchestrator, such as JetPack 5. It looks
+# at the compiler, since that comes with the system, and the libraries are as old as it is.
+require_recent_system() {
+  local major
+  major=$("${CXX:-g++}" -dumpversion 2>/dev/null) || return 0
+  ((${major%%.*} < 11)) || return 0
+  cat >&2 <<TEXT
+gpusweep's own program needs g++ 11 and CMake 3.22, as in Ubuntu 22.04 or JetPack 6, and this system
+has g++ $major. It can still be measured: build gpusweep on a newer machine, add this one to its
+gpusweep.yaml as \`targets: {board: {ssh: $(id -un)@$(uname -n)}}\`, and run \`gpusweep deploy board\`.
+docs/jetson.md has more.
+TEXT
+  return 3
 }
 
 # configure [CMAKE OPTION...]: into build/, keeping the generator of a tree that is already there

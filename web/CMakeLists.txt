@@ -1,7 +1,10 @@
 # The report's page. Without npm, everything else still builds.
 find_program(GPUSWEEP_NPM npm)
-if(NOT GPUSWEEP_NPM)
-  message(STATUS "No npm: `gpusweep report` won't work")
+execute_process(COMMAND node --version OUTPUT_VARIABLE node OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+string(REGEX REPLACE "^v" "" node "${node}")
+if(NOT GPUSWEEP_NPM OR node VERSION_LESS 18)
+  message(WARNING "`gpusweep report` won't work: its page needs npm and Node.js 18 or later, and the "
+    "version here is \"${node}\". Run `micromamba install -c conda-forge nodejs`, and configure again.")
   return()
 endif()
 

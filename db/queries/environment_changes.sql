@@ -12,7 +12,7 @@ FROM (
 ) pair
 CROSS JOIN (
   SELECT DISTINCT key FROM environment  -- less those that differ in every run
-  WHERE key NOT IN ('slurm_job', 'temperature_c', 'power_w')
+  WHERE key NOT IN ('slurm_job', 'temperature_c', 'power_w', 'host_tick_ns', 'device_tick_ns')
 ) fact
 LEFT JOIN environment old ON old.run_id = pair.previous AND old.key = fact.key
 LEFT JOIN environment new ON new.run_id = pair.id AND new.key = fact.key

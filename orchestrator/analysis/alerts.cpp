@@ -17,9 +17,8 @@ double in_days(std::chrono::duration<double> span) {
 }
 
 std::string moved(const std::string& metric, const std::string& unit, double before, double after) {
-  return fmt::format("{} went from {} to {}{}", metric, readable(before, unit),
-                     readable(after, unit),
-                     before != 0 ? fmt::format(" ({})", readable_change(after / before)) : "");
+  return fmt::format("{} went from {} to {} ({})", metric, readable(before, unit),
+                     readable(after, unit), readable_change(before, after, unit));
 }
 
 void add_regressions(const run_record& run, const std::string& experiment,
@@ -74,7 +73,7 @@ std::optional<alert> recent_regression(const series_history& history,
     return std::nullopt;
   const auto& [point, run, cause] = changes.back();
   const bool is_worse = (point.after > point.before) == (measured.better == direction::lower);
-  if (!is_worse || point.kind == change_kind::boundary ||
+  if (!is_worse || point.kind == change_kind::boundary || point.kind == change_kind::cycle ||
       run->started_at <= days_before(history.points.back().run->started_at, recent_days))
     return std::nullopt;
   const std::string text = moved(measured.name, measured.unit, point.before, point.after) +

@@ -31,6 +31,28 @@ std::vector<double> values_before_newest(const points& all) {
   return transformed(std::span(all).first(all.size() - 1), &history_point::value);
 }
 
+// So that a slow weekend is judged against what weekends usually are. What was once reported, but
+// has turned out to be the cycle, no longer starts a segment.
+void follow_cycle(points& all, double margin) {
+  constexpr std::size_t longest_memory = 400;
+  const auto recent = std::span(all).last(std::min(all.size(), longest_memory));
+  const std::vector<double> values =
+      in_phase_with_last(transformed(recent, &history_point::value), margin);
+  if (values.empty()) return;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    recent[i].value = values[i];
+    if (i > 0 && !differ_by(values[i - 1], values[i], margin)) recent[i].verdict.reset();
+  }
+  all.erase(all.begin(), all.end() - std::ssize(values));
+}
+
+std::vector<history_change> lasting_changes(const series_history& history) {
+  std::vector<history_change> changes = changes_in(history, trends::piece_by_piece);
+  std::erase_if(changes,
+                [](const history_change& each) { return each.point.kind == change_kind::cycle; });
+  return changes;
+}
+
 // A change may have begun in runs that nobody judged, such as those made by hand. Left in, they
 // would pass it off as the usual level, or as noise.
 void drop_onset(points& all, double margin) {
@@ -54,14 +76,15 @@ std::optional<baseline> baseline_of(series_history history) {
   found.other_hardware = !keep_own_hardware(all);
   found.cause = known_cause(all.end()[-2], all.back());
   cut_at_last(all, [](auto at) { return !known_cause(at[-1], *at).empty(); });
+  if (found.cause.empty()) follow_cycle(all, history.margin);
   found.earlier = values_before_newest(all);
   cut_at_last(all,
               [](auto at) { return at->verdict && at->verdict != change_verdict::unconfirmed; });
 
-  if (const auto now = changes_in(history); !now.empty()) {
+  if (const auto now = lasting_changes(history); !now.empty()) {
     series_history until_yesterday = history;
     until_yesterday.points.pop_back();
-    const auto known = changes_in(until_yesterday);
+    const auto known = lasting_changes(until_yesterday);
     const std::size_t start = known.empty() ? 0 : known.back().point.index;
     if (found.cause.empty() && now.back().point.index >= start + shortest_segment)
       found.late_change = now.back();

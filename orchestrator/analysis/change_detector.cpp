@@ -123,7 +123,9 @@ void change_detector::watch_figure(const cell_record& cell, const result& figure
   if (!against->cause.empty()) {
     change.verdict = change_verdict::changed;
     change.note = against->cause;
-    if (differ_by(before, after, margin)) certain_.push_back(std::move(change));
+    if (differ_by(before, after, margin) &&
+        std::abs(after - before) > ticks_of_no_change * resolution_of(cell, figure))
+      certain_.push_back(std::move(change));
     return;
   }
   const std::optional<change_record> late = late_change(*against, measured, change);
@@ -164,14 +166,15 @@ std::optional<double> change_detector::p_of(const cell_record& cell, const resul
     return 1;
 
   const std::vector<double> rounds = round_values(figure.rounds);
+  const tolerance within{margin, resolution_of(cell, figure)};
   comparison found;
   if (has_long_history(against)) {
-    found = compare_with_history(against.steady, rounds, margin);
+    found = compare_with_history(against.steady, rounds, within);
   } else {
     const result& previous =
         *cell_in(&past_->run(against.previous.run->id), cell.identity)->find(name);
     if (previous.rounds.empty()) return std::nullopt;
-    found = compare_runs(round_values(previous.rounds), rounds, margin, against.earlier);
+    found = compare_runs(round_values(previous.rounds), rounds, within, against.earlier);
   }
   return found.increased == rise ? found.p : 1;
 }

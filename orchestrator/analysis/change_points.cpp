@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/partition.hpp"
+#include "analysis/patterns.hpp"
 #include "analysis/statistics.hpp"
 
 namespace gpusweep {
@@ -13,44 +15,26 @@ constexpr double largest_p = 1e-4;
 
 using values_view = std::span<const double>;
 
-// Logarithms; or, where there are none, shares of the typical size, which behave alike.
-std::vector<double> on_relative_scale(values_view values) {
-  if (all_positive(values)) return logarithms(values);
-  double size = std::numeric_limits<double>::min();
-  for (const double value : values) size += std::abs(value) / static_cast<double>(values.size());
-  return transformed(values, [&](double value) { return value / size; });
-}
+// A series as logarithms; or, where there are none, as shares of the typical size, which behave
+// alike. Its spikes are removed.
+struct relative_series {
+  explicit relative_series(values_view values) : in_logs(all_positive(values)) {
+    for (const double value : values) size += std::abs(value) / static_cast<double>(values.size());
+    x = in_logs ? logarithms(values)
+                : transformed(values, [&](double value) { return value / size; });
+    const double deviation = remove_spikes(x);
+    penalty = 4 * deviation * deviation * std::log(static_cast<double>(x.size()));
+  }
 
-// Optimal partitioning by least squares. Gives the segments' edges, with 0 and the end.
-std::vector<std::size_t> partition(values_view x, double penalty) {
-  const std::size_t n = x.size();
-  std::vector<double> sums(n + 1);
-  std::vector<double> reciprocals(n + 1);
-  for (std::size_t i = 0; i < n; ++i) {
-    sums[i + 1] = sums[i] + (x[i] - x[0]);
-    reciprocals[i + 1] = 1 / static_cast<double>(i + 1);
+  [[nodiscard]] double value_at(double relative) const {
+    return in_logs ? std::exp(relative) : relative * size;
   }
-  // The sum of squares is the same for every partition, so costs leave it out.
-  std::vector<double> cost(n + 1, HUGE_VAL);
-  std::vector<std::size_t> last_start(n + 1);
-  cost[0] = 0;
-  for (std::size_t end = shortest_segment; end <= n; ++end) {
-    double best = HUGE_VAL;
-    for (std::size_t start = 0; start + shortest_segment <= end; ++start) {
-      const double sum = sums[end] - sums[start];
-      const double candidate = cost[start] - sum * sum * reciprocals[end - start];
-      if (candidate < best) {
-        best = candidate;
-        last_start[end] = start;
-      }
-    }
-    cost[end] = best + penalty;
-  }
-  std::vector<std::size_t> edges{n};
-  while (edges.back() > 0) edges.push_back(last_start[edges.back()]);
-  std::ranges::reverse(edges);
-  return edges;
-}
+
+  bool in_logs;
+  double size = std::numeric_limits<double>::min();
+  std::vector<double> x;
+  double penalty = 0;  // for each step or other detail that a model claims
+};
 
 struct shift {
   double size;
@@ -113,12 +97,8 @@ std::optional<change_point> drift_since_start(values_view values, values_view x,
                       median_of(values.last(window)), change_kind::drift};
 }
 
-std::vector<change_point> changes_within(values_view values, double least) {
-  if (values.size() < 2 * shortest_segment) return {};
-  std::vector<double> x = on_relative_scale(values);
-  const double deviation = remove_spikes(x);
-  std::vector<std::size_t> edges =
-      partition(x, 4 * deviation * deviation * std::log(static_cast<double>(x.size())));
+std::vector<change_point> steps_in(values_view values, values_view x,
+                                   std::vector<std::size_t> edges, double least) {
   drop_weak_edges(x, edges, least);
 
   std::vector<change_point> changes;
@@ -129,32 +109,81 @@ std::vector<change_point> changes_within(values_view values, double least) {
                        gradual ? change_kind::drift : change_kind::step});
   }
   const std::size_t last = edges[edges.size() - 2];
-  if (auto drift = drift_since_start(values.subspan(last), values_view(x).subspan(last), least)) {
+  if (auto drift = drift_since_start(values.subspan(last), x.subspan(last), least)) {
     drift->index += last;
     changes.push_back(*drift);
   }
   return changes;
 }
 
+// A trend over only a part of the series is one finding too.
+std::vector<change_point> join_drifts(const std::vector<change_point>& changes) {
+  std::vector<change_point> joined;
+  for (const change_point& each : changes) {
+    if (!joined.empty() && each.kind == change_kind::drift &&
+        joined.back().kind == change_kind::drift &&
+        (each.after > each.before) == (joined.back().after > joined.back().before)) {
+      joined.back().after = each.after;
+    } else {
+      joined.push_back(each);
+    }
+  }
+  return joined;
+}
+
+struct findings {
+  std::optional<change_point> of_pattern;
+  std::vector<change_point> steps;
+};
+
+findings changes_within(values_view values, double least, trends wanted) {
+  if (values.size() < 2 * shortest_segment) return {};
+  const relative_series series(values);
+  const partition plain = best_partition(series.x, series.penalty, shortest_segment);
+  findings found{{}, steps_in(values, series.x, plain.edges, least)};
+  if (found.steps.empty()) return found;
+
+  std::optional<pattern> best = fit_cycle(series.x, series.penalty);
+  if (wanted == trends::as_one) {
+    pattern trend = fit_trend(series.x, series.penalty);
+    if (!best || trend.cost < best->cost) best = std::move(trend);
+  }
+  if (best && best->cost < plain.cost) {
+    const std::vector<double> rest = subtracted(series.x, best->shape);
+    found.steps =
+        steps_in(transformed(rest, [&](double each) { return series.value_at(each); }), rest,
+                 best_partition(rest, series.penalty, shortest_segment).edges, least);
+    const bool is_cycle = best->period > 0;
+    const double from = is_cycle ? std::ranges::min(best->shape) : best->shape.front();
+    const double to = is_cycle ? std::ranges::max(best->shape) : best->shape.back();
+    if (std::abs(to - from) >= least) {
+      found.of_pattern = {0, series.value_at(mean(rest) + from), series.value_at(mean(rest) + to),
+                          is_cycle ? change_kind::cycle : change_kind::trend, best->period};
+    }
+  }
+  if (wanted == trends::as_one) found.steps = join_drifts(found.steps);
+  return found;
+}
+
 }  // namespace
 
 std::vector<change_point> find_changes(values_view values, double margin,
-                                       std::span<const std::size_t> boundaries) {
+                                       std::span<const std::size_t> boundaries, trends wanted) {
   std::vector<change_point> changes;
   std::size_t begin = 0;
   std::size_t level_start = 0;
   for (std::size_t i = 0; i <= boundaries.size(); ++i) {
     const std::size_t end = i < boundaries.size() ? boundaries[i] : values.size();
-    const std::vector<change_point> inside =
-        changes_within(slice(values, begin, end), std::log1p(margin));
+    auto [of_pattern, inside] =
+        changes_within(slice(values, begin, end), std::log1p(margin), wanted);
     if (begin > 0) {
       const double before = median_of(slice(values, level_start, begin));
       const double after =
           median_of(slice(values, begin, inside.empty() ? end : begin + inside.front().index));
-      if (differ_by(before, after, margin)) {
+      if (differ_by(before, after, margin))
         changes.push_back({begin, before, after, change_kind::boundary});
-      }
     }
+    if (of_pattern) inside.insert(inside.begin(), *of_pattern);
     level_start = begin;
     for (change_point change : inside) {
       level_start = change.index += begin;
@@ -163,6 +192,21 @@ std::vector<change_point> find_changes(values_view values, double margin,
     begin = end;
   }
   return changes;
+}
+
+std::vector<double> in_phase_with_last(values_view values, double margin) {
+  if (values.size() < 4 * shortest_segment || !all_positive(values)) return {};
+  const relative_series series(values);
+  // The last value has no say, or the period would bend to excuse it.
+  const values_view earlier = values_view(series.x).first(values.size() - 1);
+  auto cycle = fit_cycle(earlier, series.penalty);
+  if (!cycle ||
+      std::ranges::max(cycle->shape) - std::ranges::min(cycle->shape) < std::log1p(margin) ||
+      cycle->cost >= best_partition(earlier, series.penalty, shortest_segment).cost)
+    return {};
+  cycle->shape.push_back(cycle->next);
+  return transformed(subtracted(logarithms(values), cycle->shape),
+                     [&](double rest) { return std::exp(rest + cycle->next); });
 }
 
 }  // namespace gpusweep

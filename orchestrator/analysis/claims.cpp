@@ -6,6 +6,7 @@
 
 #include "analysis/comparison.hpp"
 #include "analysis/statistics.hpp"
+#include "analysis/summary.hpp"
 
 namespace gpusweep {
 namespace {
@@ -46,11 +47,11 @@ void estimate_tail(claim_record& into, const result& subject, const result* base
 }
 
 void estimate(claim_record& into, const claim& stated, const result& subject,
-              const result* baseline) {
+              const result* baseline, double resolution) {
   if (stated.on_p99) {
     estimate_tail(into, subject, baseline);
   } else if (baseline != nullptr) {
-    const comparison found = compare_within_run(baseline->rounds, subject.rounds, 0);
+    const comparison found = compare_within_run(baseline->rounds, subject.rounds, {0, resolution});
     into.value = found.ratio;
     into.ci_low = found.ci_low;
     into.ci_high = found.ci_high;
@@ -83,7 +84,8 @@ void judge_cells(claim_record& into, const claim& stated,
   }
   if (std::ranges::all_of(
           cells, [](const cell_record* each) { return each->status == cell_status::ok; })) {
-    estimate(into, stated, *results.front(), results.size() > 1 ? results.back() : nullptr);
+    estimate(into, stated, *results.front(), results.size() > 1 ? results.back() : nullptr,
+             resolution_of(*cells.front(), *results.front()));
   }
   into.verdict = verdict_of(into, stated);
 }

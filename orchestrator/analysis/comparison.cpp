@@ -10,31 +10,43 @@ namespace {
 
 constexpr double false_discovery_rate = 0.05;
 
+// The spread between processes was measured on 40 of them.
+constexpr double freedom_of_process_spread = 39;
+constexpr double exactly_known = 1e6;  // degrees of freedom
+
 // The scale on which a test is made.
 class scale {
  public:
-  scale(std::span<const double> a, std::span<const double> b, double margin)
+  scale(std::span<const double> a, std::span<const double> b, tolerance within)
       : in_logs_(all_positive(a) && all_positive(b)),
-        base_(mean(a)),
-        margin_(in_logs_ ? std::log1p(margin) : margin * std::abs(base_)) {}
+        base_(trimmed_mean({a.begin(), a.end()}).centre),
+        margin_(in_logs_ ? std::log1p(within.margin) : within.margin * std::abs(base_)),
+        tick_(within.resolution / (in_logs_ ? std::min(base_, median({b.begin(), b.end()})) : 1)) {}
 
   [[nodiscard]] double margin() const { return margin_; }
+  [[nodiscard]] double ticks(double count) const {
+    return in_logs_ ? std::log1p(count * tick_) : count * tick_;
+  }
+  [[nodiscard]] bool is_logarithmic() const { return in_logs_; }
+
   [[nodiscard]] bool admits(std::span<const double> values) const {
     return !in_logs_ || all_positive(values);
   }
+
   [[nodiscard]] std::vector<double> of(std::span<const double> values) const {
     return in_logs_ ? logarithms(values) : std::vector(values.begin(), values.end());
   }
+
   [[nodiscard]] std::optional<double> ratio_at(double difference) const {
-    if (in_logs_) return std::exp(std::min(difference, 700.0));
-    if (difference == 0) return 1;
-    return base_ == 0 ? std::nullopt : std::optional(1 + difference / base_);
+    if (in_logs_) return ratio_between(1, std::exp(difference));
+    return difference == 0 ? 1 : ratio_between(base_, base_ + difference);
   }
 
  private:
   bool in_logs_;
   double base_;
   double margin_;
+  double tick_;
 };
 
 // Of the difference between two runs. From successive differences, so that neither a step nor a
@@ -53,11 +65,7 @@ comparison ratio_only(std::span<const double> a, std::span<const double> b) {
   const double after = median({b.begin(), b.end()});
   comparison result;
   result.increased = after > before;
-  if (before == after) {
-    result.ratio = 1;
-  } else if (std::isfinite(after / before)) {
-    result.ratio = after / before;
-  }
+  result.ratio = before == after ? 1 : ratio_between(before, after);
   result.rounds_needed = fewest_rounds_to_judge;
   return result;
 }
@@ -76,74 +84,103 @@ std::optional<double> rounds_needed(const difference& found, double margin) {
   return std::max(rounds + 1, std::ceil(rounds * found.sampling.variance / room));
 }
 
-void test(comparison& result, const difference& found, const scale& on) {
+comparison test(difference found, const scale& on) {
+  // Each side may be off by up to half a tick, however well its rounds agree.
+  const double tick = on.ticks(1);
+  found.fixed = found.fixed + variance_part{tick * tick / 6, exactly_known};
   const variance_part total = found.sampling + found.fixed;
   const double error = std::sqrt(total.variance);
-  const double half = error > 0 ? t_critical(total.degrees_of_freedom) * error : 0;
-  result.p = two_sided_p(std::abs(found.estimate) - on.margin(), total);
-  result.increased = found.estimate > 0;
-  result.within_margin = std::abs(found.estimate) + half <= on.margin();
-  result.rounds_needed = rounds_needed(found, on.margin());
+  const double half = std::max(tick, error > 0 ? t_critical(total.degrees_of_freedom) * error : 0);
+  const double size = std::abs(found.estimate);
+  const double too_fine = on.ticks(ticks_of_no_change);
+  const double margin = std::max(on.margin(), too_fine);
 
-  const auto low = on.ratio_at(found.estimate - half);
-  const auto high = on.ratio_at(found.estimate + half);
-  if (!low || !high || !result.ratio) return;
-  // The test is on means and the ratio on medians; the interval that is shown covers both.
-  result.ci_low = std::min({*low, *high, *result.ratio});
-  result.ci_high = std::max({*low, *high, *result.ratio});
+  comparison result;
+  result.p = two_sided_p(size - margin, total);
+  result.p_of_small_change = two_sided_p(size - std::max(on.margin() / 5, too_fine), total);
+  result.increased = found.estimate > 0;
+  result.within_margin = size + half <= margin;
+  result.within_ticks = size > on.margin() && size <= too_fine;
+  result.rounds_needed = rounds_needed(found, margin);
+  result.ratio = on.ratio_at(found.estimate);
+  result.ci_high = result.ratio ? on.ratio_at(found.estimate + half) : std::nullopt;
+  if (result.ci_high) result.ci_low = on.ratio_at(found.estimate - half).value_or(0);
+  return result;
+}
+
+// A run's rounds. `within_process` is set where they are another tool's single process.
+struct side {
+  std::span<const double> rounds;
+  std::optional<double> within_process;
+};
+
+comparison compare_sides(const side& a, const side& b, tolerance within,
+                         std::span<const double> history) {
+  const scale on(a.rounds, b.rounds, within);
+  difference found{0, {}, {}, std::min(a.rounds.size(), b.rounds.size())};
+  for (const side* each : {&a, &b}) {
+    centre_estimate own = trimmed_mean(on.of(each->rounds));
+    if (each->within_process && on.is_logarithmic()) {
+      own.noise = {*each->within_process, exactly_known};
+      found.fixed = {found.fixed.variance + std::pow(spread_between_processes, 2),
+                     freedom_of_process_spread};
+    } else if (each->rounds.size() < fewest_rounds_to_judge) {
+      return ratio_only(a.rounds, b.rounds);
+    }
+    found.estimate = own.centre - found.estimate;
+    found.sampling = found.sampling + own.noise;
+  }
+  const bool has_history = history.size() >= fewest_runs_of_history && on.admits(history);
+  if (has_history) found.fixed = run_to_run(on.of(history));
+  comparison result = test(found, on);
+  result.assumes_process_spread = !has_history && (a.within_process || b.within_process);
+  return result;
 }
 
 }  // namespace
 
-comparison compare_runs(std::span<const double> a, std::span<const double> b, double margin,
+comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
                         std::span<const double> history) {
-  comparison result = ratio_only(a, b);
-  const std::size_t rounds = std::min(a.size(), b.size());
-  if (rounds < fewest_rounds_to_judge) return result;
-  const scale on(a, b, margin);
-  const std::vector<double> before = on.of(a);
-  const std::vector<double> after = on.of(b);
-  const bool has_history = history.size() >= fewest_runs_of_history && on.admits(history);
-  test(result,
-       {mean(after) - mean(before), variance_of_mean(before) + variance_of_mean(after),
-        has_history ? run_to_run(on.of(history)) : variance_part{}, rounds},
-       on);
-  return result;
+  return compare_sides({a, {}}, {b, {}}, within, history);
+}
+
+comparison compare_results(const result& a, const result& b, tolerance within,
+                           std::span<const double> history) {
+  const std::vector<double> before = round_values(a.rounds);
+  const std::vector<double> after = round_values(b.rounds);
+  return compare_sides({before, variance_within_process(a)}, {after, variance_within_process(b)},
+                       within, history);
 }
 
 comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
-                                double margin) {
-  comparison result = ratio_only(history, rounds);
-  const scale on(history, rounds, margin);
+                                tolerance within) {
+  const scale on(history, rounds, within);
   std::vector<double> before = on.of(history);
   remove_spikes(before);
-  const std::vector<double> after = on.of(rounds);
+  const centre_estimate after = trimmed_mean(on.of(rounds));
   const variance_part level = variance_of_mean(before);
   const variance_part usual{variance(before), level.degrees_of_freedom};
-  const variance_part own = variance_of_mean(after);
   const variance_part noise =
-      own.variance > usual.variance
-          ? own + level
+      after.noise.variance > usual.variance
+          ? after.noise + level
           : variance_part{usual.variance + level.variance, usual.degrees_of_freedom};
-  test(result, {median(after) - mean(before), {}, noise, rounds.size()}, on);
-  return result;
+  return test({after.centre - mean(before), {}, noise, rounds.size()}, on);
 }
 
-comparison compare_paired(std::span<const double> a, std::span<const double> b, double margin) {
-  comparison result = ratio_only(a, b);
-  if (a.size() < fewest_rounds_to_judge) return result;
-  const scale on(a, b, margin);
+comparison compare_paired(std::span<const double> a, std::span<const double> b, tolerance within) {
+  if (a.size() < fewest_rounds_to_judge) return ratio_only(a, b);
+  const scale on(a, b, within);
   std::vector<double> differences = on.of(b);
   std::ranges::transform(differences, on.of(a), differences.begin(), std::minus());
-  test(result, {mean(differences), variance_of_mean(differences), {}, a.size()}, on);
-  return result;
+  const centre_estimate shift = trimmed_mean(differences);
+  return test({shift.centre, shift.noise, {}, a.size()}, on);
 }
 
 comparison compare_within_run(std::span<const round_record> a, std::span<const round_record> b,
-                              double margin) {
+                              tolerance within) {
   const bool paired = std::ranges::equal(a, b, {}, &round_record::round, &round_record::round);
-  return paired ? compare_paired(round_values(a), round_values(b), margin)
-                : compare_runs(round_values(a), round_values(b), margin);
+  return paired ? compare_paired(round_values(a), round_values(b), within)
+                : compare_runs(round_values(a), round_values(b), within);
 }
 
 std::vector<bool> discoveries(std::span<const std::optional<double>> p_values) {

@@ -14,33 +14,49 @@ namespace gpusweep {
 inline constexpr std::size_t fewest_rounds_to_judge = 3;
 inline constexpr std::size_t fewest_runs_of_history = 10;
 
+// The ratio, its interval and the p values all come from one estimate, by trimmed means.
 struct comparison {
-  std::optional<double> ratio;  // of the medians, b over a; none if only a's is zero
+  std::optional<double> ratio;  // b over a; none from zero, or across it
   std::optional<double> ci_low;
   std::optional<double> ci_high;
-  std::optional<double> p;  // against "within the margin"; none with too few rounds
+  std::optional<double> p;                  // against "within the margin"; none with too few rounds
+  std::optional<double> p_of_small_change;  // against "within a fifth of the margin"
+  std::optional<double> rounds_needed;      // to get the interval clear of the margin, if any would
   bool increased = false;
   bool within_margin = false;  // the whole interval is
-  std::optional<double>
-      rounds_needed;  // to get the interval clear of the margin, if any number would
+  bool within_ticks = false;   // the change is beyond the margin, but too fine for the clock
+  bool assumes_process_spread = false;
 };
 
-// Welch's test. `history` is the series' earlier values, oldest first: with enough of them, their
+// What counts as no change.
+struct tolerance {
+  // NOLINTNEXTLINE(google-explicit-constructor): most figures have only a margin
+  tolerance(double share, double tick = 0) : margin(share), resolution(tick) {}
+
+  double margin;
+  double resolution;  // of the clock, in the figures' unit
+};
+
+// Yuen's test. `history` is the series' earlier values, oldest first: with enough of them, their
 // variance from run to run is added.
-comparison compare_runs(std::span<const double> a, std::span<const double> b, double margin,
+comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
                         std::span<const double> history = {});
+
+// Likewise, where either side may also be another tool's single process.
+comparison compare_results(const result& a, const result& b, tolerance within,
+                           std::span<const double> history);
 
 // One run's rounds against a t prediction interval from a steady series' earlier values. A run
 // that is noisier than the history widens it.
 comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
-                                double margin);
+                                tolerance within);
 
 // The same rounds of one run, which cancels whatever a round's cells have in common.
-comparison compare_paired(std::span<const double> a, std::span<const double> b, double margin);
+comparison compare_paired(std::span<const double> a, std::span<const double> b, tolerance within);
 
 // Paired by round where both cells have the same rounds, as measured ones do.
 comparison compare_within_run(std::span<const round_record> a, std::span<const round_record> b,
-                              double margin);
+                              tolerance within);
 
 // Benjamini-Hochberg: which p values are discoveries at a false discovery rate of 5%.
 std::vector<bool> discoveries(std::span<const std::optional<double>> p_values);

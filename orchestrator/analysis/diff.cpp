@@ -6,13 +6,17 @@
 #include <tuple>
 
 #include "analysis/sensor_facts.hpp"
+#include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
+#include "base/units.hpp"
 #include "base/uuid.hpp"
+#include "model/readable.hpp"
 
 namespace gpusweep {
 namespace {
 
-using comparer = std::function<void(diff_row&, const result& a, const result& b)>;
+using comparer =
+    std::function<void(diff_row&, const result& a, const result& b, double resolution)>;
 
 const result* measured_result(const cell_record* cell, const std::string& name) {
   const result* found = cell != nullptr ? cell->find(name) : nullptr;
@@ -29,6 +33,14 @@ void judge_absence(diff_row& row, const cell_record* other) {
   if (is_failure(other->status)) row.outcome = lost ? verdict::broken : verdict::fixed;
 }
 
+std::string modes_of(std::string_view side, const result& measured) {
+  const auto found = modes_in(round_values(measured.rounds));
+  if (!found) return "";
+  return fmt::format("; {}'s rounds have two modes, near {} and {}", side,
+                     readable(found->low, measured.measured.unit),
+                     readable(found->high, measured.measured.unit));
+}
+
 diff_row row_for(const cell_pair& pair, const metric& measured, const comparer& compare) {
   const result* a = measured_result(pair.a, measured.name);
   const result* b = measured_result(pair.b, measured.name);
@@ -40,30 +52,56 @@ diff_row row_for(const cell_pair& pair, const metric& measured, const comparer& 
   if (b != nullptr) row.b = b->total->value;
   if (a == nullptr || b == nullptr) {
     judge_absence(row, a != nullptr ? pair.b : pair.a);
-  } else if (a->measured.unit != b->measured.unit) {
-    row.note = fmt::format("b is in {}", b->measured.unit);
-  } else {
-    compare(row, *a, *b);
+    return row;
   }
+  const std::optional<double> factor = unit_factor(b->measured.unit, a->measured.unit);
+  if (!factor) {
+    row.note = fmt::format("b is {}, in another kind of unit", readable(*row.b, b->measured.unit));
+    row.b.reset();
+    return row;
+  }
+  result converted{a->measured, b->total, transformed(b->rounds, [](const round_record& each) {
+                     return round_record{each.round, each.value, {}};
+                   })};
+  converted.scale(*factor);
+  row.b = converted.total->value;
+  compare(row, *a, converted,
+          std::max(resolution_of(*pair.a, *a), resolution_of(*pair.b, *b) * *factor));
+  row.note += modes_of("a", *a) + modes_of("b", converted);
   return row;
 }
 
-// One for each metric that either side has a figure for.
+bool has_figures(const cell_record* cell) {
+  return cell != nullptr && std::ranges::any_of(cell->results, [](const result& each) {
+           return each.total.has_value();
+         });
+}
+
+// One for each metric that either side has a figure for. A cell that is gone or new as a whole is
+// listed only under the metrics that decide, or else under its first.
 void add_rows(std::vector<diff_row>& rows, const cell_pair& pair, const comparer& compare) {
   std::set<std::string> seen;
+  std::vector<const metric*> metrics;
   for (const cell_record* side : {pair.a, pair.b}) {
     if (side == nullptr) continue;
     for (const result& each : side->results) {
-      if (each.total && seen.insert(each.measured.name).second)
-        rows.push_back(row_for(pair, each.measured, compare));
+      if (each.total && seen.insert(each.measured.name).second) metrics.push_back(&each.measured);
     }
   }
+  if (!metrics.empty() && (!has_figures(pair.a) || !has_figures(pair.b))) {
+    const metric* first = metrics.front();
+    std::erase_if(metrics, std::not_fn(&metric::decides));
+    if (metrics.empty()) metrics = {first};
+  }
+  for (const metric* each : metrics) rows.push_back(row_for(pair, *each, compare));
 }
 
 std::string what_would_settle(const comparison& figures) {
   if (!figures.p)
     return fmt::format("needs at least {} rounds on each side", fewest_rounds_to_judge);
   if (*figures.p <= 0.05) return "could be chance among this many rows; measure it alone";
+  if (figures.assumes_process_spread)
+    return "`import --as-rounds` of three files or more may settle it";
   if (!figures.rounds_needed || *figures.rounds_needed > 1000)
     return "too near the margin for more rounds to settle";
   return fmt::format("about {:.0f} rounds would settle it", *figures.rounds_needed);
@@ -76,22 +114,37 @@ verdict verdict_of_change(const diff_row& row, bool same_target) {
   return worse ? verdict::slower : verdict::faster;
 }
 
+void complete_note(diff_row& row) {
+  if (row.is_small_change) row.note.insert(0, "a real change, but inside the margin");
+  if (row.figures.within_ticks)
+    row.note.insert(0, fmt::format("within {} ticks of the clock", ticks_of_no_change));
+  if (row.figures.assumes_process_spread)
+    row.note += fmt::format("; from one process, so {:.0f}% between processes is allowed for",
+                            100 * spread_between_processes);
+  if (row.note.starts_with("; ")) row.note.erase(0, 2);
+}
+
 void judge_and_sort(std::vector<diff_row>& rows, bool same_target) {
   const auto p_values = transformed(rows, [](const diff_row& row) { return row.figures.p; });
   const std::vector<bool> significant = discoveries(p_values);
+  const std::vector<bool> moved = discoveries(
+      transformed(rows, [](const diff_row& row) { return row.figures.p_of_small_change; }));
   for (std::size_t i = 0; i < rows.size(); ++i) {
     diff_row& row = rows[i];
     if (significant[i]) {
       row.outcome = verdict_of_change(row, same_target);
     } else if (row.figures.within_margin) {
       row.outcome = verdict::equivalent;
-    } else if (row.outcome == verdict::inconclusive && row.note.empty()) {
-      row.note = what_would_settle(row.figures);
+      row.is_small_change = moved[i];
+    } else if (row.outcome == verdict::inconclusive && !row.figures.within_ticks &&
+               (row.figures.p || row.figures.rounds_needed)) {
+      row.note.insert(0, what_would_settle(row.figures));
     }
+    complete_note(row);
   }
   std::ranges::sort(rows, {}, [](const diff_row& row) {
     const double ratio = row.figures.ratio.value_or(0);
-    return std::tuple(row.outcome, !row.measured.decides,
+    return std::tuple(row.outcome, !row.is_small_change, !row.measured.decides,
                       ratio > 0 ? -std::abs(std::log(ratio)) : -HUGE_VAL,
                       std::tie(row.experiment, row.cell, row.measured.name));
   });
@@ -132,20 +185,22 @@ fact_map comparable_facts(const run_record& run, const run_record& other) {
 
 std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                 std::optional<double> margin, const history_source& history) {
-  const bool same_target = a.info.target == b.info.target;
+  const bool same_target = is_same_target(a, b);
   std::vector<diff_row> rows;
   for (const cell_pair& pair : match_cells(a, b)) {
-    add_rows(rows, pair, [&](diff_row& row, const result& before, const result& after) {
-      const experiment_info& experiment = *b.find_experiment(row.experiment);
-      if (a.find_experiment(row.experiment)->method != experiment.method) {
-        row.note = "the plugin's method changed, so the figures don't compare";
-        return;
-      }
-      row.figures = compare_runs(
-          round_values(before.rounds), round_values(after.rounds),
-          margin.value_or(experiment.measure.margin_of(row.measured.name)),
-          history && same_target ? history(pair.b->identity, row.measured) : std::vector<double>());
-    });
+    add_rows(rows, pair,
+             [&](diff_row& row, const result& before, const result& after, double resolution) {
+               const experiment_info& experiment = *b.find_experiment(row.experiment);
+               if (a.find_experiment(row.experiment)->method != experiment.method) {
+                 row.note = "the plugin's method changed, so the figures don't compare";
+                 return;
+               }
+               row.figures = compare_results(
+                   before, after,
+                   {margin.value_or(experiment.measure.margin_of(row.measured.name)), resolution},
+                   history && same_target ? history(pair.b->identity, row.measured)
+                                          : std::vector<double>());
+             });
   }
   judge_and_sort(rows, same_target);
   return rows;
@@ -154,12 +209,16 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
 std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double margin) {
   std::vector<diff_row> rows;
   for (const cell_pair& pair : pairs) {
-    add_rows(rows, pair, [&](diff_row& row, const result& a, const result& b) {
-      row.figures = compare_within_run(a.rounds, b.rounds, margin);
+    add_rows(rows, pair, [&](diff_row& row, const result& a, const result& b, double resolution) {
+      row.figures = compare_within_run(a.rounds, b.rounds, {margin, resolution});
     });
   }
   judge_and_sort(rows, true);
   return rows;
+}
+
+bool is_same_target(const run_record& a, const run_record& b) {
+  return a.info.target == b.info.target && machine_difference(a.environment, b.environment).empty();
 }
 
 bool is_finding(const diff_row& row) {

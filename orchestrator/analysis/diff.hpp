@@ -22,6 +22,7 @@ struct diff_row {
   std::optional<double> b;
   comparison figures;
   verdict outcome = verdict::inconclusive;
+  bool is_small_change = false;  // it is equivalent, but has certainly moved
   std::string note;
 };
 
@@ -42,6 +43,9 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
 
 inline constexpr double margin_within_a_run = 0.02;
 std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double margin);
+
+// By name, and as far as their facts tell, the same machine.
+bool is_same_target(const run_record& a, const run_record& b);
 
 // A broken cell, or a regression in a metric that decides.
 bool is_finding(const diff_row& row);

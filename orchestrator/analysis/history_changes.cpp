@@ -2,7 +2,25 @@
 
 #include <fmt/format.h>
 
+#include "analysis/summary.hpp"
+#include "base/utc.hpp"
+
 namespace gpusweep {
+namespace {
+
+std::string cause_of(const change_point& found, const std::vector<history_point>& points) {
+  if (found.kind == change_kind::drift) return "gradual drift";
+  if (found.kind == change_kind::trend) return "a steady trend";
+  if (found.kind != change_kind::cycle)
+    return known_cause(points[found.index - 1], points[found.index]);
+  const std::chrono::duration<double> span =
+      seconds_of(points.back().run->started_at) - seconds_of(points.front().run->started_at);
+  const double days_apart = span / std::chrono::days(1) / static_cast<double>(points.size() - 1);
+  return fmt::format("a cycle of {:.0f} {}", found.period,
+                     std::abs(days_apart - 1) < 0.05 ? "nights" : "runs");
+}
+
+}  // namespace
 
 std::string known_cause(const history_point& before, const history_point& after) {
   if (before.method != after.method)
@@ -19,7 +37,7 @@ std::string known_cause(const history_point& before, const history_point& after)
   return "";
 }
 
-std::vector<history_change> changes_in(const series_history& history) {
+std::vector<history_change> changes_in(const series_history& history, trends wanted) {
   const std::vector<history_point>& points = history.points;
   std::vector<double> values;
   std::vector<std::size_t> boundaries;
@@ -28,12 +46,9 @@ std::vector<history_change> changes_in(const series_history& history) {
     if (i > 0 && !known_cause(points[i - 1], points[i]).empty()) boundaries.push_back(i);
   }
   std::vector<history_change> changes;
-  for (const change_point& found : find_changes(values, history.margin, boundaries)) {
-    const history_point& first = points[found.index];
-    changes.push_back({found, first.run,
-                       found.kind == change_kind::drift
-                           ? "gradual drift"
-                           : known_cause(points[found.index - 1], first)});
+  for (const change_point& found : find_changes(values, history.margin, boundaries, wanted)) {
+    if (std::abs(found.after - found.before) > ticks_of_no_change * history.resolution)
+      changes.push_back({found, points[found.index].run, cause_of(found, points)});
   }
   return changes;
 }

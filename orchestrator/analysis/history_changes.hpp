@@ -17,7 +17,8 @@ struct history_change {
 // A new power mode, method or device, in words. Empty if there is none.
 std::string known_cause(const history_point& before, const history_point& after);
 
-// A known cause starts a new segment.
-std::vector<history_change> changes_in(const series_history& history);
+// A known cause starts a new segment. A change that is too fine for the clock is left out.
+std::vector<history_change> changes_in(const series_history& history,
+                                       trends wanted = trends::as_one);
 
 }  // namespace gpusweep

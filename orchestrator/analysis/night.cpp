@@ -9,6 +9,12 @@ exit_status night::status() const {
 }
 
 bool night::has_findings() const {
+  for (const run_record& each : undelivered) {
+    if (std::ranges::any_of(
+            each.changes, [](change_verdict verdict) { return is_finding(verdict); },
+            &change_record::verdict))
+      return true;
+  }
   return std::ranges::any_of(runs, [](const judged_run& each) {
     return each.run.has_findings() ||
            std::ranges::any_of(each.run.changes, [](const change_record& change) {
@@ -18,9 +24,10 @@ bool night::has_findings() const {
 }
 
 bool night::has_news() const {
-  return !troubles.empty() || std::ranges::any_of(runs, [](const judged_run& each) {
-    return std::ranges::any_of(each.run.changes, is_news, &change_record::verdict);
-  });
+  return !troubles.empty() || !undelivered.empty() ||
+         std::ranges::any_of(runs, [](const judged_run& each) {
+           return std::ranges::any_of(each.run.changes, is_news, &change_record::verdict);
+         });
 }
 
 }  // namespace gpusweep

@@ -23,7 +23,8 @@ struct night {
   std::string started_at;
   std::vector<trouble> troubles;
   std::vector<judged_run> runs;
-  bool had_bad_input = false;  // among the troubles
+  std::vector<run_record> undelivered;  // earlier runs, with only the news that the team missed
+  bool had_bad_input = false;           // among the troubles
 
   [[nodiscard]] exit_status status() const;
 

@@ -44,7 +44,7 @@ fact_map sensor_facts(const run_record& run) {
 }
 
 bool is_same_reading(const std::string& key, const std::string& a, const std::string& b) {
-  if (a == b || key == "slurm_job") return true;
+  if (a == b || key == "slurm_job" || key.ends_with("_tick_ns")) return true;
   const auto* const found = std::ranges::find(readings, key, &reading::name);
   const auto before = split_quantity(a);
   const auto after = split_quantity(b);

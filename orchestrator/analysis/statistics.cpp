@@ -106,4 +106,33 @@ variance_part variance_of_mean(std::span<const double> values) {
   return {variance(values) / count, std::max(1.0, count - 1)};
 }
 
+centre_estimate trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t cut = values.size() < 5 ? 0 : std::max<std::size_t>(1, values.size() / 10);
+  const std::span<const double> middle = std::span(values).subspan(cut, values.size() - 2 * cut);
+  const std::vector<double> winsorised = transformed(
+      values, [&](double value) { return std::clamp(value, middle.front(), middle.back()); });
+  const auto kept = static_cast<double>(middle.size());
+  const double freedom = std::max(1.0, kept - 1);
+  return {
+      mean(middle),
+      {variance(winsorised) * static_cast<double>(values.size() - 1) / (kept * freedom), freedom}};
+}
+
+std::optional<modes> modes_in(std::vector<double> values) {
+  std::ranges::sort(values);
+  const std::size_t count = values.size();
+  const std::size_t least = std::max<std::size_t>(3, count / 5);
+  const std::size_t strays = count / 50;  // at each end of each cluster
+  for (std::size_t split = least; split + least <= count; ++split) {
+    const double low_end = values[split - 1 - strays];
+    const double high_start = values[split + strays];
+    const double widths = (low_end - values[strays]) + (values[count - 1 - strays] - high_start);
+    const modes found{values[split / 2], values[(split + count) / 2]};
+    if (high_start - low_end > 2 * widths && found.low > 0 && found.high > 1.15 * found.low)
+      return found;
+  }
+  return std::nullopt;
+}
+
 }  // namespace gpusweep

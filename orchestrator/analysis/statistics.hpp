@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,23 @@ struct variance_part {
 };
 variance_part operator+(const variance_part& a, const variance_part& b);
 variance_part variance_of_mean(std::span<const double> values);
+
+// The mean without a tenth of the values at each end, and its variance by Yuen's method. From five
+// values on at least one goes from each end, so that a stray round can't move it. Trimming a fifth
+// would miss 7% of the round trip's 15% slowdowns.
+struct centre_estimate {
+  double centre = 0;
+  variance_part noise;
+};
+centre_estimate trimmed_mean(std::vector<double> values);
+
+struct modes {
+  double low;
+  double high;
+};
+
+// Two clusters of a fifth of the values or more, 15% apart, with a gap wider than both together.
+std::optional<modes> modes_in(std::vector<double> values);
 
 // Student's t: the half-width of a 95% interval, in standard errors.
 double t_critical(double degrees_of_freedom);

@@ -8,6 +8,8 @@
 namespace gpusweep {
 namespace {
 
+constexpr double normal_quantile = 1.96;
+
 // The most values that can be cut from each end so that the rest still span the median with 95%
 // confidence. Negative below six values, where even the whole range doesn't.
 int values_to_cut(std::size_t count) {
@@ -64,6 +66,43 @@ summary summarise(std::span<const round_record> rounds) {
   if (values.size() > 1) std::tie(total.ci_low, total.ci_high) = median_interval(values);
   if (samples.size() >= fewest_samples_for_p99) total.p99 = quantile(std::move(samples), 0.99);
   return total;
+}
+
+void allow_for_other_processes(summary& total, double deviation) {
+  if (total.value <= 0) return;
+  const double own = deviation / total.value / std::sqrt(static_cast<double>(total.samples));
+  const double half = normal_quantile * std::hypot(std::min(own, 10.0), spread_between_processes);
+  total.ci_low = total.value * std::exp(-half);
+  total.ci_high = total.value * std::exp(half);
+}
+
+std::optional<double> variance_within_process(const result& measured) {
+  const auto& total = measured.total;
+  if (!total || total->rounds != 1 || total->value <= 0 || total->ci_high.value_or(0) <= 0)
+    return std::nullopt;
+  const double whole = std::log(*total->ci_high / total->value) / normal_quantile;
+  return std::max(0.0, whole * whole - spread_between_processes * spread_between_processes);
+}
+
+void set_resolution(summary& total, double tick) {
+  total.resolution = tick;
+  if (!total.ci_low || !total.ci_high) return;
+  total.ci_low =
+      std::min(*total.ci_low, std::max(total.value - tick / 2, std::min(total.value, 0.0)));
+  total.ci_high = std::max(*total.ci_high, total.value + tick / 2);
+}
+
+double resolution_of(const cell_record& cell, const result& measured) {
+  // Another tool's time may be a mean over many calls.
+  if (!measured.total || cell.identity.plugin.empty()) return 0;
+  if (measured.measured.unit == "us") return measured.total->resolution.value_or(finest_tick_us);
+  if (measured.measured.better != direction::higher || measured.measured.unit == "count") return 0;
+  // A rate is taken to be as coarse as the cell's main time.
+  for (const result& time : cell.results) {
+    if (time.measured.decides && time.measured.unit == "us" && time.total && time.total->value > 0)
+      return std::abs(measured.total->value) * resolution_of(cell, time) / time.total->value;
+  }
+  return 0;
 }
 
 }  // namespace gpusweep

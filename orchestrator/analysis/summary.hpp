@@ -16,4 +16,26 @@ std::vector<double> all_samples(std::span<const round_record> rounds);
 // The median of the round medians, its 95% interval over rounds, and the p99 of all samples.
 summary summarise(std::span<const round_record> rounds);
 
+// Processes of identical code differ by up to this standard deviation, as a share.
+inline constexpr double spread_between_processes = 0.08;
+
+// For another tool's single process, whose samples make its figure look more exact than it is.
+// Gives the summary an interval from their `deviation` and count, and the spread between processes.
+void allow_for_other_processes(summary& total, double deviation);
+
+// For such a result, the variance of the logarithm that its own samples leave.
+std::optional<double> variance_within_process(const result& measured);
+
+// No clock of ours ticks faster than a recent GPU's, or can be read much more often.
+inline constexpr double finest_tick_us = 0.032;
+
+// A change of no more than this many ticks is no finding.
+inline constexpr double ticks_of_no_change = 3;
+
+// Records the tick of the result's clock, and widens its interval to at least that.
+void set_resolution(summary& total, double tick);
+
+// What one tick of its clock is worth in the result's unit. 0 if no clock is known to bound it.
+double resolution_of(const cell_record& cell, const result& measured);
+
 }  // namespace gpusweep

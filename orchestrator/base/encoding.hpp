@@ -14,7 +14,7 @@ class text_reader {
  public:
   static constexpr std::size_t piece_bytes = std::size_t{1} << 16U;
 
-  // The stream must be able to seek.
+  // The stream must be able to seek. It is read from its start, and others may read it meanwhile.
   text_reader(std::istream& bytes, std::string file);
 
   // Empty at the end. A piece ends between two characters.

@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <fstream>
 #include <sstream>
+#include <tuple>
 
+#include "base/descriptor_buffer.hpp"
 #include "base/error.hpp"
+#include "base/interrupt.hpp"
 #include "base/uuid.hpp"
 
 namespace gpusweep {
@@ -20,7 +24,43 @@ namespace fs = std::filesystem;
   throw environment_error(fmt::format("can't {} {}: {}", action, file.string(), cause.message()));
 }
 
+// SQLite's logs hold what the database itself doesn't have yet.
+void refuse_database(const fs::path& file) {
+  const std::string name = file.string();
+  for (const std::string_view log : {"", "-wal", "-shm", "-journal"}) {
+    if (name.ends_with(log) && is_sqlite_file(name.substr(0, name.size() - log.size())))
+      throw input_error(name + " is a database, and won't be overwritten; choose another name");
+  }
+}
+
+// Gives the errno of a failure, or 0. It closes the descriptor.
+int fill(int descriptor, const std::function<void(std::ostream&)>& write) {
+  descriptor_buffer buffer(descriptor);
+  std::ostream out(&buffer);
+  try {
+    write(out);
+  } catch (const std::exception&) {
+    close(descriptor);
+    throw;
+  }
+  out.flush();
+  return close(descriptor) != 0 && buffer.error() == 0 ? errno : buffer.error();
+}
+
 }  // namespace
+
+bool is_sqlite_file(const fs::path& path) {
+  std::string start(16, '\0');
+  if (std::error_code missing; fs::is_regular_file(path, missing))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start.starts_with("SQLite format 3");
+}
+
+void make_folder_for(const fs::path& file) {
+  std::error_code error;
+  fs::create_directories(fs::absolute(file).parent_path(), error);
+  if (error) fail("make the folder of", file, error);
+}
 
 std::string read_whole(const fs::path& file) {
   const std::ifstream in(file, std::ios::binary);
@@ -31,28 +71,33 @@ std::string read_whole(const fs::path& file) {
 }
 
 void write_whole(const fs::path& file, const std::function<void(std::ostream&)>& write) {
-  // A device, such as /dev/stdout, must not be replaced.
-  std::error_code ignored;
-  const bool in_place = fs::is_other(file, ignored) || fs::is_symlink(file, ignored);
-  const fs::path partial =
-      in_place ? file : fs::path(fmt::format("{}.{}", file.string(), getpid()));
-  try {
-    std::ofstream out(partial, std::ios::binary);
-    if (out) write(out);
-    if (!out.flush()) fail("write", file, {errno, std::generic_category()});
-    std::error_code error;
-    if (!in_place) fs::rename(partial, file, error);
-    if (error) fail("write", file, error);
-  } catch (const std::exception&) {
-    if (!in_place) fs::remove(partial, ignored);
-    throw;
+  refuse_database(file);
+  make_folder_for(file);
+  const auto require = [&](int error) {
+    if (error != 0) fail("write", file, {error, std::generic_category()});
+  };
+  constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
+  struct stat before{};
+  const bool exists = lstat(file.c_str(), &before) == 0;
+  if (exists && !S_ISREG(before.st_mode)) {
+    // A device or a link, such as /dev/stdout, must not be replaced.
+    const int descriptor = open(file.c_str(), flags, 0666);
+    require(descriptor < 0 ? errno : fill(descriptor, write));
+    return;
   }
+  if (exists && access(file.c_str(), W_OK) != 0) require(errno);
+  const partial_file partial(fmt::format("{}.{}", file.string(), getpid()));
+  const int descriptor = open(partial.name(), flags, exists ? 0600 : 0666);
+  require(descriptor < 0 ? errno : fill(descriptor, write));
+  if (exists) {
+    // Only root may give a file away, and some file systems have no modes.
+    std::ignore = chown(partial.name(), before.st_uid, before.st_gid);
+    std::ignore = chmod(partial.name(), before.st_mode & 07777U);
+  }
+  if (rename(partial.name(), file.c_str()) != 0) require(errno);
 }
 
 void write_whole(const fs::path& file, std::string_view bytes) {
-  std::error_code error;
-  fs::create_directories(fs::absolute(file).parent_path(), error);
-  if (error) fail("write", file, error);
   write_whole(file, [&](std::ostream& out) { out << bytes; });
 }
 

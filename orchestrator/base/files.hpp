@@ -12,11 +12,15 @@ namespace gpusweep {
 
 std::string read_whole(const std::filesystem::path& file);
 
-// A reader sees the old file or the new one, never a part.
+bool is_sqlite_file(const std::filesystem::path& path);
+void make_folder_for(const std::filesystem::path& file);
+
+// Every file that a command writes goes through this. It makes the folder, keeps the mode of a file
+// that is there, and throws input_error rather than replace a database. A reader sees the old file
+// or the new one, never a part.
 void write_whole(const std::filesystem::path& file,
                  const std::function<void(std::ostream&)>& write);
 
-// Likewise, and makes the file's directory.
 void write_whole(const std::filesystem::path& file, std::string_view bytes);
 
 // Removed, with all that it holds, when this is destroyed.

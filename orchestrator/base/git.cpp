@@ -1,6 +1,7 @@
 #include "base/git.hpp"
 
 #include <fmt/format.h>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/program.hpp"
@@ -9,19 +10,25 @@
 namespace gpusweep {
 
 std::optional<git_state> read_git_state(const std::vector<std::filesystem::path>& files) {
-  const std::string directory = std::filesystem::absolute(files.at(0)).parent_path().string();
-  const auto git = [&](std::vector<std::string> command) {
+  const auto git = [](const std::filesystem::path& directory, std::vector<std::string> command) {
     command.insert(command.begin(),
                    {"git", "--no-optional-locks", "--literal-pathspecs", "-C", directory});
     return output_of(command, std::chrono::seconds(30));
   };
-  const auto commit = git({"rev-parse", "--verify", "HEAD"});
+  const std::filesystem::path home = std::filesystem::absolute(files.at(0)).parent_path();
+  const auto commit = git(home, {"rev-parse", "--verify", "HEAD"});
   if (!commit) return std::nullopt;
-
-  std::vector<std::string> list_files{"ls-files", "--error-unmatch", "--"};
-  for (const auto& file : files) list_files.push_back(std::filesystem::absolute(file).string());
-  const bool unchanged = git({"status", "--porcelain", "--untracked-files=no"}) == "";
-  return git_state{std::string(trim(*commit)), !unchanged || !git(list_files)};
+  git_state state{std::string(trim(*commit)),
+                  git(home, {"status", "--porcelain", "--untracked-files=no"}) != ""};
+  // Each is asked for in its own folder, which may be in a submodule.
+  std::map<std::filesystem::path, std::vector<std::string>> by_folder;
+  for (const auto& file : files)
+    by_folder[std::filesystem::absolute(file).parent_path()].push_back(file.filename());
+  for (auto& [folder, names] : by_folder) {
+    names.insert(names.begin(), {"ls-files", "--error-unmatch", "--"});
+    state.dirty = state.dirty || !git(folder, names);
+  }
+  return state;
 }
 
 void pull(const std::filesystem::path& directory, const std::function<void()>& check) {

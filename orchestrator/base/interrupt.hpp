@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 // Ctrl-C, SIGTERM and SIGHUP.
 
 namespace gpusweep {
@@ -9,12 +11,27 @@ namespace gpusweep {
 void exit_on_interrupt();
 
 // The first signal only makes waits throw interrupted_error, so that a run can be closed properly.
-// A second one exits at once.
+// A second one exits at once. From here on, an output that was closed no longer ends the process.
 void defer_interrupts();
 
 // Becomes readable, and stays so, at the first deferred signal. -1 before defer_interrupts().
 int interrupt_descriptor();
 
 void throw_if_interrupted();
+
+// The name of a file that is being written. What has that name is removed when this is destroyed,
+// or when a signal ends the process.
+class partial_file {
+ public:
+  explicit partial_file(std::string name);
+  ~partial_file();
+  partial_file(const partial_file&) = delete;
+  partial_file& operator=(const partial_file&) = delete;
+
+  [[nodiscard]] const char* name() const { return name_.c_str(); }
+
+ private:
+  std::string name_;
+};
 
 }  // namespace gpusweep

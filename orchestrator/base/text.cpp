@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "base/unicode.hpp"
+
 namespace gpusweep {
 namespace {
 
@@ -90,7 +92,9 @@ void append_json_string(std::string& to, std::string_view text) {
   if (std::ranges::all_of(text, plain)) {
     (to += '"').append(text) += '"';
   } else {
-    to += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    // What could drive a terminal is escaped, and so is all beside it.
+    const bool as_ascii = printable(text, "\n\r\t") != text;
+    to += nlohmann::json(text).dump(-1, ' ', as_ascii, nlohmann::json::error_handler_t::replace);
   }
 }
 

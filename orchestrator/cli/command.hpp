@@ -83,6 +83,7 @@ command sql_command();
 command import_command();
 command export_command();
 command prune_command();
+command remove_command();
 command nightly_command();
 command schedule_command();
 command targets_command();

@@ -1,5 +1,6 @@
 #include "cli/experiment_options.hpp"
 
+#include "experiment/grouped_numbers.hpp"
 #include "experiment/selection.hpp"
 
 namespace gpusweep {
@@ -45,11 +46,19 @@ std::vector<experiment> named_experiments(workspace& here, const arguments& give
     throw input_error(
         "name an experiment file or directory, or list `experiments` in gpusweep.yaml");
   }
-  return load_experiments(paths, here.plugins());
+  std::vector<experiment> experiments = load_experiments(paths, here.plugins());
+  for (const experiment& each : experiments) {
+    for (const std::string& warning : each.warnings) inform("warning: " + warning);
+  }
+  return experiments;
 }
 
 std::vector<experiment> chosen_experiments(workspace& here, const arguments& given) {
   std::vector<experiment> experiments = named_experiments(here, given);
+  for (const std::string& assignment : given.all("--set")) {
+    for (const std::string& warning : warn_of_grouped_numbers(assignment))
+      inform("warning: " + warning);
+  }
   apply_set(experiments, given.all("--set"));
   apply_only(experiments, given.all("--only"));
   return experiments;

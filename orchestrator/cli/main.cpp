@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+#include <unistd.h>
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "base/descriptor_buffer.hpp"
 #include "base/interrupt.hpp"
 #include "cli/commands/completion.hpp"
 #include "version.hpp"
@@ -18,14 +20,17 @@ const std::vector<option>& common_options() {
 }
 
 std::vector<command> all_commands() {
-  return {
-      init_command(),     plan_command(),     run_command(),
-      runs_command(),     show_command(),     diff_command(),
-      compare_command(),  history_command(),  explain_command(),
-      timeline_command(), report_command(),   sql_command(),
-      import_command(),   export_command(),   prune_command(),
-      nightly_command(),  schedule_command(), targets_command(),
-      deploy_command(),   plugins_command(),  completion_command(all_commands, common_options())};
+  return {init_command(),    plan_command(),
+          run_command(),     runs_command(),
+          show_command(),    diff_command(),
+          compare_command(), history_command(),
+          explain_command(), timeline_command(),
+          report_command(),  sql_command(),
+          import_command(),  export_command(),
+          prune_command(),   remove_command(),
+          nightly_command(), schedule_command(),
+          targets_command(), deploy_command(),
+          plugins_command(), completion_command(all_commands, common_options())};
 }
 
 void declare(CLI::App& app, const option& spec, arguments& into) {
@@ -93,13 +98,19 @@ exit_status dispatch(int argc, char** argv) {
   static_cast<void>(given.style());  // refuses an unknown format before any work is done
   workspace here(given.one("--db"));
   const std::string& chosen = app.get_subcommands().front()->get_name();
-  const exit_status status = std::ranges::find(commands, chosen, &command::name)->run(here, given);
-  if (!std::cout.flush()) throw environment_error("can't write to standard output");
-  return status;
+  return std::ranges::find(commands, chosen, &command::name)->run(here, given);
+}
+
+// A reader that has left wants no more, which is no fault of a job that is done.
+void finish_output(const descriptor_buffer& output) {
+  std::cout.flush();
+  if (output.error() == 0 || output.error() == EPIPE) return;
+  throw environment_error("can't write to standard output: " +
+                          std::generic_category().message(output.error()));
 }
 
 int fail(const std::exception& error, exit_status status) {
-  std::cerr << "gpusweep: " << error.what() << '\n';
+  inform(std::string("gpusweep: ") + error.what());
   return static_cast<int>(status);
 }
 
@@ -111,7 +122,12 @@ int main(int argc, char** argv) {
   exit_on_interrupt();
   std::ios::sync_with_stdio(false);
   try {
-    return static_cast<int>(dispatch(argc, argv));
+    // It is never destroyed, since the standard library flushes it as the program ends.
+    static auto* const output = new descriptor_buffer(STDOUT_FILENO);
+    std::cout.rdbuf(output);
+    const exit_status status = dispatch(argc, argv);
+    finish_output(*output);
+    return static_cast<int>(status);
   } catch (const interrupted_error& error) {
     return fail(error, exit_status::interrupted);
   } catch (const input_error& error) {

@@ -1,6 +1,7 @@
 #include "engine/active_run.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
 #include "analysis/claims.hpp"
 #include "analysis/sensor_facts.hpp"
@@ -152,6 +153,7 @@ void active_run::complete() {
     }
   }
   fact_map facts = sensor_facts(stored);
+  if (highest_power_w_) facts["power_w"] = fmt::format("{:.5g}", *highest_power_w_);
   if (!hazards_.empty()) facts["spoilers"] = hazards_;
   store_->with([&](connection& /*turn*/) { writer_->complete(claims, facts); });
   complete_ = true;
@@ -184,6 +186,7 @@ void active_run::on_device(const fact_map& facts) {
         fmt::format("the run began on {}, but the target is now {}", run_.info.hardware, hardware));
   }
   run_.info.hardware = hardware;
+  is_jetson_ = facts.contains("l4t") || facts.contains("board");
   if (const auto mode = facts.find("power_mode"); mode != facts.end()) {
     require_power_mode(mode->second);
     run_.info.power_mode = mode->second;
@@ -201,7 +204,10 @@ cell_request active_run::request_for(std::size_t index, int round) const {
 void active_run::take_round(target_connection& connected, std::size_t index) {
   run_cell& next = cells_[index];
   const int round = next.rounds_done + 1;
-  const round_outcome outcome = connected.measure(request_for(index, round));
+  round_outcome outcome = connected.measure(request_for(index, round));
+  // NVML gives the mean of the last second, and a board's sensor is read once the cell has ended.
+  // So a reading of power describes the run, and never one cell.
+  highest_power_w_ = std::max(highest_power_w_, std::exchange(outcome.sensors.power_w, {}));
   require_power_mode(outcome.sensors.power_mode);
   const int expected = next.rounds - round;
   if (outcome.status == cell_status::ok) next.rounds_done = round;
@@ -246,7 +252,7 @@ void active_run::take_pass(target_connection& connected, std::size_t index, cons
       fmt::format("warning: no {}{}: ", which.gives, gives_up ? " from here on" : "");
   // A pass that nobody asked for gives only its first cause.
   if (warnings_.insert(which.by_default ? lack : lack + outcome.detail).second)
-    say(lack + outcome.detail);
+    say(lack + outcome.detail + (is_jetson_ ? ". On a Jetson, CUPTI works only for root" : ""));
 }
 
 }  // namespace gpusweep

@@ -64,6 +64,8 @@ class active_run {
   std::string hazards_;
   std::set<std::string> warnings_;
   std::set<const pass*> failed_passes_;
+  std::optional<double> highest_power_w_;
+  bool is_jetson_ = false;
   bool complete_ = false;
 };
 

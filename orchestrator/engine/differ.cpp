@@ -56,7 +56,8 @@ void differ::two_values(const std::string& name, const std::string& a, const std
 std::vector<run_record> differ::runs_named(const std::string& name) {
   std::error_code missing;
   if (is_digits(name) || !std::filesystem::exists(name, missing) ||
-      std::filesystem::is_directory(name, missing)) {
+      (std::filesystem::is_directory(name, missing) && name.find('/') == std::string::npos)) {
+    // A label may be a folder's name too, so a folder is written with a slash.
     if (name.ends_with(".json") || name.ends_with(".csv") || name.ends_with(".db"))
       throw input_error(name + ": there is no such file");
     if (!db_) db_.emplace(open_existing(here_->database_path()));
@@ -78,14 +79,15 @@ std::vector<run_record> differ::runs_named(const std::string& name) {
       *known = std::move(run);
     }
   };
-  import_file(name, settings);
+  for (const std::filesystem::path& file : files_to_import(name, settings))
+    import_file(file, settings);
   return newest;
 }
 
 void differ::add_section(const run_record& a, const run_record& b) {
   std::optional<recent_history> earlier;
   history_source history;
-  if (db_ && a.info.target == b.info.target) {
+  if (db_ && is_same_target(a, b)) {
     earlier.emplace(*db_, a.info.started_at > b.info.started_at ? a.info : b.info);
     history = [&](const cell_identity& cell, const metric& measured) {
       return earlier->values(cell, measured);
@@ -94,8 +96,8 @@ void differ::add_section(const run_record& a, const run_record& b) {
   sections_.push_back({b.info.target, describe_run(a.info), describe_run(b.info),
                        environment_changes(a, b), diff_runs(a, b, margin_, history)});
   // One device being slower than another, or failing where it doesn't, is no finding.
-  found_ = found_ || (a.info.target == b.info.target &&
-                      std::ranges::any_of(sections_.back().rows, is_finding));
+  found_ =
+      found_ || (is_same_target(a, b) && std::ranges::any_of(sections_.back().rows, is_finding));
 }
 
 }  // namespace gpusweep

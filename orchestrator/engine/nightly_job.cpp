@@ -1,7 +1,7 @@
 #include "engine/nightly_job.hpp"
 
 #include <fmt/format.h>
-#include <iostream>
+
 #include <sstream>
 
 #include "base/files.hpp"
@@ -11,6 +11,8 @@
 #include "engine/report_page.hpp"
 #include "report/junit.hpp"
 #include "report/night_report.hpp"
+#include "store/deliveries.hpp"
+#include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
@@ -27,11 +29,14 @@ class nightly_job {
   night run() {
     // With a broken gpusweep.yaml no later night could pull the fix, or tell anybody.
     if (asked_->pull || settings().pull) attempt([&] { pull(home_, [&] { here_->reload(); }); });
+    attempt([&] { recall_undelivered(); });
     attempt([&] { measure(); });
     attempt([&] { write_page(); });
     attempt([&] { write_whole(reports() / "nightly.xml", junit_xml(tonight_)); });
-    attempt([&] { write_whole(reports() / "nightly.md", summary()); });
-    if (tonight_.has_news() && !settings().on_regression.empty()) attempt([&] { tell_the_team(); });
+    bool is_delivered = attempt([&] { write_whole(reports() / "nightly.md", summary()); });
+    if (tonight_.has_news() && !settings().on_regression.empty())
+      is_delivered = attempt([&] { tell_the_team(); });
+    if (is_delivered) attempt([&] { note_delivery(); });
     return tonight_;
   }
 
@@ -49,16 +54,35 @@ class nightly_job {
     return text.str();
   }
 
-  void attempt(const std::function<void()>& step) {
+  // Gives whether the step succeeded.
+  bool attempt(const std::function<void()>& step) {
     try {
       step();
+      return true;
     } catch (const interrupted_error&) {
       throw;
     } catch (const std::exception& error) {
       if (dynamic_cast<const input_error*>(&error) != nullptr) tonight_.had_bad_input = true;
       inform(fmt::format("gpusweep: {}", error.what()));
       tonight_.troubles.push_back({"", error.what()});
+      return false;
     }
+  }
+
+  void recall_undelivered() {
+    if (!fs::exists(here_->database_path())) return;
+    connection db = open_existing(here_->database_path());
+    for (const std::int64_t id : undelivered_runs(db)) {
+      run_record& run = tonight_.undelivered.emplace_back(load_run(db, id, run_detail::summaries));
+      std::erase_if(run.changes, [](const change_record& each) { return !is_news(each.verdict); });
+    }
+  }
+
+  void note_delivery() const {
+    if (!tonight_.has_news() || !fs::exists(here_->database_path())) return;
+    connection db = open_existing(here_->database_path());
+    for (const run_record& each : tonight_.undelivered) mark_delivered(db, each.info.id);
+    for (const judged_run& each : tonight_.runs) mark_delivered(db, each.run.info.id);
   }
 
   void measure() {
@@ -74,8 +98,8 @@ class nightly_job {
   }
 
   void write_page() const {
-    if (!has_report_page()) {
-      inform("no report.html, since this gpusweep was built without npm");
+    if (const std::string cause = why_no_report_page(); !cause.empty()) {
+      inform("no report.html: " + cause);
       return;
     }
     if (!fs::exists(here_->database_path())) return;
@@ -97,7 +121,7 @@ class nightly_job {
                     std::chrono::minutes(10), "",
                     {{"GPUSWEEP_STATUS", std::to_string(static_cast<int>(tonight_.status()))},
                      {"GPUSWEEP_REPORTS", reports()}});
-    std::cerr << told.output;
+    if (!told.output.empty()) inform(trim(told.output));
     if (!told.failure.empty()) throw environment_error("`on_regression` " + told.failure);
   }
 
@@ -111,6 +135,7 @@ class nightly_job {
 
 night run_nightly_job(workspace& here, const nightly_request& asked) {
   const std::string database = here.database_path().string();
+  make_folder_for(database);
   const file_lock lock(database + ".nightly.lock");
   if (!lock.is_held())
     throw environment_error("another `gpusweep nightly` is running on " + database);

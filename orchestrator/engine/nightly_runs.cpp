@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/change_detector.hpp"
+#include "store/deliveries.hpp"
 #include "store/past_reader.hpp"
 #include "store/run_reader.hpp"
 
@@ -88,7 +89,13 @@ class nightly_runs {
     for (watched_run& each : watched_) {
       judged_run judged{each.run, {}};
       judged.run.changes = each.detector.conclude(each.repeat ? &*each.repeat : nullptr);
-      store_.with([&](connection& db) { add_changes(db, each.run.info.id, judged.run.changes); });
+      store_.with([&](connection& db) {
+        db.write([&] {
+          add_changes(db, each.run.info.id, judged.run.changes);
+          if (std::ranges::any_of(judged.run.changes, is_news, &change_record::verdict))
+            owe_findings_of(db, each.run.info.id);
+        });
+      });
       if (!judged.run.changes.empty()) {
         const run_record* before = each.reader.previous(judged.run.changes.front().experiment);
         if (before != nullptr) judged.environment = environment_changes(*before, each.run);

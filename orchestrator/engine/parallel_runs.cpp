@@ -70,8 +70,12 @@ run_outcome parallel_runs::attempt(active_run& one, const installation& programs
 run_info new_run(const std::vector<experiment>& experiments) {
   run_info run;
   run.seed = std::random_device()();
-  const auto files =
-      transformed(experiments, [](auto& each) { return std::filesystem::path(each.info.path); });
+  std::vector<std::filesystem::path> files;
+  for (const experiment& each : experiments) {
+    const std::filesystem::path yaml = each.info.path;
+    files.push_back(yaml);
+    for (const kernel_file& file : each.info.files) files.push_back(yaml.parent_path() / file.path);
+  }
   if (const auto git = read_git_state(files)) {
     run.git_commit = git->commit;
     run.git_dirty = git->dirty;

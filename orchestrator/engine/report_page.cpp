@@ -1,5 +1,7 @@
 #include "engine/report_page.hpp"
 
+#include <set>
+
 #include "base/files.hpp"
 #include "base/utc.hpp"
 #include "engine/workspace.hpp"
@@ -24,8 +26,7 @@ class page_builder {
         reader_(db),
         alerts_(std::move(alerts)) {}
 
-  void add_target(const std::string& target, std::vector<run_info> runs) {
-    std::erase_if(runs, [&](const run_info& each) { return each.target != target; });
+  void add_target(const std::string& target, const std::vector<run_info>& runs) {
     if (const auto silence = silence_of(runs, utc_now())) alerts_.push_back(*silence);
     series_.clear();
     for (series_info& each : list_series(*db_, target)) {
@@ -48,32 +49,50 @@ class page_builder {
   }
 
  private:
-  void add_run(const run_record& run, const std::vector<newest_run>& experiments) {
-    const explanation found = explain(run, manifest_of_);
+  using rows_by_experiment = std::map<std::string, std::vector<diff_row>>;
+
+  void add_run(run_record run, const std::vector<newest_run>& experiments) {
     const std::string since = days_before(run.info.started_at, scope_->nights);
-    std::map<std::optional<std::int64_t>, std::vector<diff_row>> diffs;
+    std::map<std::optional<std::int64_t>, rows_by_experiment> diffs;
     for (const newest_run& each : experiments) {
       if (each.previous && !diffs.contains(each.previous))
         diffs[each.previous] = diff_since(*each.previous, run);
-      std::ranges::move(alerts_in(run, each.experiment, diffs[each.previous]),
-                        std::back_inserter(alerts_));
-      const experiment_info& experiment = *run.find_experiment(each.experiment);
-      data_.add(run, experiment, manifest_of_(experiment), found,
+    }
+    std::map<std::string, run_record> parts;
+    for (run_record& part : split_by_experiment(std::move(run))) {
+      const std::string name = part.experiments.front().name;
+      parts[name] = std::move(part);
+    }
+    for (const newest_run& each : experiments) {
+      const run_record& part = parts.at(each.experiment);
+      for (alert& found : alerts_in(part, each.experiment, diffs[each.previous][each.experiment]))
+        add_alert(std::move(found), true);
+      const experiment_info& experiment = part.experiments.front();
+      data_.add(part, experiment, manifest_of_(experiment), explain(part, manifest_of_),
                 [&](const cell_identity& cell, const metric& measured) {
                   return past_of(cell, measured, since);
                 });
     }
   }
 
-  // Another power mode or device is a change, but no regression.
-  std::vector<diff_row> diff_since(std::int64_t id, const run_record& run) {
+  void add_alert(alert found, bool even_if_known) {
+    const bool is_new =
+        alerted_.insert({found.target, found.experiment, found.cell, found.metric}).second;
+    if (is_new || even_if_known) alerts_.push_back(std::move(found));
+  }
+
+  // Another power mode, device or machine is a change, but no regression.
+  rows_by_experiment diff_since(std::int64_t id, const run_record& run) {
     const run_record previous = load_run(*db_, id, run_detail::rounds);
     if (!known_cause({&previous.info, 1, 0, {}}, {&run.info, 1, 0, {}}).empty()) return {};
     const recent_history history(*db_, previous.info);
-    return diff_runs(previous, run, std::nullopt,
-                     [&](const cell_identity& cell, const metric& measured) {
-                       return history.values(cell, measured);
-                     });
+    const auto earlier = [&](const cell_identity& cell, const metric& measured) {
+      return history.values(cell, measured);
+    };
+    rows_by_experiment rows;
+    for (const diff_row& row : diff_runs(previous, run, std::nullopt, earlier))
+      rows[row.experiment].push_back(row);
+    return rows;
   }
 
   // Changes are found in the whole history, so that they are those of `gpusweep history`.
@@ -82,13 +101,7 @@ class page_builder {
     series_history history =
         reader_.read(series_.at({cell.experiment, cell.plugin, cell.key, measured.name}));
     std::vector<history_change> changes = changes_in(history);
-    if (const auto worse = recent_regression(history, changes)) {
-      const auto is_same = [&](const alert& each) {
-        return std::tie(each.target, each.experiment, each.cell, each.metric) ==
-               std::tie(worse->target, worse->experiment, worse->cell, worse->metric);
-      };
-      if (std::ranges::none_of(alerts_, is_same)) alerts_.push_back(*worse);
-    }
+    if (const auto worse = recent_regression(history, changes)) add_alert(*worse, false);
     std::erase_if(history.points,
                   [&](const history_point& each) { return each.run->started_at <= since; });
     std::erase_if(changes,
@@ -101,14 +114,18 @@ class page_builder {
   const page_scope* scope_;
   history_reader reader_;
   std::vector<alert> alerts_;
+  std::set<std::array<std::string, 4>> alerted_;
   std::map<std::array<std::string, 4>, series_info> series_;  // of the current target
   page_data data_;
 };
 
 }  // namespace
 
-bool has_report_page() {
-  return std::filesystem::exists(page_file());
+std::string why_no_report_page() {
+  if (std::filesystem::exists(page_file())) return "";
+  return "this gpusweep was built without the report's page, which needs npm and Node.js 18 or "
+         "later; "
+         "install those (`micromamba install -c conda-forge nodejs`), and build it again";
 }
 
 std::string report_page(connection& db, const manifest_source& manifest_of, const page_scope& scope,
@@ -116,8 +133,9 @@ std::string report_page(connection& db, const manifest_source& manifest_of, cons
   std::string page;
   db.read([&] {
     page_builder builder(db, manifest_of, scope, std::move(alerts));
-    const std::vector<run_info> runs = list_runs(db);
-    for (const std::string& target : list_targets(db)) {
+    std::map<std::string, std::vector<run_info>> by_target;
+    for (const run_info& each : list_runs(db)) by_target[each.target].push_back(each);
+    for (const auto& [target, runs] : by_target) {
       if (scope.targets.empty() || std::ranges::count(scope.targets, target) > 0)
         builder.add_target(target, runs);
     }

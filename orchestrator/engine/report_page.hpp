@@ -15,8 +15,8 @@ struct page_scope {
   std::vector<std::string> experiments;
 };
 
-// A build without npm has no page.
-bool has_report_page();
+// Empty if this build has the page.
+std::string why_no_report_page();
 
 // The whole HTML report. `alerts` are those that the database can't know.
 std::string report_page(connection& db, const manifest_source& manifest_of, const page_scope& scope,

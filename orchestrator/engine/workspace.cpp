@@ -47,8 +47,7 @@ void workspace::reload() {
 
 std::string resolve_target(connection& db, const std::string& name) {
   // An import may have brought a target that is really called `cpu` or `local`.
-  const auto targets = list_targets(db);
-  std::string stored = std::ranges::binary_search(targets, name) ? name : stored_target_name(name);
+  std::string stored = has_target(db, name) ? name : stored_target_name(name);
   require_target(db, stored);
   return stored;
 }

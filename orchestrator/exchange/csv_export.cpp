@@ -1,15 +1,58 @@
 #include "exchange/csv_export.hpp"
 
+#include "analysis/statistics.hpp"
 #include "exchange/csv_table.hpp"
+#include "exchange/run_builder.hpp"
 
 namespace gpusweep {
 
-void csv_export::add_parameters_of(const run_record& run) {
-  for (const experiment_info& each : run.experiments)
-    has_own_kernels_ = has_own_kernels_ || !each.files.empty();
+namespace {
+
+constexpr std::array extra_columns{"_cell",   "_kind",   "_status",  "_git_dirty",
+                                   "_method", "_better", "_decides", "_round_value"};
+
+// What an import would get wrong unless it is told, in the order of those columns. The rest is
+// null.
+std::array<field, extra_columns.size()> extras_of(const run_record& run, const cell_record& cell,
+                                                  const metric& measured,
+                                                  const round_record& round) {
+  const run_info& info = run.info;
+  const experiment_info& experiment = *run.find_experiment(cell.identity.experiment);
+  const bool is_foreign = experiment.plugin.empty();
+  const auto unless = [](bool is_usual, field value) {
+    return is_usual ? field() : std::move(value);
+  };
+  const bool is_median =
+      !is_foreign || round.samples.empty() ||
+      std::abs(median(round.samples) - round.value) <= 1e-6 * std::abs(round.value);
+  return {
+      unless(experiment.files.empty(), cell.identity.key),
+      unless(info.kind == run_kind::full, name_of(info.kind)),
+      unless(info.status == run_status::complete, name_of(run_status::interrupted)),
+      unless(!info.git_dirty.value_or(false), std::int64_t{1}),
+      unless(experiment.method == 1, std::int64_t{experiment.method}),
+      unless(!is_foreign || measured.better == metric_for({}, "", measured.unit).measured.better,
+             name_of(measured.better)),
+      unless(!is_foreign || measured.decides, std::int64_t{0}),
+      unless(is_median, round.value)};
+}
+
+}  // namespace
+
+void csv_export::add_columns_of(const run_record& run) {
+  const std::vector<round_record> not_loaded(1);
   for (const cell_record& each : run.cells) {
     for (const auto& entry : parse_settings(each.identity.settings))
       parameters_.insert(entry.first);
+    for (const result& measured : each.results) {
+      for (const round_record& round : measured.rounds.empty() ? not_loaded : measured.rounds) {
+        for (std::size_t i = 0;
+             const field& extra : extras_of(run, each, measured.measured, round)) {
+          if (extra != field()) extras_.insert(i);
+          ++i;
+        }
+      }
+    }
   }
 }
 
@@ -19,7 +62,7 @@ std::vector<std::string> csv_export::columns() const {
   for (const std::string& name : parameters_) names.push_back(parameter_column(name));
   names.insert(names.end(),
                {"metric", "unit", "round", "value", "note", "_uuid", "_git_commit", "_power_mode"});
-  if (has_own_kernels_) names.emplace_back("_cell");
+  for (const std::size_t extra : extras_) names.emplace_back(extra_columns.at(extra));
   return names;
 }
 
@@ -35,14 +78,15 @@ void csv_export::write(const run_record& run,
     const std::size_t first = row.size();
     row.insert(row.end(),
                {{}, {}, {}, {}, each.detail, info.uuid, info.git_commit, info.power_mode});
-    if (has_own_kernels_)
-      row.emplace_back(
-          run.find_experiment(each.identity.experiment)->files.empty() ? "" : each.identity.key);
+    const std::size_t usual_size = row.size();
     for (const result& measured : each.results) {
       row[first] = measured.measured.name;
       row[first + 1] = measured.measured.unit;
       for (const round_record& round : measured.rounds) {
         row[first + 2] = std::int64_t{round.round};
+        row.resize(usual_size);
+        const auto extras = extras_of(run, each, measured.measured, round);
+        for (const std::size_t extra : extras_) row.push_back(extras.at(extra));
         for (const double value :
              round.samples.empty() ? std::vector{round.value} : round.samples) {
           row[first + 3] = value;

@@ -14,8 +14,8 @@ namespace gpusweep {
 // where the samples were pruned.
 class csv_export {
  public:
-  // Show it every run first, since the header must name all their parameters.
-  void add_parameters_of(const run_record& run);
+  // Show it every run first, since the header must name all that they need.
+  void add_columns_of(const run_record& run);
 
   [[nodiscard]] std::vector<std::string> columns() const;
   void write(const run_record& run,
@@ -23,7 +23,7 @@ class csv_export {
 
  private:
   std::set<std::string> parameters_;
-  bool has_own_kernels_ = false;
+  std::set<std::size_t> extras_;  // positions among the columns that only some runs need
 };
 
 }  // namespace gpusweep

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <algorithm>
+#include <charconv>
 #include <deque>
+#include <set>
+#include <utility>
 
 #include "base/quantity.hpp"
 #include "exchange/csv_table.hpp"
@@ -27,37 +30,21 @@ void settle(std::optional<Convention>& known, std::optional<Convention> shown,
 class csv_importer {
  public:
   csv_importer(const csv_table& table, const import_settings& settings)
-      : settings_(&settings),
-        separator_(table.separator()),
-        decimal_(settings.decimal),
-        dates_(settings.dates) {
-    std::string last_date;
-    table.for_each_row([&](const row& next) {
-      if (!settings.decimal) settle(decimal_, mark_shown_by(next["value"]), next["value"]);
-      if (!settings.dates && next["started_at"] != last_date) {
-        last_date = next["started_at"];
-        settle(dates_, order_shown_by(last_date), last_date);
-      }
-    });
+      : table_(&table), settings_(&settings), decimal_(settings.decimal), dates_(settings.dates) {
+    look_ahead(decimal_, "value", mark_shown_by);
   }
 
   void add(const row& next) {
-    for (const char* column : {"experiment", "target", "metric", "value"}) {
-      if (next[column].empty()) throw input_error(fmt::format("{} is empty", column));
-    }
-    const manifest& plugin = plugin_of(next["plugin"]);
-    const auto [measured, factor] = metric_for(plugin, next["metric"], next["unit"]);
-    const std::string& date = date_of(next["started_at"]);
-    pending_run& run = run_of(next, date);
-    cell_record& into =
-        run.builder.cell_for(next["experiment"], plugin,
-                             next["_cell"].empty() ? cell_of(next, plugin) : cell_as_given(next));
-    if (into.detail.empty()) into.detail = next["note"];
+    const std::string text = next["value"];
+    if (text.empty()) throw input_error("value is empty");
+    const double value = value_of(text);
+    if (!next.repeats()) start_round(next);
     // 15 digits undo the binary rounding of the conversion: 120.17 ms is 120170 us.
-    const double value = parse_real(number_of(next["value"]));
     run_builder::add_sample(
-        into, measured, round_of(next, run, date),
-        factor == 1 ? value : std::stod(fmt::format("{:.15g}", value * factor)));
+        *cell_, metric_.measured, round_,
+        metric_.factor == 1
+            ? value
+            : std::strtod(fmt::format("{:.15g}", value * metric_.factor).c_str(), nullptr));
   }
 
   void finish(const std::string& file) {
@@ -71,6 +58,73 @@ class csv_importer {
     std::map<std::string, int> rounds_by_date;
   };
 
+  // Takes the convention from the first row that shows one. A faulty row is reported in its turn.
+  template <class Convention>
+  void look_ahead(std::optional<Convention>& known, const char* column,
+                  std::optional<Convention> (*shown_by)(std::string_view)) const {
+    std::string last;
+    try {
+      table_->for_each_row([&](const row& next) {
+        if (!known && next[column] != last) known = shown_by(last = next[column]);
+        return !known;
+      });
+    } catch (const input_error&) {
+      return;
+    }
+  }
+
+  void start_round(const row& next) {
+    for (const char* column : {"experiment", "target", "metric"}) {
+      if (next[column].empty()) throw input_error(fmt::format("{} is empty", column));
+    }
+    const manifest& plugin = plugin_of(next["plugin"]);
+    read_metric(next, plugin);
+    const std::string& date = date_of(next["started_at"]);
+    pending_run& run = run_of(next, date);
+    cell_ =
+        &run.builder.cell_for(next["experiment"], plugin,
+                              next["_cell"].empty() ? cell_of(next, plugin) : cell_as_given(next));
+    if (cell_->detail.empty()) cell_->detail = next["note"];
+    cell_->verified = !is_unverified_note(cell_->detail);
+    round_ = round_of(next, run, date);
+    experiment_info& newest = run.builder.record().experiments.back();
+    if (!next["_method"].empty() && newest.name == next["experiment"])
+      newest.method = static_cast<int>(parse_count(next["_method"]));
+    if (!next["_round_value"].empty())
+      run_builder::round_for(*cell_, metric_.measured, round_).value =
+          value_of(next["_round_value"]) * metric_.factor;
+  }
+
+  void read_metric(const row& next, const manifest& plugin) {
+    const auto [known, is_new] = metrics_.try_emplace({plugin.name, next["metric"], next["unit"]});
+    if (is_new) known->second = metric_for(plugin, next["metric"], next["unit"]);
+    metric_ = known->second;
+    metric& measured = metric_.measured;
+    if (!next["_decides"].empty()) measured.decides = parse_count(next["_decides"]) != 0;
+    if (!next["_better"].empty()) {
+      measured.better = parse_named<direction>(next["_better"], "direction");
+    } else if (measured.better == direction::neither &&
+               plugin.find_metric(measured.name) == nullptr &&
+               units_without_direction_.insert(measured.unit).second) {
+      settings_->warn(
+          fmt::format("the unit {} doesn't tell whether more is better, so a change in it is no "
+                      "regression; a column `_better` can say `lower` or `higher`",
+                      json_quote(measured.unit)));
+    }
+  }
+
+  double value_of(const std::string& text) {
+    // Most numbers are plain, and a large file has many.
+    if (decimal_ == decimal_mark::point || is_digits(text)) {
+      double value = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+      if (error == std::errc{} && end == text.data() + text.size() && std::isfinite(value))
+        return value;
+    }
+    if (!settings_->decimal) settle(decimal_, mark_shown_by(text), text);
+    return parse_real(number_of(text));
+  }
+
   // Empty for a row that names none, so that all its parameters are untyped.
   const manifest& plugin_of(const std::string& name) {
     manifest_ptr& plugin = plugins_[name];
@@ -81,13 +135,17 @@ class csv_importer {
 
   const std::string& date_of(const std::string& text) {
     std::string& date = dates_read_[text];
-    if (date.empty() && !text.empty()) date = parse_date(text, dates_);
-    return date;
+    if (!date.empty() || text.empty()) return date;
+    if (!dates_ && !is_digits(text.substr(0, 4)) && !std::exchange(has_sought_dates_, true))
+      look_ahead(dates_, "started_at", order_shown_by);
+    if (!settings_->dates) settle(dates_, order_shown_by(text), text);
+    return date = parse_date(text, dates_);
   }
 
   // Without a clear case, the separator tells: semicolons go with decimal commas.
   [[nodiscard]] decimal_mark likely_mark() const {
-    return decimal_.value_or(separator_ == ';' ? decimal_mark::comma : decimal_mark::point);
+    return decimal_.value_or(table_->separator() == ';' ? decimal_mark::comma
+                                                        : decimal_mark::point);
   }
 
   [[nodiscard]] std::string number_of(const std::string& text) const {
@@ -111,6 +169,8 @@ class csv_importer {
     info.power_mode = next["_power_mode"];
     info.git_commit = next["_git_commit"];
     info.started_at = date;
+    if (!next["_git_dirty"].empty()) info.git_dirty = parse_count(next["_git_dirty"]) != 0;
+    if (!next["_kind"].empty()) info.kind = parse_named<run_kind>(next["_kind"], "kind");
     const std::string source = next["source"];
     info.source = source.empty() ? run_source::imported : parse_named<run_source>(source, "source");
     const bool named = !info.label.empty() || !info.uuid.empty();
@@ -119,6 +179,8 @@ class csv_importer {
         runs_.size());
     if (is_new) runs_.push_back({run_builder(info), {}});
     pending_run& run = runs_[position->second];
+    if (!next["_status"].empty())
+      run.builder.record().info.status = parse_named<run_status>(next["_status"], "status");
     std::string& started_at = run.builder.record().info.started_at;
     if (!date.empty() && (started_at.empty() || date < started_at)) started_at = date;
     return run;
@@ -168,8 +230,8 @@ class csv_importer {
     return found->second = make_cell(plugin, given);
   }
 
+  const csv_table* table_;
   const import_settings* settings_;
-  char separator_;
   std::optional<decimal_mark> decimal_;
   std::optional<date_order> dates_;
   std::map<std::string, manifest_ptr> plugins_;
@@ -177,6 +239,13 @@ class csv_importer {
   std::map<std::pair<std::string, std::vector<std::pair<std::string, std::string>>>, cell> cells_;
   std::map<std::vector<std::string>, std::size_t> positions_;
   std::deque<pending_run> runs_;
+  std::map<std::array<std::string, 3>, converted_metric> metrics_;
+  std::set<std::string> units_without_direction_;
+  bool has_sought_dates_ = false;
+  // Where the row before went.
+  cell_record* cell_ = nullptr;
+  converted_metric metric_{};
+  int round_ = 0;
 };
 
 }  // namespace
@@ -184,7 +253,10 @@ class csv_importer {
 void import_csv(std::istream& bytes, const std::string& file, const import_settings& settings) {
   const csv_table table(bytes, file);
   csv_importer importer(table, settings);
-  table.for_each_row([&](const row& next) { importer.add(next); });
+  table.for_each_row([&](const row& next) {
+    importer.add(next);
+    return true;
+  });
   importer.finish(file);
 }
 

@@ -38,12 +38,15 @@ bool csv_reader::next(std::vector<std::string>& fields) {
     line_ = next_line_;
     find('\n', 0);
     if (rest_.empty()) return false;
-    fields.clear();
-    for (bool more = true; more;) {
-      fields.push_back(take_field());
+    // The strings are kept from one record to the next, which spares an allocation for each field.
+    std::size_t count = 0;
+    for (bool more = true; more; ++count) {
+      if (count == fields.size()) fields.emplace_back();
+      take_field(fields[count]);
       more = rest_.starts_with(separator_);
       rest_.remove_prefix(rest_.empty() ? 0 : 1);
     }
+    fields.resize(count);
     ++next_line_;
     if (!std::ranges::all_of(fields, &std::string::empty)) return true;
   }
@@ -57,14 +60,19 @@ void csv_reader::skip_spaces() {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
 }
 
-std::string csv_reader::take_field() {
+void csv_reader::take_field(std::string& into) {
   skip_spaces();
-  if (rest_.starts_with('"')) return take_quoted();
+  if (rest_.starts_with('"')) {
+    into = take_quoted();
+    return;
+  }
   const std::string_view field(rest_.begin(), std::ranges::find_if(rest_, [&](char c) {
                                  return c == separator_ || c == '\n';
                                }));
   rest_.remove_prefix(field.size());
-  return std::string(trim(replace_all(std::string(field), "\u00A0", " ")));
+  into = trim(field);
+  if (into.find("\u00A0") != std::string::npos)
+    into = std::string(trim(replace_all(into, "\u00A0", " ")));
 }
 
 std::string csv_reader::take_quoted() {

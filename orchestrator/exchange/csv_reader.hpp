@@ -35,7 +35,7 @@ class csv_reader {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  std::string take_field();
+  void take_field(std::string& into);
   std::string take_quoted();
   void skip_spaces();
   std::size_t find(char wanted, std::size_t from);

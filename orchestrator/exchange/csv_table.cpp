@@ -60,6 +60,14 @@ std::vector<std::pair<std::string, std::string>> csv_table::row::parameters() co
   return given;
 }
 
+bool csv_table::row::repeats() const {
+  const std::size_t value = table_->columns_.find("value")->second;
+  for (std::size_t i = 0; i < before_->size(); ++i) {
+    if (i != value && (*fields_)[i] != (*before_)[i]) return false;
+  }
+  return !before_->empty();
+}
+
 csv_table::csv_table(std::istream& bytes, std::string file)
     : bytes_(&bytes), file_(std::move(file)) {
   find_header();
@@ -67,8 +75,6 @@ csv_table::csv_table(std::istream& bytes, std::string file)
 }
 
 csv_reader csv_table::from_start() const {
-  bytes_->clear();
-  bytes_->seekg(0);
   return {[text = text_reader(*bytes_, file_)]() mutable { return text.next(); }, separator_,
           file_};
 }
@@ -108,10 +114,11 @@ void csv_table::index_columns() {
   }
 }
 
-void csv_table::for_each_row(const std::function<void(const row&)>& visit) const {
+void csv_table::for_each_row(const std::function<bool(const row&)>& visit) const {
   csv_reader reader = from_start();
   std::string above;
   for (std::size_t line = 0; line < header_line_; ++line) reader.next_line(above);
+  std::vector<std::string> before;
   for (std::vector<std::string> fields; reader.next(fields);) {
     // Files that were joined repeat their header.
     if (fields == header_ || (fields.size() == 1 && fields[0].starts_with('#'))) continue;
@@ -122,7 +129,8 @@ void csv_table::for_each_row(const std::function<void(const row&)>& visit) const
                                          : ""));
     }
     try {
-      visit(row(*this, fields));
+      if (!visit(row(*this, fields, before))) return;
+      before.swap(fields);
     } catch (const input_error& error) {
       reader.fail(error.what());
     }

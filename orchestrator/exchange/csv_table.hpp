@@ -25,8 +25,12 @@ class csv_table {
  public:
   class row {
    public:
-    row(const csv_table& table, const std::vector<std::string>& fields)
-        : table_(&table), fields_(&fields) {}
+    row(const csv_table& table, const std::vector<std::string>& fields,
+        const std::vector<std::string>& before)
+        : table_(&table), fields_(&fields), before_(&before) {}
+
+    // Whether it has only another value than the row before it, as the samples of a round have.
+    [[nodiscard]] bool repeats() const;
 
     // Empty if the file has no such column.
     [[nodiscard]] std::string operator[](std::string_view column) const;
@@ -37,6 +41,7 @@ class csv_table {
    private:
     const csv_table* table_;
     const std::vector<std::string>* fields_;
+    const std::vector<std::string>* before_;
   };
 
   // Only borrows `bytes`, which it reads from the start for each pass.
@@ -44,8 +49,8 @@ class csv_table {
 
   [[nodiscard]] char separator() const { return separator_; }
 
-  // An input_error from `visit` gets the row's file and line.
-  void for_each_row(const std::function<void(const row&)>& visit) const;
+  // Until `visit` gives false. An input_error from it gets the row's file and line.
+  void for_each_row(const std::function<bool(const row&)>& visit) const;
 
  private:
   void find_header();

@@ -1,52 +1,66 @@
 // One run; an experiment for each benchmark family, a cell for each set of arguments, and a round
 // for each repetition.
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/quantity.hpp"
-#include "exchange/formats.hpp"
-#include "exchange/run_builder.hpp"
+#include "exchange/tool_json.hpp"
 
 namespace gpusweep {
 namespace {
 
-using nlohmann::json;
+struct entry_name {
+  std::string run;
+  std::string aggregate;  // empty for a repetition
+};
 
-std::string name_of_run(const json& entry) {
-  return entry.value("run_name", entry.at("name").get<std::string>());
+// Before version 1.5, only a suffix marked an aggregate. A benchmark's own name may end the same
+// way, but an aggregate's has the benchmark beside it, or at least the other aggregates.
+entry_name name_of_entry(const json& entry, const std::set<std::string>& all) {
+  const std::string name = entry.at("name");
+  if (entry.contains("run_name")) return {entry["run_name"], entry.value("aggregate_name", "")};
+  const std::size_t mark = name.rfind('_');
+  if (mark == std::string::npos || entry.value("run_type", "") == "iteration") return {name, ""};
+  const std::string stem = name.substr(0, mark);
+  const std::string suffix = name.substr(mark + 1);
+  const bool is_statistic = suffix == "mean" || suffix == "median" || suffix == "stddev";
+  if (suffix == "BigO" || suffix == "RMS" ||
+      (is_statistic && all.contains(stem + "_mean") && all.contains(stem + "_stddev")))
+    return {stem, suffix};
+  return {name, ""};
 }
 
 // Repetitions are best. Without them the median stands in, else the mean. 0 is no timing at all.
-int worth_of(const json& entry) {
-  const std::string aggregate = entry.value("aggregate_name", "");
+int worth_of(const std::string& aggregate) {
   if (aggregate.empty()) return 3;
   if (aggregate == "median") return 2;
   return aggregate == "mean" ? 1 : 0;
 }
 
-// BM_copy/64/threads:2 is the experiment BM_copy, with arg1=64 and threads=2.
-cell_record& cell_named(run_builder& run, const std::string& name) {
-  const std::vector<std::string> parts = split(name, '/');
+// BM_copy/64/threads:2 is the experiment BM_copy, with arg1=64 and threads=2. A part that names
+// the clock is no argument.
+cell_record& cell_named(run_builder& run, const std::vector<std::string>& parts) {
   std::vector<setting_ptr> given;
   for (std::size_t i = 1; i < parts.size(); ++i) {
+    if (parts[i] == "manual_time" || parts[i] == "real_time" || parts[i] == "process_time")
+      continue;
     const auto pair = split(parts[i], ':');
     given.push_back(pair.size() == 2 ? untyped_setting(pair[0], pair[1])
                                      : untyped_setting(fmt::format("arg{}", i), parts[i]));
   }
-  const manifest none;
-  return run.cell_for(parts[0], none, make_cell(none, given));
+  return run.cell_for(parts[0], given);
 }
 
-std::optional<converted_metric> metric_of(const std::string& key, const std::string& time_unit) {
+std::optional<converted_metric> metric_of(const std::string& key, const std::string& time_unit,
+                                          bool chose_its_clock) {
   static const std::set<std::string> bookkeeping{"family_index", "per_family_instance_index",
                                                  "repetitions",  "repetition_index",
                                                  "threads",      "iterations"};
   if (bookkeeping.contains(key)) return std::nullopt;
   if (key == "real_time" || key == "cpu_time") {
-    if (!microseconds_per(time_unit))
-      throw input_error("unknown time_unit " + json_quote(time_unit));
-    return metric_for({}, key, time_unit);
+    const auto factor = microseconds_per(time_unit);
+    if (!factor) throw input_error("unknown time_unit " + json_quote(time_unit));
+    return converted_metric{time_metric(key, key == "real_time" || !chose_its_clock), *factor};
   }
   if (key == "bytes_per_second")
     return converted_metric{{key, "GB/s", direction::higher, false}, 1e-9};
@@ -54,19 +68,22 @@ std::optional<converted_metric> metric_of(const std::string& key, const std::str
   return converted_metric{{key, "count", direction::neither, false}, 1};
 }
 
-void add_entry(cell_record& to, const json& entry, int round) {
+void add_entry(cell_record& to, const json& entry, int round, bool chose_its_clock,
+               std::set<std::string>& without_value) {
   const bool failed = entry.value("error_occurred", false);
   if (failed || entry.value("skipped", false)) {
-    to.status = failed ? cell_status::error : cell_status::unsupported;
-    to.detail = entry.value(failed ? "error_message" : "skip_message", "");
-    to.results = {{metric_for({}, "real_time", "us").measured, {}, {}}};
-    return;
+    run_builder::fail(to, failed ? cell_status::error : cell_status::unsupported,
+                      entry.value(failed ? "error_message" : "skip_message", ""),
+                      time_metric("real_time"));
   }
+  if (to.status != cell_status::ok) return;
   if (!entry.at("real_time").is_number())
-    throw input_error(name_of_run(entry) + ": real_time is not a number");
+    throw input_error(entry["name"].dump() + ": real_time is not a number");
   for (const auto& [key, value] : entry.items()) {
-    const auto converted =
-        value.is_number() ? metric_of(key, entry.value("time_unit", "ns")) : std::nullopt;
+    if (value.is_null()) without_value.insert(key);
+    const auto converted = value.is_number()
+                               ? metric_of(key, entry.value("time_unit", "ns"), chose_its_clock)
+                               : std::nullopt;
     if (converted)
       run_builder::add_sample(to, converted->measured, round,
                               value.get<double>() * converted->factor);
@@ -74,37 +91,56 @@ void add_entry(cell_record& to, const json& entry, int round) {
 }
 
 run_builder start_run(const json& context, const import_settings& settings) {
-  run_info info;
-  info.source = run_source::imported;
-  info.target = settings.target.empty() ? context.value("host_name", "") : settings.target;
-  if (info.target.empty()) info.target = "google-benchmark";
+  run_builder run(settings, "google-benchmark", context.value("host_name", ""), sampling::rounds);
   if (context.contains("date"))
-    info.started_at = parse_date(context["date"].get<std::string>(), settings.dates);
-  run_builder run(info);
-  for (const auto& [key, value] : context.items()) {
-    if (key == "date" || !value.is_primitive()) continue;
-    run.record().environment[key] = value.is_string() ? value.get<std::string>() : value.dump();
-  }
+    run.record().info.started_at = parse_date(context["date"].get<std::string>(), settings.dates);
+  add_facts(run, context, {"date"});
+  std::vector<std::string> caches;
+  for (const json& each : context.value("caches", json::array()))
+    caches.push_back(fmt::format("L{} {}", text_of(each.at("level")), text_of(each.at("size"))));
+  if (!caches.empty()) run.record().environment["caches"] = join(caches, ", ");
   return run;
+}
+
+void read_google_benchmark(const import_input& input, const import_settings& settings) {
+  const json& entries = input.root->at("benchmarks");
+  std::set<std::string> names;
+  for (const json& entry : entries) names.insert(entry.at("name").get<std::string>());
+  std::map<std::string, int> best;
+  for (const json& entry : entries) {
+    const auto [name, aggregate] = name_of_entry(entry, names);
+    best[name] = std::max(best[name], worth_of(aggregate));
+  }
+  run_builder run = start_run(input.root->value("context", json::object()), settings);
+  std::map<std::string, int> rounds;
+  std::map<std::pair<std::string, std::string>, std::string> owners;
+  std::set<std::string> without_value;
+  for (const json& entry : entries) {
+    const auto [name, aggregate] = name_of_entry(entry, names);
+    if (best[name] == 0) settings.warn(entry["name"].dump() + " holds no timing, and is left out");
+    if (best[name] == 0 || worth_of(aggregate) != best[name]) continue;
+    const std::vector<std::string> parts = split(name, '/');
+    cell_record* cell = &cell_named(run, parts);
+    // One family may be registered under two clocks.
+    if (owners.try_emplace({parts[0], cell->identity.key}, name).first->second != name)
+      cell = &run.cell_for(name, {});
+    add_entry(*cell, entry, ++rounds[name],
+              std::ranges::count(parts, "manual_time") + std::ranges::count(parts, "real_time") > 0,
+              without_value);
+  }
+  if (!without_value.empty())
+    settings.warn("these counters are not a finite number, and have no value there: " +
+                  join({without_value.begin(), without_value.end()}, ", "));
+  settings.deliver(run.finish(settings.now));
 }
 
 }  // namespace
 
-void import_google_benchmark(const json& root, const import_settings& settings) {
-  std::map<std::string, int> best;
-  for (const json& entry : root.at("benchmarks"))
-    best[name_of_run(entry)] = std::max(best[name_of_run(entry)], worth_of(entry));
-  run_builder run = start_run(root.value("context", json::object()), settings);
-  std::map<std::string, int> rounds;
-  for (const json& entry : root["benchmarks"]) {
-    const std::string name = name_of_run(entry);
-    if (best[name] == 0)
-      settings.warn(entry.at("name").dump() + " holds no timing, and is left out");
-    if (best[name] > 0 && worth_of(entry) == best[name])
-      add_entry(cell_named(run, name), entry, ++rounds[name]);
-  }
-  if (rounds.empty()) throw input_error("the file holds no timing");
-  settings.deliver(run.finish(settings.now));
+import_format google_benchmark_format() {
+  const auto recognises = [](const import_input& input) {
+    return input.root->contains("benchmarks");
+  };
+  return {"Google Benchmark", recognises, read_google_benchmark};
 }
 
 }  // namespace gpusweep

@@ -1,12 +1,13 @@
 #include "exchange/importer.hpp"
 
 #include <fmt/format.h>
+#include <zlib.h>
 #include <fstream>
-#include <nlohmann/json.hpp>
+#include <set>
 
-#include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "exchange/formats.hpp"
+#include "exchange/json_reader.hpp"
 #include "exchange/run_json.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
@@ -17,50 +18,45 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-// Of a pipe, which is copied to a temporary file, and of one run or one foreign JSON file.
+// Of a pipe or a gzipped file, which is copied to a temporary one.
 constexpr std::size_t most_bytes = std::size_t{1} << 30U;
 
-// Gives the JSON parser decoded text.
-class decoded_buffer : public std::streambuf {
- public:
-  decoded_buffer(std::istream& bytes, const std::string& file) : reader_(bytes, file) {}
-
-  // What was parsed so far has been dropped.
-  void forget() { held_ = 0; }
-
- protected:
-  int_type underflow() override {
-    piece_ = reader_.next();
-    held_ += piece_.size();
-    if (held_ > most_bytes)
-      throw input_error("one run, or one file of another tool, is over the limit of 1 GiB");
-    setg(piece_.data(), piece_.data(), piece_.data() + piece_.size());
-    return piece_.empty() ? traits_type::eof() : traits_type::to_int_type(piece_.front());
-  }
-
- private:
-  text_reader reader_;
-  std::string piece_;
-  std::size_t held_ = 0;
-};
-
-std::ifstream opened(const fs::path& path) {
-  std::ifstream in(path, std::ios::binary);
-  if (!in || (in.peek(), in.bad()))
-    throw input_error(fmt::format("{}: can't read it: {}", path.string(),
-                                  std::generic_category().message(errno)));
-  return in;
+// The first that recognises a file reads it.
+std::vector<import_format> all_formats() {
+  return {nvbench_format(),       pytest_benchmark_format(), google_benchmark_format(),
+          hyperfine_format(),     kernel_tuner_format(),     trtexec_format(),
+          nsight_compute_format()};
 }
 
-void spool(const fs::path& pipe, const fs::path& to) {
-  std::ifstream in = opened(pipe);
+[[noreturn]] void fail_to_read(const fs::path& path) {
+  throw input_error(
+      fmt::format("{}: can't read it: {}", path.string(), std::generic_category().message(errno)));
+}
+
+std::string first_bytes(const fs::path& path) {
+  std::string start(4, '\0');
+  std::ifstream in(path, std::ios::binary);
+  if (!in || in.read(start.data(), std::ssize(start)).bad()) fail_to_read(path);
+  return start;
+}
+
+// zlib passes on as it is what isn't gzipped.
+void spool(const fs::path& from, const fs::path& to) {
+  const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(from.c_str(), "rbe"), gzclose);
+  if (!in) fail_to_read(from);
   write_whole(to, [&](std::ostream& out) {
     std::string piece(text_reader::piece_bytes, '\0');
-    for (std::size_t copied = 0; in; copied += piece.size()) {
+    std::size_t copied = 0;
+    for (int size = 1; size > 0; copied += piece.size()) {
       if (copied > most_bytes)
-        throw input_error(pipe.string() + ": a pipe may give at most 1 GiB; write it to a file");
-      out.write(piece.data(), in.read(piece.data(), std::ssize(piece)).gcount());
+        throw input_error(
+            from.string() +
+            ": a pipe or a gzipped file may give at most 1 GiB; write it to a plain file");
+      size = gzread(in.get(), piece.data(), static_cast<unsigned>(piece.size()));
+      out.write(piece.data(), std::max(size, 0));
     }
+    int code = Z_OK;
+    if (const char* message = gzerror(in.get(), &code); code != Z_OK) throw input_error(message);
   });
 }
 
@@ -76,22 +72,6 @@ void import_database(const fs::path& path, const import_settings& settings) {
     settings.deliver(load_run(*source, run.id, run_detail::everything));
 }
 
-void import_json(decoded_buffer& text, bool is_export, const import_settings& settings) {
-  // An export is an array of runs. Each is delivered and dropped as soon as it is parsed.
-  std::istream stream(&text);
-  const json root = json::parse(stream, [&](int depth, json::parse_event_t event, json& parsed) {
-    if (depth > 64) throw input_error("the JSON nests deeper than the limit of 64 levels");
-    if (!is_export || depth != 1 || event != json::parse_event_t::object_end) return true;
-    settings.deliver(run_from_json(parsed));
-    text.forget();
-    return false;
-  });
-  if (is_export && root.empty()) return;
-  if (!root.contains("benchmarks"))
-    throw input_error("this JSON is not from `gpusweep export`, nvbench or Google Benchmark");
-  (root.contains("devices") ? import_nvbench : import_google_benchmark)(root, settings);
-}
-
 // A CSV file's title may start with a bracket too.
 bool looks_like_json(std::string_view text) {
   text = trim(text);
@@ -100,45 +80,83 @@ bool looks_like_json(std::string_view text) {
          text.ends_with(text[0] == '{' ? '}' : ']');
 }
 
-void import_text(std::ifstream bytes, const std::string& file, const import_settings& settings) {
-  const auto rewind = [&] {
-    bytes.clear();
-    bytes.seekg(0);
-  };
-  std::string magic(4, '\0');
-  if (bytes.read(magic.data(), 4); magic == "PK\x03\x04")
-    throw input_error(file + ": this is a workbook or archive; save it as CSV");
-  rewind();
-  const std::string start = text_reader(bytes, file).next();
-  if (!looks_like_json(start)) {
-    import_csv(bytes, file, settings);
-    return;
+void import_text(const fs::path& path, const fs::path& named, const import_settings& settings) {
+  if (first_bytes(path) == "PK\x03\x04")
+    throw input_error("this is a workbook or archive; save it as CSV");
+  std::ifstream bytes(path, std::ios::binary);
+  json_file parsed;
+  const import_input input{named, &bytes, text_reader(bytes, named).next(), &parsed.root};
+  const bool is_json = looks_like_json(input.start);
+  if (is_json) {
+    // Our export is a list of runs. Each is delivered and dropped as soon as it is parsed.
+    parsed = read_json(text_reader(bytes, named), [&](const json& element) {
+      if (element.contains("gpusweep_export")) settings.deliver(run_from_json(element));
+      return element.contains("gpusweep_export");
+    });
   }
-  rewind();
+  const std::vector<import_format> formats = all_formats();
+  const auto format = std::ranges::find_if(
+      formats, [&](const import_format& each) { return each.recognises(input); });
+  if (!parsed.cut_short.empty()) {
+    if (format == formats.end() || !format->may_be_cut_short) throw input_error(parsed.cut_short);
+    settings.warn(named.string() + " is unfinished; what it has so far is read");
+  }
+  if (format != formats.end()) {
+    format->read(input, settings);
+  } else if (!is_json) {
+    import_csv(bytes, named, settings);
+  } else if (parsed.root != json::array()) {
+    throw input_error(
+        "this JSON is not from `gpusweep export`, nor from " +
+        join(transformed(formats, [](auto& each) { return std::string(each.tool); }), ", "));
+  }
+}
+
+void import_any(const fs::path& path, const import_settings& settings) {
+  if (std::error_code missing;
+      !fs::is_regular_file(path, missing) || first_bytes(path).starts_with("\x1F\x8B")) {
+    const scratch_directory scratch;
+    spool(path, scratch.path("input"));
+    if (is_sqlite_file(scratch.path("input"))) {
+      import_database(scratch.path("input"), settings);
+    } else {
+      import_text(scratch.path("input"), path, settings);
+    }
+  } else if (is_sqlite_file(path)) {
+    import_database(path, settings);
+  } else {
+    import_text(path, path, settings);
+  }
+}
+
+}  // namespace
+
+std::vector<fs::path> files_to_import(const fs::path& path, const import_settings& settings) {
+  if (std::error_code missing; !fs::is_directory(path, missing)) return {path};
+  static const std::set<std::string> endings{".json", ".csv", ".tsv", ".gz", ".db", ".sqlite"};
+  std::vector<fs::path> files;
+  for (const fs::path& each : std::set<fs::path>(fs::directory_iterator(path), {})) {
+    if (!fs::is_regular_file(each) || each.filename().string().starts_with('.')) continue;
+    if (endings.contains(lower(each.extension().string()))) {
+      files.push_back(each);
+    } else {
+      settings.warn(each.string() + " is left out; name it, if it holds results");
+    }
+  }
+  if (files.empty()) throw input_error(path.string() + ": the folder holds no results");
+  return files;
+}
+
+void import_file(const fs::path& path, const import_settings& settings) {
+  const std::string file = path.string();
   try {
-    decoded_buffer text(bytes, file);
-    import_json(text, trim(start).starts_with('['), settings);
+    import_any(path, settings);
   } catch (const json::exception& error) {
     const std::string_view message = error.what();
     throw input_error(fmt::format("{}: {}", file, message.substr(message.find("] ") + 2)));
   } catch (const input_error& error) {
     if (std::string_view(error.what()).starts_with(file + ":")) throw;
     throw input_error(fmt::format("{}: {}", file, error.what()));
-  }
-}
-
-}  // namespace
-
-void import_file(const fs::path& path, const import_settings& settings) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) {
-    const scratch_directory scratch;
-    spool(path, scratch.path("input"));
-    import_text(opened(scratch.path("input")), path.string(), settings);
-  } else if (is_sqlite_file(path)) {
-    import_database(path, settings);
-  } else {
-    import_text(opened(path), path.string(), settings);
   }
 }
 

@@ -17,14 +17,18 @@ struct import_settings {
   std::function<manifest_ptr(const std::string&)> plugin_named;
   std::function<void(run_record)> deliver;
   std::function<void(const std::string&)> warn;
-  std::string target;  // for formats that name none
+  std::string target;      // instead of the one that another tool's file names
+  std::string experiment;  // for a format that names none
   std::optional<decimal_mark> decimal;
   std::optional<date_order> dates;
   std::string now = utc_now();  // the date of runs that have none
 };
 
-// Delivers each run of a gpusweep database, our JSON export, nvbench JSON, Google Benchmark JSON or
-// CSV, told apart by content. Throws input_error.
+// The path itself, or the files in a folder. It warns of those that can't be results.
+std::vector<std::filesystem::path> files_to_import(const std::filesystem::path& path,
+                                                   const import_settings& settings);
+
+// Delivers each run of a file, whose format is told by its content. Throws input_error.
 void import_file(const std::filesystem::path& path, const import_settings& settings);
 
 }  // namespace gpusweep

@@ -5,33 +5,34 @@
 
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
-#include "base/quantity.hpp"
+#include "base/units.hpp"
 #include "base/uuid.hpp"
 #include "exchange/run_json.hpp"
 
 namespace gpusweep {
 namespace {
 
-bool is_rate(const std::string& unit) {
-  const std::string text = lower(unit);
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"/s", "/sec", "/second", "/ms", "/us", "/ns", "/min",
-                                              "/h", "per second", "per_second", "hz", "flops",
-                                              "fps", "bps", "iops", "qps"},
-      [&](std::string_view ending) { return text.ends_with(ending); });
+// More is better of something in each second, and less of time, energy or cycles, also for each of
+// something. Of a size, a count or a share, nobody can tell.
+direction direction_of(const std::string& unit) {
+  const std::string whole = split_unit(unit).base;
+  const std::vector<std::string> parts = split(whole, '/');
+  const std::string above = split_unit(parts.front()).base;
+  const std::string below = parts.size() > 1 ? split_unit(parts[1]).base : "";
+  const auto is_cost = [](const std::string& part) {
+    return part == "us" || part == "J" || part == "W" || lower(part).starts_with("cycle");
+  };
+  if (below == "us" && above == "us") return direction::neither;
+  if (is_cost(below) || whole == "Hz" || lower(whole).ends_with("fps") || lower(whole) == "qps" ||
+      lower(whole) == "iops")
+    return direction::higher;
+  return is_cost(above) ? direction::lower : direction::neither;
 }
 
-// "MB/s" in "GB/s".
-std::optional<double> prefix_factor(std::string_view from, std::string_view to) {
-  const auto take_power = [](std::string_view& unit) {
-    const auto position =
-        unit.empty() ? std::string_view::npos : std::string_view("kMGT").find(unit.front());
-    if (position == std::string_view::npos) return 0.0;
-    unit.remove_prefix(1);
-    return static_cast<double>(position + 1);
-  };
-  const double power = take_power(from) - take_power(to);
-  return from == to ? std::optional(std::pow(1000.0, power)) : std::nullopt;
+result& result_for(cell_record& in, const metric& measured) {
+  const result* known = in.find(measured.name);
+  return known != nullptr ? in.results[static_cast<std::size_t>(known - in.results.data())]
+                          : in.results.emplace_back(result{measured, {}, {}});
 }
 
 }  // namespace
@@ -40,6 +41,22 @@ run_builder::run_builder(run_info info) {
   run_.info = std::move(info);
   run_.info.status = run_status::complete;
   run_.info.hardware = run_.info.device;
+}
+
+run_builder::run_builder(const import_settings& settings, const std::string& tool,
+                         const std::string& target, sampling how)
+    : run_builder(run_info()) {
+  run_.info.source = run_source::imported;
+  run_.info.target = !settings.target.empty() ? settings.target : target;
+  if (run_.info.target.empty()) run_.info.target = tool;
+  run_.is_from_other_tool = true;
+  sampling_ = how;
+}
+
+cell_record& run_builder::cell_for(const std::string& experiment,
+                                   const std::vector<setting_ptr>& parameters) {
+  const manifest none;
+  return cell_for(experiment, none, make_cell(none, parameters));
 }
 
 cell_record& run_builder::cell_for(const std::string& experiment, const manifest& plugin,
@@ -60,28 +77,61 @@ cell_record& run_builder::cell_for(const std::string& experiment, const manifest
   return run_.cells[position->second];
 }
 
+round_record& run_builder::round_for(cell_record& in, const metric& measured, int round) {
+  std::vector<round_record>& rounds = result_for(in, measured).rounds;
+  const auto place = std::ranges::lower_bound(rounds, round, {}, &round_record::round);
+  return place != rounds.end() && place->round == round ? *place
+                                                        : *rounds.insert(place, {round, NAN, {}});
+}
+
 void run_builder::add_sample(cell_record& to, const metric& measured, int round, double value) {
-  if (!std::isfinite(value)) throw input_error(measured.name + " is too large");
-  auto found = std::ranges::find(to.results, measured.name,
-                                 [](const result& each) { return each.measured.name; });
-  if (found == to.results.end()) found = to.results.insert(found, {measured, {}, {}});
-  if (found->measured.unit != measured.unit) {
+  const std::string& unit = result_for(to, measured).measured.unit;
+  const auto factor = unit_factor(measured.unit, unit);
+  if (!factor) {
     throw input_error(fmt::format("{} is in {} here, but in {} earlier", measured.name,
-                                  json_quote(measured.unit), json_quote(found->measured.unit)));
+                                  json_quote(measured.unit), json_quote(unit)));
   }
-  auto place = std::ranges::lower_bound(found->rounds, round, {}, &round_record::round);
-  if (place == found->rounds.end() || place->round != round)
-    place = found->rounds.insert(place, {round, 0, {}});
-  place->samples.push_back(value);
+  if (!std::isfinite(value * *factor)) throw input_error(measured.name + " is too large");
+  round_for(to, measured, round).samples.push_back(value * *factor);
+}
+
+void run_builder::add_reported(cell_record& to, const metric& measured, double value,
+                               double deviation, std::int64_t samples) {
+  if (!std::isfinite(value)) throw input_error(measured.name + " is too large");
+  result& made = result_for(to, measured);
+  made.rounds = {{1, value, {value}}};
+  made.total = summarise(made.rounds);
+  made.total->samples = std::max<std::int64_t>(1, samples);
+  allow_for_other_processes(*made.total, deviation);
+}
+
+void run_builder::fail(cell_record& which, cell_status status, const std::string& detail,
+                       const metric& measured) {
+  which.status = status;
+  which.detail = detail;
+  which.results = {{measured, {}, {}}};
 }
 
 run_record run_builder::finish(const std::string& now) {
+  if (run_.cells.empty()) throw input_error("the file holds no timing");
+  if (run_.info.hardware.empty()) run_.info.hardware = run_.info.device;
   for (cell_record& each : run_.cells) {
     for (result& measured : each.results) {
-      if (measured.rounds.empty() || each.status != cell_status::ok) continue;
-      for (round_record& round : measured.rounds) round.value = median(round.samples);
-      measured.total = summarise(measured.rounds);
+      if (each.status != cell_status::ok) measured.rounds.clear();
+      std::erase_if(measured.rounds,
+                    [](const round_record& round) { return round.samples.empty(); });
       each.rounds_done = std::max(each.rounds_done, static_cast<int>(measured.rounds.size()));
+      if (measured.rounds.empty() || measured.total) continue;
+      for (round_record& round : measured.rounds) {
+        if (std::isnan(round.value)) round.value = median(round.samples);
+      }
+      measured.total = summarise(measured.rounds);
+      if (!std::isfinite(measured.total->value))
+        throw input_error(measured.measured.name + " is too large");
+      if (sampling_ == sampling::one_process && measured.measured.decides &&
+          measured.rounds.size() == 1)
+        allow_for_other_processes(*measured.total,
+                                  std::sqrt(variance(measured.rounds.front().samples)));
     }
   }
   if (run_.info.uuid.empty()) run_.info.uuid = uuid_of(run_to_json(run_));
@@ -91,15 +141,12 @@ run_record run_builder::finish(const std::string& now) {
 
 converted_metric metric_for(const manifest& plugin, const std::string& name,
                             const std::string& unit) {
-  const auto microseconds =
-      microseconds_per(unit.ends_with('.') ? unit.substr(0, unit.size() - 1) : unit);
   const metric* known = plugin.find_metric(name);
   if (known == nullptr) {
-    return {{name, microseconds ? "us" : unit, is_rate(unit) ? direction::higher : direction::lower,
-             true},
-            microseconds.value_or(1)};
+    const auto microseconds = unit_factor(unit, "us");
+    return {{name, microseconds ? "us" : unit, direction_of(unit), true}, microseconds.value_or(1)};
   }
-  const auto factor = known->unit == "us" ? microseconds : prefix_factor(unit, known->unit);
+  const auto factor = unit_factor(unit, known->unit);
   if (!factor) {
     throw input_error(fmt::format("{} is in {}, which {} doesn't convert to", known->name,
                                   known->unit, json_quote(unit)));

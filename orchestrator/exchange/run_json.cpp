@@ -27,6 +27,9 @@ class writer {
   void unless_true(const char* key, bool value) {
     if (!value) object_[key] = false;
   }
+  void unless_empty(const char* key, const std::optional<double>& value) {
+    if (value) object_[key] = *value;
+  }
   void bytes(const char* key, const std::string& data) {
     object_[key] = boost::algorithm::hex(data);
   }
@@ -82,6 +85,7 @@ void members(auto& visit, is<summary> auto& total) {
   visit("p99", total.p99);
   visit("rounds", total.rounds);
   visit("samples", total.samples);
+  visit.unless_empty("resolution", total.resolution);
 }
 
 void members(auto& visit, is<round_record> auto& round) {
@@ -261,6 +265,12 @@ void check_consistent(const run_record& run) {
                 each.files.end(),
             "repeats a file of " + each.name);
   }
+  for (const claim_record& each : run.claims)
+    require(run.find_experiment(each.experiment) != nullptr,
+            "lacks the experiment " + each.experiment);
+  for (const change_record& each : run.changes)
+    require(run.find_experiment(each.experiment) != nullptr,
+            "lacks the experiment " + each.experiment);
   for (const cell_record& each : run.cells) {
     const cell_identity& id = each.identity;
     require(run.find_experiment(id.experiment) != nullptr, "lacks the experiment " + id.experiment);

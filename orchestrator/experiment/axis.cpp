@@ -58,9 +58,13 @@ std::vector<axis> axis_reader::read_mapping(const yaml::node& source, std::strin
 }
 
 cell_filter axis_reader::read_filter(const yaml::node& source, std::string_view what) {
+  return filter_of(read_mapping(source, what));
+}
+
+cell_filter filter_of(const std::vector<axis>& axes) {
   cell_filter filter;
-  for (axis& each : read_mapping(source, what)) {
-    for (choice& value : each.choices) filter.allow(each.name, std::move(value));
+  for (const axis& each : axes) {
+    for (const choice& value : each.choices) filter.allow(each.name, value);
   }
   return filter;
 }

@@ -46,6 +46,8 @@ class axis_reader {
   std::size_t values_ = 0;
 };
 
+cell_filter filter_of(const std::vector<axis>& axes);
+
 // Two axes that set one parameter would contradict each other.
 void refuse_overlap(const std::vector<axis>& axes);
 

@@ -5,6 +5,7 @@
 
 #include "base/encoding.hpp"
 #include "experiment/expect_section.hpp"
+#include "experiment/grouped_numbers.hpp"
 #include "experiment/kernel_cells.hpp"
 #include "experiment/measure_section.hpp"
 #include "experiment/yaml_parser.hpp"
@@ -61,7 +62,15 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
     info.files = own.files();
   }
   matrix axes(plugin, std::make_shared<const yaml::node>(fields.at("matrix")));
-  return {{std::move(info), plugin, document.where(), std::move(axes), {}, 0, {}}, std::move(own)};
+  return {{std::move(info),
+           plugin,
+           document.where(),
+           std::move(axes),
+           {},
+           0,
+           {},
+           warn_of_grouped_numbers(fields.at("matrix"))},
+          std::move(own)};
 }
 
 // Or a forgotten `kernel:` would measure the default kernel under the file's name.

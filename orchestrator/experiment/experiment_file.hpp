@@ -20,6 +20,7 @@ struct experiment {
   std::vector<cell> cells;
   std::size_t collapsed = 0;
   std::vector<claim> claims;
+  std::vector<std::string> warnings;
 };
 
 std::vector<experiment> parse_experiments(const std::string& bytes, const std::string& file,

@@ -78,9 +78,9 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
 declared_metric read_metric(const manifest& plugin, const yaml::entry& source) {
   declared_metric read;
   read.name = checked_name(*source.key);
-  const yaml::fields fields(
-      *source.value, "a metric",
-      {"description", "unit", "better", "decides", "traced", "pass", "kind", "repeats", "against"});
+  const yaml::fields fields(*source.value, "a metric",
+                            {"description", "unit", "better", "decides", "traced", "pass", "kind",
+                             "repeats", "against", "clock"});
   read.description = fields.text_or("description", "");
   read.unit = fields.text_or("unit", read.unit);
   if (read.unit != "us" && microseconds_per(read.unit))
@@ -95,6 +95,8 @@ declared_metric read_metric(const manifest& plugin, const yaml::entry& source) {
     if (known == all_passes.end() || !known->has_metrics)
       name->fail("no pass of that name records metrics");
   }
+  if (const auto* clock = fields.find("clock"))
+    read.clock = read_named<metric_clock>(*clock, "clock");
   if (const auto* kind = fields.find("kind")) read.kind = read_named<metric_kind>(*kind, "kind");
   read.repeats = fields.parsed("repeats", [&](auto& n) { return plugin.parameter_named(n).name; })
                      .value_or("");

@@ -63,8 +63,12 @@ matrix::matrix(manifest_ptr plugin, yaml::node_ptr source)
       for (const yaml::node* item : each.value->as_list()) {
         const std::string what = "an entry of " + key;
         if (item->mapping(what).empty()) item->fail(what + " is empty");
-        if (key == "exclude") excludes_.push_back({item, reader.read_filter(*item, what)});
-        if (key == "include") includes_.push_back(reader.read_mapping(*item, what));
+        if (key == "exclude") {
+          excludes_.push_back(item);
+          excluded_.add(reader.read_mapping(*item, what));
+        } else {
+          includes_.push_back(reader.read_mapping(*item, what));
+        }
       }
     }
   }
@@ -92,13 +96,7 @@ expansion matrix::cross(const std::vector<axis>& replacements,
     }
     for_each_combination(axes, [&](const choice& settings) {
       cell made = make_cell(*plugin_, settings);
-      bool excluded = false;
-      for (std::size_t i = 0; excludable && i < excludes_.size(); ++i) {
-        if ((excluded && excluded_any[i]) || !excludes_[i].filter.matches(made)) continue;
-        excluded = true;
-        excluded_any[i] = true;
-      }
-      if (excluded) return;
+      if (excludable && excluded_.match(made, excluded_any)) return;
       if (keys.insert(made.key).second) {
         result.cells.push_back(std::move(made));
       } else {
@@ -130,7 +128,7 @@ expansion matrix::expand() const {
   expansion result = cross({}, excluded_any);
   for (std::size_t i = 0; i < excludes_.size(); ++i) {
     if (!excluded_any[i])
-      excludes_[i].source->fail("this exclude matches no cell; correct its values or remove it");
+      excludes_[i]->fail("this exclude matches no cell; correct its values or remove it");
   }
   if (result.cells.empty()) source_->fail("exclude removes every cell of the matrix");
   require_applicable(axes_, result.cells);

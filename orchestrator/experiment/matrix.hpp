@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "experiment/axis.hpp"
+#include "experiment/exclusions.hpp"
 #include "model/cell.hpp"
 
 namespace gpusweep {
@@ -27,18 +27,14 @@ class matrix {
   [[nodiscard]] expansion expand_with(const std::vector<axis>& replacements) const;
 
  private:
-  struct exclusion {
-    const yaml::node* source;
-    cell_filter filter;
-  };
-
   expansion cross(const std::vector<axis>& replacements, std::vector<bool>& excluded_any) const;
   void require_applicable(const std::vector<axis>& axes, const std::vector<cell>& cells) const;
 
   manifest_ptr plugin_;
   yaml::node_ptr source_;
   std::vector<axis> axes_;
-  std::vector<exclusion> excludes_;
+  std::vector<const yaml::node*> excludes_;
+  exclusions excluded_;
   std::vector<std::vector<axis>> includes_;
 };
 

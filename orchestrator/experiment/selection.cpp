@@ -82,10 +82,7 @@ void apply_only(std::vector<experiment>& experiments, const std::vector<std::str
   for (experiment& each : experiments) {
     const bool has_all_keys = std::ranges::all_of(
         parsed, [&](const assignment& given) { return each.plugin->accepts(given.key); });
-    cell_filter filter;
-    for (const axis& allowed : axes_for(*each.plugin, parsed)) {
-      for (const choice& value : allowed.choices) filter.allow(allowed.name, value);
-    }
+    const cell_filter filter = filter_of(axes_for(*each.plugin, parsed));
     std::erase_if(each.cells,
                   [&](const cell& one) { return !has_all_keys || !filter.matches(one); });
   }

@@ -66,9 +66,9 @@ std::string read_directory(const yaml::node& value, const target& of, const fs::
 }  // namespace
 
 target read_target(const yaml::node& source, target read, const fs::path& home) {
-  const yaml::fields fields(
-      source, "a target",
-      {"gpu", "cpus", "env", "backend", "ssh", "slurm", "directory", "before", "after"});
+  const yaml::fields fields(source, "a target",
+                            {"gpu", "cpus", "env", "backend", "ssh", "slurm", "directory", "before",
+                             "after", "power_mode"});
   if (const auto* gpu = fields.find("gpu")) read.gpu = gpu->integer("gpu", 0, 1023);
   for (const yaml::node* core : fields.list("cpus"))
     read.cpus.push_back(core->integer("a core", 0, CPU_SETSIZE - 1));
@@ -89,6 +89,10 @@ target read_target(const yaml::node& source, target read, const fs::path& home) 
   }
   if (const auto* directory = fields.find("directory"))
     read.directory = read_directory(*directory, read, home);
+  read.power_mode = fields.text_or("power_mode", "");
+  // nvpmodel's own file writes mode 2 as 0002.
+  while (is_digits(read.power_mode) && read.power_mode.size() > 1 && read.power_mode[0] == '0')
+    read.power_mode.erase(0, 1);
   read.before = fields.text_or("before", "");
   read.after = fields.text_or("after", "");
   return read;

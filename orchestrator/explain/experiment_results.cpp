@@ -1,6 +1,7 @@
 #include "explain/experiment_results.hpp"
 
 #include "analysis/comparison.hpp"
+#include "analysis/summary.hpp"
 #include "base/quantity.hpp"
 #include "model/readable.hpp"
 
@@ -33,16 +34,22 @@ double volume_of(const std::string& dimensions) {
   return product;
 }
 
-std::optional<evidence> ratio_of(const result* a, const result* b, double factor) {
+std::optional<evidence> ratio_of(const cell_record& cell, const result* a, const result* b,
+                                 double factor) {
   if (a == nullptr || b == nullptr || b->total->value <= 0 ||
       a->total->value < factor * b->total->value)
     return std::nullopt;
   const double ratio = a->total->value / b->total->value;
+  if (!std::isfinite(ratio)) return std::nullopt;
   comparison tested;
   if (!a->rounds.empty() && !b->rounds.empty())
-    tested = compare_within_run(b->rounds, a->rounds, std::min(0.05, (factor - 1) / 2));
+    tested = compare_within_run(b->rounds, a->rounds,
+                                {std::min(0.05, (factor - 1) / 2), resolution_of(cell, *a)});
   if (tested.p ? *tested.p > most_p || !tested.increased : ratio < ratio_without_test)
     return std::nullopt;
+  // The evidence shows both medians, so its interval must cover their ratio.
+  if (tested.ci_low) tested.ci_low = std::min(*tested.ci_low, ratio);
+  if (tested.ci_high) tested.ci_high = std::max(*tested.ci_high, ratio);
   return evidence{"",    a->measured.name, a->measured.unit, a->total->value, "", b->total->value,
                   ratio, tested.ci_low,    tested.ci_high};
 }
@@ -112,7 +119,7 @@ std::string contrast::lesser_text() const {
 
 std::optional<contrast> exceeds(const measured_cell& a, const measured_cell& b,
                                 std::string_view metric, double factor) {
-  std::optional<evidence> proof = ratio_of(a.find(metric), b.find(metric), factor);
+  std::optional<evidence> proof = ratio_of(a.record(), a.find(metric), b.find(metric), factor);
   if (!proof) return std::nullopt;
   proof->cell = a.key();
   proof->over = b.key();
@@ -121,7 +128,8 @@ std::optional<contrast> exceeds(const measured_cell& a, const measured_cell& b,
 
 std::optional<contrast> exceeds(const measured_cell& cell, std::string_view metric,
                                 std::string_view other, double factor) {
-  std::optional<evidence> proof = ratio_of(cell.find(metric), cell.find(other), factor);
+  std::optional<evidence> proof =
+      ratio_of(cell.record(), cell.find(metric), cell.find(other), factor);
   if (!proof) return std::nullopt;
   proof->cell = cell.key();
   proof->over = other;
@@ -138,11 +146,11 @@ evidence figure_of(const measured_cell& cell, std::string_view metric) {
           {}};
 }
 
-experiment_results::experiment_results(const run_record& run, const std::string& experiment)
-    : facts_(&run.environment) {
-  for (const cell_record& each : run.cells) {
-    if (each.identity.experiment == experiment && each.status == cell_status::ok)
-      cells_.emplace_back(each);
+experiment_results::experiment_results(const std::vector<const cell_record*>& cells,
+                                       const fact_map& facts)
+    : facts_(&facts) {
+  for (const cell_record* each : cells) {
+    if (each->status == cell_status::ok) cells_.emplace_back(*each);
   }
 }
 

@@ -78,7 +78,7 @@ evidence figure_of(const measured_cell& cell, std::string_view metric);
 // The ok cells of one experiment in one run.
 class experiment_results {
  public:
-  experiment_results(const run_record& run, const std::string& experiment);
+  experiment_results(const std::vector<const cell_record*>& cells, const fact_map& facts);
 
   [[nodiscard]] const std::vector<measured_cell>& cells() const { return cells_; }
   [[nodiscard]] double fact(const std::string& name) const;  // 0 if it isn't known

@@ -37,8 +37,11 @@ double weight_of(const finding& found) {
 
 explanation explain(const run_record& run, const manifest_source& manifest_of) {
   explanation made;
+  std::map<std::string_view, std::vector<const cell_record*>> by_experiment;
+  for (const cell_record& each : run.cells)
+    by_experiment[each.identity.experiment].push_back(&each);
   for (const experiment_info& experiment : run.experiments) {
-    const experiment_results cells(run, experiment.name);
+    const experiment_results cells(by_experiment[experiment.name], run.environment);
     for (const auto rule : all_rules) {
       rules::outcome found = rule(cells);
       if (found) made.findings.emplace_back(std::move(*found)).experiment = experiment.name;

@@ -7,31 +7,6 @@
 #include "model/readable.hpp"
 
 namespace gpusweep::rules {
-namespace {
-
-struct modes {
-  double low;
-  double high;
-};
-
-// Two clusters of a fifth of the values or more, 15% apart, with a gap wider than both together.
-std::optional<modes> modes_in(std::vector<double> values) {
-  std::ranges::sort(values);
-  const std::size_t count = values.size();
-  const std::size_t least = std::max<std::size_t>(3, count / 5);
-  const std::size_t strays = count / 50;  // at each end of each cluster
-  for (std::size_t split = least; split + least <= count; ++split) {
-    const double low_end = values[split - 1 - strays];
-    const double high_start = values[split + strays];
-    const double widths = (low_end - values[strays]) + (values[count - 1 - strays] - high_start);
-    const modes found{values[split / 2], values[(split + count) / 2]};
-    if (high_start - low_end > 2 * widths && found.low > 0 && found.high > 1.15 * found.low)
-      return found;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 outcome throttling(const experiment_results& cells) {
   const auto is_throttled = [](const measured_cell& each) {

@@ -27,6 +27,7 @@ struct series_history {
   series_info series;
   double margin = 0;  // that of its newest run
   std::vector<history_point> points;
+  double resolution = 0;  // of its newest value
 };
 
 // A series in its cell's newest attempt.

@@ -12,6 +12,10 @@ GPUSWEEP_ENUM(direction, lower, higher, neither);
 // stretch of that time.
 GPUSWEEP_ENUM(metric_kind, plain, total, phase);
 
+// Which clock's ticks bound a time. `none` suits a mean over many calls, which is finer than a
+// tick.
+GPUSWEEP_ENUM(metric_clock, host, device, none);
+
 struct metric {
   std::string name;
   std::string unit = "us";
@@ -24,6 +28,7 @@ struct declared_metric : metric {
   std::string description;
   std::string pass;  // that records it; empty for the timed round
   metric_kind kind = metric_kind::plain;
+  metric_clock clock = metric_clock::host;
   std::string repeats;  // a parameter that counts how often this phase occurs
   std::string against;  // a metric that a chart of this series shows as the true value
 };

@@ -16,7 +16,8 @@ const std::vector<ladder>& ladders() {
   static const std::vector<ladder> all{{1, {"ns", "us", "ms", "s"}},
                                        {1, {"MB/s", "GB/s", "TB/s"}},
                                        {1, {"MFLOP/s", "GFLOP/s", "TFLOP/s"}},
-                                       {0, {"1/s", "k/s", "M/s", "G/s"}}};
+                                       {0, {"1/s", "k/s", "M/s", "G/s"}},
+                                       {0, {"B", "kB", "MB", "GB", "TB"}}};
   return all;
 }
 
@@ -31,6 +32,7 @@ std::string three_digits(double value) {
 }  // namespace
 
 std::string readable(double value, std::string_view unit) {
+  if (!std::isfinite(value)) return "unbounded";
   if (unit == "count" && value == std::round(value)) return fmt::format("{:.0f}", value);
   if (unit == "count" || unit.empty()) return three_digits(value);
   if (unit == "ratio") return three_digits(value) + "x";
@@ -58,6 +60,11 @@ std::string readable(const summary& total, std::string_view unit) {
 std::string readable_change(double ratio) {
   if (ratio <= 0.5 || ratio >= 2) return readable(ratio, "ratio");
   return fmt::format("{:+.1f}%", 100 * (ratio - 1));
+}
+
+std::string readable_change(double before, double after, std::string_view unit) {
+  if (const auto ratio = ratio_between(before, after)) return readable_change(*ratio);
+  return (after > before ? "+" : "") + readable(after - before, unit);
 }
 
 std::string readable_time(const std::string& iso_time) {

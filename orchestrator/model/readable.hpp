@@ -17,6 +17,8 @@ std::string readable(const summary& total, std::string_view unit);
 
 // "+15.2%" for a ratio near 1, and "3.10x" for one far from it.
 std::string readable_change(double ratio);
+// The same, or the difference where the figures have no ratio: "+5.00 us".
+std::string readable_change(double before, double after, std::string_view unit);
 
 // "2026-03-01 02:30"
 std::string readable_time(const std::string& iso_time);

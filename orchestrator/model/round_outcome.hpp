@@ -27,8 +27,8 @@ struct telemetry {
   std::optional<double> sm_clock_mhz;
   std::optional<double> memory_clock_mhz;
   std::optional<double> temperature_c;
-  std::optional<double> power_w;
-  std::string throttle;  // thermal, power or hardware; empty if it wasn't throttled
+  std::optional<double> power_w;  // not of the cell's own work, so a run keeps only the highest
+  std::string throttle;           // thermal, power or hardware; empty if it wasn't throttled
   std::string power_mode;
 
   [[nodiscard]] bool empty() const {

@@ -4,11 +4,22 @@
 
 namespace gpusweep {
 
-const result* cell_record::find(std::string_view metric_name) const {
-  for (const result& each : results) {
-    if (each.measured.name == metric_name) return &each;
+void result::scale(double factor) {
+  for (round_record& round : rounds) {
+    round.value *= factor;
+    for (double& sample : round.samples) sample *= factor;
   }
-  return nullptr;
+  if (!total) return;
+  total->value *= factor;
+  for (auto* figure : {&total->ci_low, &total->ci_high, &total->p99, &total->resolution}) {
+    if (*figure) **figure *= factor;
+  }
+}
+
+const result* cell_record::find(std::string_view metric_name) const {
+  return results_by_name.find(results, metric_name, [](const result& each) -> const std::string& {
+    return each.measured.name;
+  });
 }
 
 std::string cell_record::throttle() const {
@@ -19,8 +30,7 @@ std::string cell_record::throttle() const {
 }
 
 const experiment_info* run_record::find_experiment(std::string_view name) const {
-  const auto found = std::ranges::find(experiments, name, &experiment_info::name);
-  return found == experiments.end() ? nullptr : &*found;
+  return experiments_by_name.find(experiments, name, &experiment_info::name);
 }
 
 cell_index::cell_index(const run_record* run) {
@@ -44,6 +54,31 @@ bool run_record::has_findings() const {
   return std::ranges::any_of(cells,
                              [&](const cell_record& cell) { return has_lasting_failure(cell); }) ||
          std::ranges::count(claims, claim_verdict::fails, &claim_record::verdict) > 0;
+}
+
+std::vector<run_record> split_by_experiment(run_record run) {
+  std::vector<run_record> parts = transformed(run.experiments, [&](const experiment_info& each) {
+    return run_record{run.info, run.environment, {each}, {}, {}, {}, {}};
+  });
+  const auto part_of = [&](const std::string& name) -> run_record& {
+    return parts.at(static_cast<std::size_t>(run.find_experiment(name) - run.experiments.data()));
+  };
+  for (cell_record& each : run.cells) {
+    run_record& part = part_of(each.identity.experiment);
+    part.cells.push_back(std::move(each));
+  }
+  for (const claim_record& each : run.claims) part_of(each.experiment).claims.push_back(each);
+  for (const change_record& each : run.changes) part_of(each.experiment).changes.push_back(each);
+  return parts;
+}
+
+std::string machine_difference(const fact_map& a, const fact_map& b) {
+  // Clock rates are left out, since they follow the load.
+  for (const char* key : {"machine", "cpu", "num_cpus", "caches", "number_of_sms"}) {
+    if (a.contains(key) && b.contains(key) && a.at(key) != b.at(key))
+      return fmt::format("{} is {} in one and {} in the other", key, a.at(key), b.at(key));
+  }
+  return "";
 }
 
 cell_identity identify(const std::string& experiment, const std::string& plugin,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/name_index.hpp"
 #include "model/cell.hpp"
 #include "model/measure_settings.hpp"
 #include "model/round_outcome.hpp"
@@ -59,7 +61,15 @@ struct summary {
   std::optional<double> p99;
   std::int64_t rounds = 0;
   std::int64_t samples = 0;
+  // NOLINTNEXTLINE(readability-redundant-member-init): with it, a braced list may leave it out
+  std::optional<double> resolution{};  // one tick of its clock, where that was recorded
 };
+
+// Figures that change sign, or start from zero, have a difference but no ratio.
+inline std::optional<double> ratio_between(double before, double after) {
+  const bool has_one = before > 0 && after >= 0 && std::isfinite(after / before);
+  return has_one ? std::optional(after / before) : std::nullopt;
+}
 
 struct round_record {
   int round = 0;  // counted from 1
@@ -71,6 +81,9 @@ struct result {
   metric measured;
   std::optional<summary> total;  // only for an ok cell
   std::vector<round_record> rounds;
+
+  // Multiplies every figure, as for another unit.
+  void scale(double factor);
 };
 
 struct series_record {
@@ -97,6 +110,7 @@ struct cell_record {
   std::vector<series_record> series;
   std::vector<attachment> attachments;
   std::vector<telemetry> sensors;
+  name_index results_by_name;
 
   [[nodiscard]] const result* find(std::string_view metric_name) const;
 
@@ -133,7 +147,7 @@ struct change_record {
   std::string note;
 
   [[nodiscard]] std::optional<double> ratio() const {
-    return before && after && *before != 0 ? std::optional(*after / *before) : std::nullopt;
+    return before && after ? ratio_between(*before, *after) : std::nullopt;
   }
   [[nodiscard]] bool is_about(const cell_identity& which) const {
     return cell == which.key && experiment == which.experiment;
@@ -147,6 +161,8 @@ struct run_record {
   std::vector<cell_record> cells;
   std::vector<claim_record> claims;
   std::vector<change_record> changes;
+  name_index experiments_by_name;
+  bool is_from_other_tool = false;  // it has just been read from that tool's file
 
   [[nodiscard]] const experiment_info* find_experiment(std::string_view name) const;
 
@@ -167,6 +183,14 @@ class cell_index {
  private:
   std::map<std::array<std::string_view, 3>, const cell_record*> cells_;
 };
+
+// A run for each of its experiments, in their order, with only that one's cells, claims and
+// changes.
+std::vector<run_record> split_by_experiment(run_record run);
+
+// What tells that two runs of another tool come from different machines, whatever their targets are
+// called: "num_cpus is 12 and 4". Empty if nothing does.
+std::string machine_difference(const fact_map& a, const fact_map& b);
 
 cell_identity identify(const std::string& experiment, const std::string& plugin, const cell& which);
 

@@ -23,7 +23,8 @@ struct target {
   int gpu = 0;
   std::vector<int> cpus;  // the cores to measure on; empty leaves the choice to the worker
   std::map<std::string, std::string> env;
-  std::string ssh;  // the destination; with `slurm`, where srun is called
+  std::string power_mode;  // that it must be in; empty for any
+  std::string ssh;         // the destination; with `slurm`, where srun is called
   std::optional<slurm_settings> slurm;
   std::string directory;  // of its deployment; empty if it uses this installation
   std::string before;     // shell commands, run on the target

@@ -1,5 +1,6 @@
 #include "report/compare_report.hpp"
 
+#include "base/units.hpp"
 #include "model/readable.hpp"
 #include "report/parameter_columns.hpp"
 
@@ -16,10 +17,16 @@ struct line {
     return results[i] != nullptr && results[i]->total ? std::optional(results[i]->total->value)
                                                       : std::nullopt;
   }
+  [[nodiscard]] std::optional<double> value_in(std::size_t i, const std::string& unit) const {
+    const auto factor =
+        value(i) ? unit_factor(results[i]->series.measured.unit, unit) : std::nullopt;
+    return factor ? std::optional(*value(i) * *factor) : std::nullopt;
+  }
+
   [[nodiscard]] std::optional<double> ratio(std::size_t i) const {
-    const bool comparable = value(i) && value(0).value_or(0) != 0 &&
-                            results[i]->series.measured.unit == results[0]->series.measured.unit;
-    return comparable ? std::optional(*value(i) / *value(0)) : std::nullopt;
+    if (!value(i) || !value(0)) return std::nullopt;
+    const auto converted = value_in(i, results[0]->series.measured.unit);
+    return converted ? ratio_between(*value(0), *converted) : std::nullopt;
   }
 };
 
@@ -79,7 +86,9 @@ table exact_rows(const std::vector<target_results>& targets, const line_groups& 
       for (std::size_t i = 0; i < targets.size(); ++i) {
         const run_info run =
             each.results[i] != nullptr ? targets[i].runs.at(each.results[i]->run_id) : run_info();
-        row.insert(row.end(), {maybe(each.value(i)), maybe(each.ratio(i)), each.statuses[i],
+        const auto value = each.value_in(i, series.measured.unit);
+        row.insert(row.end(), {maybe(value), maybe(each.ratio(i)),
+                               each.value(i) && !value ? "in another unit" : each.statuses[i],
                                maybe(run.started_at), maybe(run.power_mode)});
       }
       rows.rows.push_back(std::move(row));

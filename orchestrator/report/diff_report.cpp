@@ -34,6 +34,12 @@ table exact_rows(const std::vector<diff_section>& sections) {
   return rows;
 }
 
+field change_of(const diff_row& row) {
+  if (row.figures.ratio) return readable_change(*row.figures.ratio);
+  return row.a && row.b && row.figures.p ? readable_change(*row.a, *row.b, row.measured.unit)
+                                         : field();
+}
+
 std::vector<field> readable_row(const diff_row& row) {
   const auto figure = [&](const std::optional<double>& value) {
     return value ? readable(*value, row.measured.unit) : "-";
@@ -45,7 +51,7 @@ std::vector<field> readable_row(const diff_row& row) {
           row.measured.name,
           figure(row.a),
           figure(row.b),
-          found.ratio ? readable_change(*found.ratio) : field(),
+          change_of(row),
           found.ci_low && found.ci_high
               ? readable_change(*found.ci_low) + " to " + readable_change(*found.ci_high)
               : field(),
@@ -57,7 +63,10 @@ std::string verdict_counts(const std::vector<diff_row>& rows) {
   for (const diff_row& row : rows) ++counts[row.outcome];
   const auto parts = transformed(
       counts, [](auto each) { return fmt::format("{} {}", each.second, name_of(each.first)); });
-  return parts.empty() ? "Neither side has a figure." : join(parts, ", ");
+  if (parts.empty()) return "Neither side has a figure.";
+  const auto small = std::ranges::count(rows, true, &diff_row::is_small_change);
+  return join(parts, ", ") +
+         (small > 0 ? fmt::format(" ({} with a real change inside the margin)", small) : "");
 }
 
 void print_section(std::ostream& out, const diff_section& section, bool all_rows, format style) {

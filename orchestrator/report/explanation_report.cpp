@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/unicode.hpp"
 #include "model/readable.hpp"
 
 namespace gpusweep {
@@ -65,10 +66,12 @@ table rows_of(const explanation& found) {
 }
 
 void print_finding(std::ostream& out, const finding& found) {
-  out << fmt::format("- {}\n  {}\n  {}\n", found.seen, found.cause, found.advice);
+  out << fmt::format("- {}\n  {}\n  {}\n", printable(found.seen), printable(found.cause),
+                     printable(found.advice));
   if (!found.axis_to_add.empty())
-    out << fmt::format("  To see more, add `{}`.\n", found.axis_to_add);
-  for (const evidence& each : found.proof) out << fmt::format("  - {}\n", describe(each));
+    out << fmt::format("  To see more, add `{}`.\n", printable(found.axis_to_add));
+  for (const evidence& each : found.proof)
+    out << fmt::format("  - {}\n", printable(describe(each)));
 }
 
 }  // namespace
@@ -120,7 +123,7 @@ void print_explanation(std::ostream& out, const run_record& run, const explanati
       if (each.experiment == experiment.name) print_finding(out, each);
     }
     if (seen == found.overviews.end()) continue;
-    for (const std::string& line : describe(*seen)) out << "- " << line << '\n';
+    for (const std::string& line : describe(*seen)) out << "- " << printable(line) << '\n';
   }
 }
 
@@ -135,7 +138,7 @@ void print_top_findings(std::ostream& out, const run_info& run, const explanatio
                 style);
   for (const finding& each :
        std::span(found.findings).first(std::min(top_findings, found.findings.size()))) {
-    out << fmt::format("- {}: {} {}\n", each.experiment, each.seen, each.advice);
+    out << printable(fmt::format("- {}: {} {}", each.experiment, each.seen, each.advice)) << '\n';
   }
 }
 

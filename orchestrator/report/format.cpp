@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "base/unicode.hpp"
 #include "report/row_stream.hpp"
 
 namespace gpusweep {
@@ -10,8 +11,8 @@ namespace {
 
 // Stored text comes from plugins and imports, and must neither drive the terminal nor become
 // markup.
-std::string one_line(std::string text, format style) {
-  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+std::string one_line(std::string_view stored, format style) {
+  std::string text = printable(stored);
   if (style != format::markdown) return text;
   std::string escaped;
   for (const char c : text) {
@@ -98,14 +99,14 @@ void drop_empty_columns(table& rows) {
 }
 
 void print_heading(std::ostream& out, std::string_view text, format style) {
-  const std::string line = one_line(std::string(text), style);
+  const std::string line = one_line(text, style);
   if (style == format::markdown) out << "### " << line << "\n\n";
   if (style == format::table) out << '\n' << line << '\n';
 }
 
 void print_note(std::ostream& out, std::string_view text, format style) {
   if (!is_for_people(style) || text.empty()) return;
-  out << one_line(std::string(text), style) << (style == format::markdown ? "\n\n" : "\n");
+  out << one_line(text, style) << (style == format::markdown ? "\n\n" : "\n");
 }
 
 }  // namespace gpusweep

@@ -40,7 +40,7 @@ history_report::history_report(std::ostream& out, bool only_changes, format styl
   std::vector<std::string> columns{"experiment", "target",     "cell",       "metric", "run_id",
                                    "label",      "started_at", "git_commit", "unit"};
   if (only_changes) {
-    columns.insert(columns.end(), {"before", "after", "ratio", "cause"});
+    columns.insert(columns.end(), {"before", "after", "ratio", "cause", "kind", "difference"});
   } else {
     columns.emplace_back("value");
   }
@@ -74,12 +74,13 @@ void history_report::add_changes(const series_history& history) {
     if (stream_) {
       stream_->write(row_for(history.series,
                              {run->id, maybe(run->label), run->started_at, maybe(run->git_commit),
-                              unit, point.before, point.after, maybe(ratio), maybe(cause)}));
+                              unit, point.before, point.after, maybe(ratio), maybe(cause),
+                              name_of(point.kind), point.after - point.before}));
     } else {
       changes_.rows.push_back(
           row_for(history.series,
                   {readable(point.before, unit), readable(point.after, unit),
-                   ratio ? readable_change(*ratio) : field(), run->id, maybe(run->label),
+                   readable_change(point.before, point.after, unit), run->id, maybe(run->label),
                    readable_time(run->started_at), maybe(short_commit(*run)), maybe(cause)}));
     }
   }

@@ -87,6 +87,15 @@ std::string junit_xml(const night& tonight) {
     const std::string name = each.target.empty() ? "gpusweep" : each.target;
     suite(root, name, tonight.started_at).add(name, "nightly", "error", each.cause);
   }
+  for (const run_record& run : tonight.undelivered) {
+    suite tests(root, run.info.target, run.info.started_at);
+    for (const change_record& each : run.changes) {
+      if (is_finding(each.verdict))
+        tests.add(fmt::format("{}.{}", run.info.target, each.experiment),
+                  fmt::format("{} (run {})", each.cell, run.info.id), "failure",
+                  name_of(each.verdict) + ": " + describe_change(each));
+    }
+  }
   for (const judged_run& each : tonight.runs) {
     suite tests(root, each.run.info.target, each.run.info.started_at);
     for (const cell_record& cell : each.run.cells) add_cell(tests, each.run, cell);

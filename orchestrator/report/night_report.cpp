@@ -11,6 +11,12 @@ namespace {
 // A summary ends up in a chat message, and a new driver can move every cell at once.
 constexpr std::size_t most_listed = 40;
 
+std::vector<const run_record*> runs_with_changes(const night& tonight) {
+  auto all = transformed(tonight.undelivered, [](const run_record& each) { return &each; });
+  for (const judged_run& each : tonight.runs) all.push_back(&each.run);
+  return all;
+}
+
 table exact_rows(const night& tonight) {
   table rows{{"target", "verdict", "note", "run_id", "git_commit", "experiment", "cell", "metric",
               "unit", "old_value", "new_value", "ratio"},
@@ -19,7 +25,8 @@ table exact_rows(const night& tonight) {
     rows.rows.emplace_back(std::vector<field>{maybe(each.target), "trouble", each.cause})
         .resize(rows.columns.size());
   }
-  for (const auto& [run, environment] : tonight.runs) {
+  for (const run_record* judged : runs_with_changes(tonight)) {
+    const run_record& run = *judged;
     for (const change_record& each : run.changes) {
       rows.rows.push_back({run.info.target, name_of(each.verdict), maybe(each.note), run.info.id,
                            maybe(run.info.git_commit), each.experiment, each.cell,
@@ -54,10 +61,10 @@ std::vector<std::string> standing_failures(const run_record& run) {
 std::string headline(const night& tonight) {
   std::map<change_verdict, std::size_t> counts;
   std::size_t standing = 0;
-  for (const judged_run& each : tonight.runs) {
-    for (const change_record& change : each.run.changes) ++counts[change.verdict];
-    standing += standing_failures(each.run).size();
+  for (const run_record* each : runs_with_changes(tonight)) {
+    for (const change_record& change : each->changes) ++counts[change.verdict];
   }
+  for (const judged_run& each : tonight.runs) standing += standing_failures(each.run).size();
   counts.erase(change_verdict::unconfirmed);
   std::vector<std::string> parts;
   if (!tonight.troubles.empty()) parts.push_back(counted(tonight.troubles.size(), "problem"));
@@ -124,6 +131,10 @@ void print_night(std::ostream& out, const night& tonight, format style) {
         out,
         fmt::format("Problem{}{}: {}", each.target.empty() ? "" : " on ", each.target, each.cause),
         style);
+  }
+  for (const run_record& each : tonight.undelivered) {
+    print_heading(out, "Not delivered on its night: " + describe_run(each.info), style);
+    print_changes(out, each, style);
   }
   for (const judged_run& each : tonight.runs) print_run(out, each, style);
 }

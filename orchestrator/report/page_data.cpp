@@ -218,7 +218,8 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
   for (const auto& [id, column] : columns) history_runs[column] = id;
   const auto seen = std::ranges::find(found.overviews, experiment.name, &overview::experiment);
 
-  parts_->environments[std::to_string(run.info.id)] = run.environment;
+  if (json& facts = parts_->environments[std::to_string(run.info.id)]; facts.is_null())
+    facts = run.environment;
   parts_->measurements.push_back(
       {{"experiment", experiment.name},
        {"description", experiment.description},

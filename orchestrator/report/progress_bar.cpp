@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "base/host.hpp"
+#include "base/unicode.hpp"
 
 namespace gpusweep {
 namespace {
@@ -50,7 +51,7 @@ void progress_bar::advance(std::size_t done, std::size_t dropped, const std::str
   if (!enabled_ || (drawn_ && now - *drawn_ < std::chrono::milliseconds(200))) return;
   drawn_ = now;
   const std::string line = progress_text(done_, left_, stage, now - start_);
-  std::cerr << erase_line << line.substr(0, terminal_width() - 1) << std::flush;
+  std::cerr << erase_line << printable(line.substr(0, terminal_width() - 1)) << std::flush;
 }
 
 void progress_bar::say(std::string_view line) {
@@ -60,7 +61,7 @@ void progress_bar::say(std::string_view line) {
 }
 
 void inform(std::string_view message) {
-  std::cerr << message << '\n';
+  std::cerr << printable(message, "\n\t") << '\n';
 }
 
 void progress_bar::clear() {

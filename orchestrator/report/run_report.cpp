@@ -1,6 +1,7 @@
 #include "report/run_report.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "analysis/summary.hpp"
 #include "model/readable.hpp"
@@ -73,10 +74,10 @@ class experiment_table {
  private:
   [[nodiscard]] std::vector<metric> metrics() const {
     std::vector<metric> all;
+    std::set<std::string_view> names;
     for (const cell_record* cell : cells_) {
       for (const result& each : cell->results) {
-        if (figure_of(*cell, each) &&
-            std::ranges::find(all, each.measured.name, &metric::name) == all.end()) {
+        if (figure_of(*cell, each) && names.insert(each.measured.name).second) {
           all.push_back(each.measured);
         }
       }
@@ -136,11 +137,11 @@ class experiment_table {
 void print_for_people(std::ostream& out, const run_record& run, format style) {
   print_note(out, describe_run(run.info), style);
   print_note(out, run.info.detail.empty() ? "" : "unfinished: " + run.info.detail, style);
+  std::map<std::string_view, std::vector<const cell_record*>> by_experiment;
+  for (const cell_record& cell : run.cells)
+    by_experiment[cell.identity.experiment].push_back(&cell);
   for (const experiment_info& experiment : run.experiments) {
-    std::vector<const cell_record*> cells;
-    for (const cell_record& cell : run.cells) {
-      if (cell.identity.experiment == experiment.name) cells.push_back(&cell);
-    }
+    std::vector<const cell_record*>& cells = by_experiment[experiment.name];
     if (cells.empty()) continue;
     const std::string& about = experiment.description;
     print_heading(out, experiment.name + (about.empty() ? "" : ": " + about), style);

@@ -72,8 +72,16 @@ sqlite3* connection::handle() const {
 }
 
 void connection::fail(int sqlite_code, const std::string& message) const {
-  std::string_view advice;
-  if (sqlite_code == SQLITE_FULL) advice = "; free some space. What was stored before is intact";
+  const int last_error = errno;
+  std::string advice;
+  int cause = sqlite_code == SQLITE_FULL ? ENOSPC : 0;
+  if (sqlite_code == SQLITE_IOERR && database_) {
+    // SQLite doesn't keep the cause of a commit that failed.
+    cause = sqlite3_system_errno(handle()) != 0 ? sqlite3_system_errno(handle()) : last_error;
+    advice = " (" + std::generic_category().message(cause) + ")";
+  }
+  if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+    advice += "; free some space. What was stored before is intact";
   if (sqlite_code == SQLITE_READONLY || sqlite_code == SQLITE_CANTOPEN)
     advice = "; the file and its directory must exist and be writable";
   throw environment_error(fmt::format("{}: {}{}", path_.string(), message, advice));

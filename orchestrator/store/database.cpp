@@ -14,6 +14,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/interrupt.hpp"
 #include "base/uuid.hpp"
 
 namespace gpusweep {
@@ -88,10 +89,11 @@ void copy_to(connection& db, const fs::path& file) {
 
 void back_up(connection& db, int version) {
   const fs::path backup = fmt::format("{}.format{}.bak", db.path().string(), version);
-  const fs::path partial = fmt::format("{}.{}", backup.string(), getpid());
-  fs::remove(partial);  // of a killed process with the same id
-  copy_to(db, partial);
-  fs::rename(partial, backup);
+  const partial_file partial(fmt::format("{}.{}", backup.string(), getpid()));
+  fs::remove(partial.name());  // of a killed process with the same id
+  copy_to(db, partial.name());
+  fs::permissions(partial.name(), fs::status(db.path()).permissions());
+  fs::rename(partial.name(), backup);
 }
 
 // The backup goes beside the file.
@@ -141,6 +143,7 @@ int format_version() {
 
 connection open_for_writing(const fs::path& path, const std::vector<embedded_file>& migrations) {
   check_header(path, static_cast<int>(migrations.size()));
+  make_folder_for(path);
   // SQLite doesn't wait for the lock that leaving the log takes, and every open connection stands
   // in its way. So each writer closes the file, and tries again at a time of its own.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
@@ -188,8 +191,14 @@ connection open_unchanged(const fs::path& path, const fs::path& spare,
   return open_for_writing(spare, migrations);
 }
 
-bool is_sqlite_file(const fs::path& path) {
-  return header_of(path).starts_with(sqlite_magic);
+void remove_if_unused(connection db) {
+  // Leaving the log succeeds only if no other process has the file open.
+  if (sqlite3_exec(db.handle(),
+                   "PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE",
+                   nullptr, nullptr, nullptr) != SQLITE_OK)
+    return;
+  if (std::error_code ignored; db.integer("SELECT count(*) FROM _run") == 0)
+    fs::remove(db.path(), ignored);
 }
 
 }  // namespace gpusweep

@@ -16,7 +16,7 @@ inline constexpr int application_id = 0x47535750;
 // The number of migrations in db/migrations.
 int format_version();
 
-// Creates the file if there is none.
+// Creates the file and its folder if there are none.
 connection open_for_writing(const std::filesystem::path& path,
                             const std::vector<embedded_file>& migrations = embedded::migrations());
 
@@ -28,6 +28,7 @@ connection open_existing(const std::filesystem::path& path);
 connection open_unchanged(const std::filesystem::path& path, const std::filesystem::path& spare,
                           const std::vector<embedded_file>& migrations = embedded::migrations());
 
-bool is_sqlite_file(const std::filesystem::path& path);
+// Deletes a database that has no run, unless another process has it open.
+void remove_if_unused(connection db);
 
 }  // namespace gpusweep

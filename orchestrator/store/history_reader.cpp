@@ -1,9 +1,11 @@
 #include "store/history_reader.hpp"
 
+#include "analysis/summary.hpp"
 #include "store/row_readers.hpp"
 #include "store/run_reader.hpp"
 
 #define SERIES_COLUMNS "s.id, s.target, " GPUSWEEP_CELL_COLUMNS ", " GPUSWEEP_METRIC_COLUMNS
+#define SERIES_AND_CELLS "SELECT " SERIES_COLUMNS " FROM _series s JOIN _cell c ON c.id = s.cell "
 
 namespace gpusweep {
 namespace {
@@ -18,9 +20,9 @@ series_info read_series(sql_row& row) {
 
 std::vector<series_info> list_series(connection& db, const std::string& target) {
   std::vector<series_info> all;
-  db.each("SELECT " SERIES_COLUMNS
-          " FROM _series s JOIN _cell c ON c.id = s.cell "
-          "WHERE ?1 = '' OR s.target = ?1 ORDER BY c.experiment, s.target, c.id, s.id",
+  db.each(target.empty() ? SERIES_AND_CELLS
+              "WHERE ? = '' ORDER BY c.experiment, s.target, c.id, s.id"
+                         : SERIES_AND_CELLS "WHERE s.target = ? ORDER BY c.experiment, c.id, s.id",
           {target}, [&](sql_row& row) { all.push_back(read_series(row)); });
   return all;
 }
@@ -78,6 +80,10 @@ series_history history_reader::read(const series_info& series) {
               history.margin =
                   measure_settings::from_json(row.text()).margin_of(series.measured.name);
             });
+  if (series.cell.plugin.empty() || series.measured.unit != "us") return history;
+  db_->each("SELECT resolution FROM _result WHERE run = ? AND series = ?",
+            {history.points.back().run->id, series.id},
+            [&](sql_row& row) { history.resolution = row.maybe_real().value_or(finest_tick_us); });
   return history;
 }
 

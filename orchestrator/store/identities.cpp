@@ -34,18 +34,31 @@ std::int64_t cell_id(connection& db, const cell_identity& cell) {
        or_null(values["elements"])});
 }
 
-std::int64_t series_id(connection& db, std::int64_t cell, const std::string& target,
+std::int64_t series_id(connection& db, std::int64_t cell, const run_info& run,
                        const metric& measured) {
+  const std::string& target = run.target;
   std::optional<std::int64_t> id;
-  db.each("SELECT id, unit FROM _series WHERE cell = ? AND target = ? AND metric = ?",
-          {cell, target, measured.name}, [&](sql_row& row) {
-            id = row.integer();
-            if (const std::string unit = row.text(); unit != measured.unit) {
-              throw input_error(fmt::format("the database holds {} of target {} in {}, not in {}",
-                                            measured.name, target, json_quote(unit),
-                                            json_quote(measured.unit)));
-            }
-          });
+  bool is_current = true;
+  db.each(
+      "SELECT id, unit, better = ? AND decides = ? FROM _series WHERE cell = ? AND target = ? AND "
+      "metric = ?",
+      {name_of(measured.better), measured.decides ? 1 : 0, cell, target, measured.name},
+      [&](sql_row& row) {
+        id = row.integer();
+        if (const std::string unit = row.text(); unit != measured.unit) {
+          throw input_error(fmt::format("the database holds {} of target {} in {}, not in {}",
+                                        measured.name, target, json_quote(unit),
+                                        json_quote(measured.unit)));
+        }
+        is_current = row.integer() != 0;
+      });
+  if (!is_current) {
+    db.execute(
+        "UPDATE _series SET better = ?1, decides = ?2 WHERE id = ?3 AND NOT EXISTS ("
+        "SELECT 1 FROM _result v JOIN _run r ON r.id = v.run WHERE v.series = ?3 AND r.started_at "
+        "> ?4)",
+        {name_of(measured.better), measured.decides ? 1 : 0, id, run.started_at});
+  }
   if (id) return *id;
   return db.insert(
       "INSERT INTO _series (cell, target, metric, unit, better, decides) VALUES (?, ?, ?, ?, ?, ?)",

@@ -2,47 +2,109 @@
 
 #include <fmt/format.h>
 
+#include "analysis/run_union.hpp"
+#include "base/units.hpp"
+#include "store/prune.hpp"
 #include "store/run_reader.hpp"
 #include "store/run_writer.hpp"
 
 namespace gpusweep {
 namespace {
 
-std::int64_t progress_of(const run_record& run) {
-  std::int64_t steps = run.info.status == run_status::complete ? 1 : 0;
+// A CSV file has only the figures, and a copy of an unfinished run lacks its later rounds.
+auto completeness_of(const run_record& run) {
+  std::size_t beside_figures = run.environment.size() + run.claims.size() + run.changes.size();
+  std::size_t steps = 0;
   for (const cell_record& each : run.cells)
-    steps += each.rounds_done + (each.status == cell_status::pending ? 0 : 1);
-  return steps;
+    steps +=
+        static_cast<std::size_t>(each.rounds_done) + (each.status == cell_status::pending ? 0 : 1);
+  const bool is_complete = run.info.status == run_status::complete;
+  return std::tuple(beside_figures > 0, is_complete, is_complete ? 0 : steps, beside_figures);
 }
 
-void remove_run(connection& db, std::int64_t id) {
-  for (const char* table :
-       {"_fact", "_experiment", "_source", "_attempt", "_newest", "_result", "_round", "_samples",
-        "_series_value", "_attachment", "_claim", "_telemetry", "_change"}) {
-    db.script(fmt::format("DELETE FROM {} WHERE run = {}", table, id));
+void use_stored_units(connection& db, run_record& run) {
+  for (cell_record& cell : run.cells) {
+    std::map<std::string, std::string> units;
+    db.each(
+        "SELECT s.metric, s.unit FROM _cell c CROSS JOIN _series s ON s.cell = c.id AND s.target = "
+        "? WHERE c.experiment = ? AND c.key = ? AND c.plugin = ?",
+        {run.info.target, cell.identity.experiment, cell.identity.key, cell.identity.plugin},
+        [&](sql_row& row) { units.insert({row.text(), row.text()}); });
+    for (result& each : cell.results) {
+      const auto stored = units.find(each.measured.name);
+      if (stored == units.end() || stored->second == each.measured.unit) continue;
+      if (const auto factor = unit_factor(each.measured.unit, stored->second)) {
+        each.scale(*factor);
+        each.measured.unit = stored->second;
+      }
+    }
   }
-  db.execute("DELETE FROM _run WHERE id = ?", {id});
+}
+
+merge_outcome merge_into(connection& db, run_record stored, run_record run, bool replace) {
+  const std::int64_t id = stored.info.id;
+  if (stored.info.status == run_status::running) return merge_outcome::known;
+  if (stored.info.target != run.info.target) {
+    throw input_error(
+        fmt::format("run {} has the same UUID, but the target {}; remove it, or leave out `_uuid`",
+                    id, stored.info.target));
+  }
+  const bool is_fuller = completeness_of(run) > completeness_of(stored);
+  run_record& whole = is_fuller ? run : stored;
+  const union_outcome found = unite(whole, is_fuller ? stored : run, replace && !is_fuller);
+  if (!found.difference.empty() && !replace) {
+    throw input_error(
+        fmt::format("run {} is stored with other figures: {}. `import --replace` takes the file's",
+                    id, found.difference));
+  }
+  if (!is_fuller && !found.changed) return merge_outcome::known;
+  remove_run(db, id);
+  run_writer::create(db, whole, id);
+  return merge_outcome::updated;
 }
 
 }  // namespace
 
-merge_outcome merge_run(connection& db, run_record run) {
+merge_outcome merge_run(connection& db, run_record run, bool replace) {
   // No process is measuring the copy.
   if (run.info.status == run_status::running) run.info.status = run_status::interrupted;
   merge_outcome outcome = merge_outcome::added;
   db.write([&] {
+    use_stored_units(db, run);
     if (const auto id = db.integer("SELECT id FROM _run WHERE uuid = ?", {run.info.uuid})) {
-      if (load_run_info(db, *id).status != run_status::interrupted ||
-          progress_of(load_run(db, *id, run_detail::summaries)) >= progress_of(run)) {
-        outcome = merge_outcome::known;
-        return;
-      }
-      remove_run(db, *id);
-      outcome = merge_outcome::updated;
+      outcome = merge_into(db, load_run(db, *id, run_detail::everything), std::move(run), replace);
+    } else {
+      run_writer::create(db, run);
     }
-    run_writer::create(db, run);
   });
   return outcome;
+}
+
+std::vector<std::int64_t> namesakes_of(connection& db, const run_record& run, bool any_date) {
+  const run_info& info = run.info;
+  std::vector<std::int64_t> ids;
+  db.each(
+      "SELECT r.id, e.name FROM _run r INDEXED BY _run_by_target CROSS JOIN _experiment e ON e.run "
+      "= r.id "
+      "WHERE target = ? AND started_at BETWEEN ? AND ? AND label IS ? AND uuid != ? AND source != "
+      "'measured' ORDER BY r.id",
+      {info.target, any_date ? std::string() : info.started_at,
+       any_date ? std::string("9") : info.started_at, or_null(info.label), info.uuid},
+      [&](sql_row& row) {
+        const std::int64_t id = row.integer();
+        if (run.find_experiment(row.text()) != nullptr && (ids.empty() || ids.back() != id))
+          ids.push_back(id);
+      });
+  return ids;
+}
+
+fact_map facts_before(connection& db, const run_info& run) {
+  fact_map facts;
+  db.each(
+      "SELECT key, value FROM _fact WHERE NOT EXISTS (SELECT 1 FROM _run WHERE uuid = ?) AND run = "
+      "(SELECT id FROM _run WHERE target = ? ORDER BY started_at DESC, id DESC LIMIT 1)",
+      {run.uuid, run.target}, [&](sql_row& row) { facts.insert({row.text(), row.text()}); });
+  return facts;
 }
 
 }  // namespace gpusweep

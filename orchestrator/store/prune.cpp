@@ -1,5 +1,9 @@
 #include "store/prune.hpp"
 
+#include <fmt/format.h>
+
+#include "store/run_reader.hpp"
+
 namespace gpusweep {
 
 std::int64_t raw_bytes_of(connection& db, std::int64_t run, raw_data which) {
@@ -23,6 +27,37 @@ void drop_raw_data(connection& db, std::span<const std::int64_t> runs, raw_data 
     }
   });
   db.script("VACUUM");
+}
+
+void remove_run(connection& db, std::int64_t id) {
+  db.write([&] {
+    const run_info run = load_run_info(db, id);
+    if (run.status == run_status::running)
+      throw input_error(fmt::format("run {} is still being measured", id));
+    std::vector<std::int64_t> cells;
+    db.each("SELECT cell FROM _attempt WHERE run = ?", {id},
+            [&](sql_row& row) { cells.push_back(row.integer()); });
+    for (const char* table :
+         {"_fact", "_experiment", "_source", "_attempt", "_newest", "_result", "_round", "_samples",
+          "_series_value", "_attachment", "_claim", "_telemetry", "_change", "_undelivered"})
+      db.script(fmt::format("DELETE FROM {} WHERE run = {}", table, id));
+    db.execute("DELETE FROM _run WHERE id = ?", {id});
+    for (const std::int64_t cell : cells) {
+      db.execute(
+          "INSERT OR IGNORE INTO _newest SELECT ?1, ?2, r.id FROM _run r INDEXED BY _run_by_target "
+          "CROSS JOIN _attempt a ON a.run = r.id AND a.cell = ?2 "
+          "WHERE r.target = ?1 AND r.kind = 'full' AND a.status != 'pending' ORDER BY r.started_at "
+          "DESC, r.id DESC LIMIT 1",
+          {run.target, cell});
+      // A series without a result is kept only for a cell that has failed or is pending.
+      db.execute(
+          "DELETE FROM _series WHERE cell = ?2 AND +target = ?1 AND NOT EXISTS (SELECT 1 FROM "
+          "_result WHERE series = _series.id) "
+          "AND NOT EXISTS (SELECT 1 FROM _run r CROSS JOIN _attempt a ON a.run = r.id AND a.cell = "
+          "?2 WHERE r.target = ?1 AND a.status != 'ok')",
+          {run.target, cell});
+    }
+  });
 }
 
 }  // namespace gpusweep

@@ -7,7 +7,8 @@
 // macros so that statements stay literals.
 #define GPUSWEEP_CELL_COLUMNS "c.experiment, c.plugin, c.key, c.settings, c.params"
 #define GPUSWEEP_METRIC_COLUMNS "s.metric, s.unit, s.better, s.decides"
-#define GPUSWEEP_SUMMARY_COLUMNS "v.value, v.ci_low, v.ci_high, v.p99, v.rounds, v.samples"
+#define GPUSWEEP_SUMMARY_COLUMNS \
+  "v.value, v.ci_low, v.ci_high, v.p99, v.rounds, v.samples, v.resolution"
 
 namespace gpusweep {
 
@@ -29,8 +30,8 @@ inline metric read_metric(sql_row& row) {
 // Empty where an outer join found no result.
 inline std::optional<summary> read_summary(sql_row& row) {
   const auto value = row.maybe_real();
-  const summary total{value.value_or(0), row.maybe_real(), row.maybe_real(),
-                      row.maybe_real(),  row.integer(),    row.integer()};
+  const summary total{value.value_or(0), row.maybe_real(), row.maybe_real(), row.maybe_real(),
+                      row.integer(),     row.integer(),    row.maybe_real()};
   return value ? std::optional(total) : std::nullopt;
 }
 

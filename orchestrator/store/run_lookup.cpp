@@ -90,11 +90,14 @@ std::vector<std::string> list_targets(connection& db) {
   return db.distinct("SELECT min(target) FROM _run WHERE target > max(?1, ?2)", "");
 }
 
+bool has_target(connection& db, const std::string& target) {
+  return db.integer("SELECT 1 FROM _run WHERE target = ? LIMIT 1", {target}).has_value();
+}
+
 void require_target(connection& db, const std::string& target) {
-  const auto targets = list_targets(db);
-  if (std::ranges::find(targets, target) == targets.end()) {
+  if (!has_target(db, target)) {
     throw input_error("the database has no target " + json_quote(target) +
-                      suggest(target, targets));
+                      suggest(target, list_targets(db)));
   }
 }
 

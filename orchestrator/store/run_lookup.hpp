@@ -21,6 +21,8 @@ std::int64_t find_run(connection& db, const std::string& target, const std::stri
 // Sorted by name.
 std::vector<std::string> list_targets(connection& db);
 
+bool has_target(connection& db, const std::string& target);
+
 // Throws input_error, with the nearest name, unless the target has runs.
 void require_target(connection& db, const std::string& target);
 

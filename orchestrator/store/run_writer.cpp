@@ -4,25 +4,28 @@
 
 #include "analysis/summary.hpp"
 #include "base/host.hpp"
+#include "base/quantity.hpp"
 #include "base/utc.hpp"
 #include "store/identities.hpp"
 #include "store/sample_codec.hpp"
 
 namespace gpusweep {
 
-run_writer run_writer::create(connection& db, const run_record& run) {
+run_writer run_writer::create(connection& db, const run_record& run,
+                              std::optional<std::int64_t> id) {
   run_writer writer(db, run.info);
   const run_info& info = run.info;
   const std::string owner = info.status == run_status::running ? process_identity() : "";
   db.write([&] {
     writer.run_.id = db.insert(
-        "INSERT INTO _run (uuid, label, target, device, hardware, power_mode, started_at, "
+        "INSERT INTO _run (id, uuid, label, target, device, hardware, power_mode, started_at, "
         "finished_at, status, kind, source, git_commit, git_dirty, seed, detail, owner) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {info.uuid, or_null(info.label), info.target, or_null(info.device), or_null(info.hardware),
-         or_null(info.power_mode), info.started_at, or_null(info.finished_at), name_of(info.status),
-         name_of(info.kind), name_of(info.source), or_null(info.git_commit),
-         std::optional<int>(info.git_dirty), info.seed, or_null(info.detail), or_null(owner)});
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {id, info.uuid, or_null(info.label), info.target, or_null(info.device),
+         or_null(info.hardware), or_null(info.power_mode), info.started_at,
+         or_null(info.finished_at), name_of(info.status), name_of(info.kind), name_of(info.source),
+         or_null(info.git_commit), std::optional<int>(info.git_dirty), info.seed,
+         or_null(info.detail), or_null(owner)});
     for (const auto& [key, value] : run.environment)
       db.execute("INSERT INTO _fact VALUES (?, ?, ?)", {writer.id(), key, value});
     for (std::size_t i = 0; i < run.experiments.size(); ++i)
@@ -51,6 +54,12 @@ run_writer run_writer::resume(connection& db, const run_info& run) {
 }
 
 void run_writer::add_facts(const fact_map& facts) {
+  const auto tick_us = [&](const char* fact, double least) {
+    const auto nanoseconds = split_quantity(fact_or_empty(facts, fact));
+    return nanoseconds ? std::max(finest_tick_us, nanoseconds->number / 1e3) : least;
+  };
+  host_tick_us_ = tick_us("host_tick_ns", finest_tick_us);
+  device_tick_us_ = tick_us("device_tick_ns", host_tick_us_);
   db_->write([&] {
     for (const auto& [key, value] : facts) {
       db_->execute("INSERT OR IGNORE INTO _fact VALUES (?, ?, ?)", {id(), key, value});
@@ -78,7 +87,7 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
     for (const metric& each : plugin.metrics) {
       // So that `latest` shows a cell that never ran.
       if (!measured && (each.decides || &each == &plugin.metrics.front()))
-        series_id(*db_, cell, run_.target, each);
+        series_id(*db_, cell, run_, each);
     }
     if (!outcome.sensors.empty()) insert_telemetry(cell, round, outcome.sensors);
     db_->execute(
@@ -88,7 +97,7 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
         {name_of(status), or_null(outcome.detail), measured ? round : round - 1,
          outcome.verified ? 1 : 0, or_null(fact_or_empty(outcome.facts, "resolved_blocks")),
          or_null(fact_or_empty(outcome.facts, "resolved_threads")), id(), cell});
-    if (status == cell_status::ok) summarise_cell(cell);
+    if (status == cell_status::ok) summarise_cell(cell, plugin);
     if (status != cell_status::pending) point_latest_at(cell);
   });
 }
@@ -99,7 +108,7 @@ void run_writer::add_to_round(std::size_t position, const manifest& plugin, int 
   const std::int64_t cell = cells_.at(position);
   db_->write([&] {
     insert_records(cell, plugin, round, outcome);
-    if (status == cell_status::ok) summarise_cell(cell);
+    if (status == cell_status::ok) summarise_cell(cell, plugin);
   });
 }
 
@@ -130,7 +139,7 @@ void run_writer::insert_records(std::int64_t cell, const manifest& plugin, int r
   for (const metric& each : plugin.metrics) {
     const auto samples = outcome.samples.find(each.name);
     if (samples != outcome.samples.end())
-      insert_round(series_id(*db_, cell, run_.target, each), make_round(round, samples->second));
+      insert_round(series_id(*db_, cell, run_, each), make_round(round, samples->second));
   }
   for (const auto& [name, values] : outcome.series) insert_series(cell, {name, round, values});
 }
@@ -163,7 +172,7 @@ void run_writer::insert_cell(const cell_record& record) {
                 record.rounds_done, record.verified ? 1 : 0});
   cells_.push_back(cell);
   for (const result& each : record.results) {
-    const std::int64_t series = series_id(*db_, cell, run_.target, each.measured);
+    const std::int64_t series = series_id(*db_, cell, run_, each.measured);
     for (const round_record& round : each.rounds) insert_round(series, round);
     if (each.total && record.status == cell_status::ok) insert_summary(series, *each.total);
   }
@@ -190,9 +199,9 @@ void run_writer::insert_round(std::int64_t series, const round_record& round) {
 }
 
 void run_writer::insert_summary(std::int64_t series, const summary& total) {
-  db_->execute("INSERT OR REPLACE INTO _result VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+  db_->execute("INSERT OR REPLACE INTO _result VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                {id(), series, total.value, total.ci_low, total.ci_high, total.p99, total.rounds,
-                total.samples});
+                total.samples, total.resolution});
 }
 
 void run_writer::insert_series(std::int64_t cell, const series_record& series) {
@@ -207,18 +216,26 @@ void run_writer::insert_attachment(std::int64_t cell, const attachment& attached
                {id(), cell, attached.name, attached.round, sql_value::blob{attached.data}});
 }
 
-void run_writer::summarise_cell(std::int64_t cell) {
-  std::map<std::int64_t, std::vector<round_record>> rounds;
+void run_writer::summarise_cell(std::int64_t cell, const manifest& plugin) {
+  std::map<std::pair<std::int64_t, std::string>, std::vector<round_record>> rounds;
   db_->each(
-      "SELECT s.id, r.round, r.value, b.data FROM _series s "
+      "SELECT s.id, s.metric, r.round, r.value, b.data FROM _series s "
       "CROSS JOIN _round r ON r.run = ? AND r.series = s.id "
       "CROSS JOIN _samples b ON b.run = r.run AND b.series = r.series AND b.round = r.round "
       "WHERE s.cell = ? AND s.target = ?",
       {id(), cell, run_.target}, [&](sql_row& row) {
-        auto& of_series = rounds[row.integer()];
+        auto& of_series = rounds[{row.integer(), row.text()}];
         of_series.push_back({row.small_integer(), row.real(), decode_samples(row.text())});
       });
-  for (const auto& [series, each] : rounds) insert_summary(series, summarise(each));
+  for (const auto& [series, each] : rounds) {
+    summary total = summarise(each);
+    if (const declared_metric* known = plugin.find_metric(series.second);
+        known != nullptr && known->unit == "us") {
+      const double tick = known->clock == metric_clock::device ? device_tick_us_ : host_tick_us_;
+      set_resolution(total, known->clock == metric_clock::none ? 0 : tick);
+    }
+    insert_summary(series.first, total);
+  }
 }
 
 void run_writer::point_latest_at(std::int64_t cell) {

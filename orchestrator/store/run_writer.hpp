@@ -13,8 +13,10 @@ namespace gpusweep {
 // Writes one run. Each public call is one transaction.
 class run_writer {
  public:
-  // Stores all that the record holds: a run about to be measured, or a finished one.
-  static run_writer create(connection& db, const run_record& run);
+  // Stores all that the record holds: a run about to be measured, or a finished one. It gets a new
+  // id, unless one is given.
+  static run_writer create(connection& db, const run_record& run,
+                           std::optional<std::int64_t> id = {});
 
   // Takes over an unfinished run. Throws input_error if a live process is still measuring it.
   static run_writer resume(connection& db, const run_info& run);
@@ -52,12 +54,14 @@ class run_writer {
   void insert_summary(std::int64_t series, const summary& total);
   void insert_series(std::int64_t cell, const series_record& series);
   void insert_attachment(std::int64_t cell, const attachment& attached);
-  void summarise_cell(std::int64_t cell);
+  void summarise_cell(std::int64_t cell, const manifest& plugin);
   void point_latest_at(std::int64_t cell);
 
   connection* db_;
   run_info run_;
   std::vector<std::int64_t> cells_;  // ids by position
+  double host_tick_us_ = 0;
+  double device_tick_us_ = 0;
 };
 
 void add_changes(connection& db, std::int64_t run, std::span<const change_record> changes);

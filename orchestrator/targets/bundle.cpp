@@ -19,7 +19,9 @@ bool is_compiled(const fs::path& file) {
 }
 
 bool is_source(const fs::path& file) {
-  static const std::set<fs::path> headers{".h", ".hh", ".hpp", ".cuh", ".inc", ".inl"};
+  // cmake/ship.cmake has the same list.
+  static const std::set<fs::path> headers{".h",   ".hh",  ".hpp", ".hxx", ".cuh",
+                                          ".inc", ".inl", ".ipp", ".tpp", ".def"};
   return is_compiled(file) || headers.contains(file.extension());
 }
 

@@ -32,8 +32,14 @@ target_connection::target_connection(const target& where, installation programs,
       on_device_(std::move(on_device)),
       target_facts_(agent_.identity()) {
   agent_.begin();
-  if (const std::string mode = agent_.sense().power_mode; !mode.empty())
-    target_facts_["power_mode"] = mode;
+  const std::string mode = agent_.sense().power_mode;
+  if (!mode.empty()) target_facts_["power_mode"] = mode;
+  if (!where.power_mode.empty() && fold(mode) != fold(where.power_mode)) {
+    throw environment_error(
+        fmt::format("it must be in power mode {}, but {}. A mode that changes a Jetson's cores is "
+                    "in force only after a reboot",
+                    where.power_mode, mode.empty() ? "its mode can't be read" : "is in " + mode));
+  }
 }
 
 bool target_connection::can_load(const manifest& plugin) {

@@ -38,6 +38,7 @@ parameters:
 metrics:
   step_time:
     description: "The true cost: the whole loop until the device is idle, over its steps."
+    clock: none
     decides: true
   queue_depth:
     description: Launches of an empty kernel that the driver accepts behind a long one before it blocks.

@@ -46,10 +46,13 @@ metrics:
     description: The part spent in launch calls. Absent for `persistent`.
   start_delay:
     description: From the request until the first kernel starts, under CUPTI, which adds to it.
+    clock: device
     traced: true
   traced_time:
     description: From then until the last kernel ends. These three are absent for `persistent`.
+    clock: device
     traced: true
   finish_delay:
     description: From then until the host knows. Absent for `flag` if the host knows sooner.
+    clock: device
     traced: true

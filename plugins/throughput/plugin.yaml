@@ -16,11 +16,13 @@ metrics:
     description: >-
       The kernels alone, with their data in place, by events behind a gate. On the CPU, the host
       reference by the host's clock.
+    clock: device
     decides: true
   traced_time:
     description: >-
       From the first kernel's start to the last one's end, by CUPTI's records. Between several
       kernels, it includes any wait for the host's next launch.
+    clock: device
     traced: true
   total_time:
     description: >-

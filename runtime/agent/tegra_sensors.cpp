@@ -10,7 +10,9 @@ namespace gpusweep {
 namespace agent {
 namespace {
 
-const char* const gpu_devfreq = "sys/class/devfreq/17000000.*";
+// The Nano's GPU is at 57000000, and later boards' at 17000000. Thor's has a name.
+const char* const gpu_devfreqs[] = {"sys/class/devfreq/[15]7000000.*",
+                                    "sys/class/devfreq/gpu-gpc-0"};
 const double hot_celsius = 80;
 const double busy_per_mille = 50;
 
@@ -48,15 +50,19 @@ class tegra_sensors : public sensors {
   facts read() const override {
     facts found;
     add_reading(found, "sm_clock_mhz",
-                first_number(root_, {std::string(gpu_devfreq) + "/cur_freq",
+                first_number(root_, {std::string(gpu_devfreqs[0]) + "/cur_freq",
+                                     std::string(gpu_devfreqs[1]) + "/cur_freq",
                                      "sys/kernel/debug/clock/gbus/rate"}) /
                     1e6);
     add_reading(found, "memory_clock_mhz",
                 first_number(root_, {"sys/kernel/debug/bpmp/debug/clk/emc/rate",
+                                     "sys/class/devfreq/bwmgr/cur_freq",
+                                     "sys/kernel/debug/clk/override.emc/clk_rate",
                                      "sys/kernel/debug/clock/emc/rate"}) /
                     1e6);
     add_reading(found, "temperature_c", temperature());
     add_reading(found, "power_w", power());
+    if (has_drawn_too_much()) found["throttle"] = "power";
     if (is_throttled()) found["throttle"] = "thermal";
     // "pmode:0002 fmode:quiet"
     const std::string status = read_text(root_ + "/var/lib/nvpmodel/status");
@@ -67,7 +73,9 @@ class tegra_sensors : public sensors {
 
   std::vector<timing_hazard> hazards() const override {
     std::vector<timing_hazard> found;
-    for (const std::string& gpu : matching(root_, gpu_devfreq)) {
+    std::vector<std::string> gpus = matching(root_, gpu_devfreqs[0]);
+    if (gpus.empty()) gpus = matching(root_, gpu_devfreqs[1]);
+    for (const std::string& gpu : gpus) {
       const double least = read_number(gpu + "/min_freq") / 1e6;
       const double most = read_number(gpu + "/max_freq") / 1e6;
       if (least < most) {
@@ -135,12 +143,25 @@ class tegra_sensors : public sensors {
     const std::vector<std::string> all = matching(root_, "sys/class/thermal/cooling_device*");
     return std::any_of(all.begin(), all.end(), [](const std::string& cooler) {
       const std::string type = read_text(cooler + "/type");
-      return (type == "gpu-balanced" || sdk::contains(type, "devfreq-17000000")) &&
+      return (type == "gpu-balanced" || sdk::contains(type, "devfreq-17000000") ||
+              type == "devfreq-gpu-gpc-0") &&
              read_number(cooler + "/cur_state") > 0;
     });
   }
 
+  // An Orin slows its clocks for a moment at each over-current event, and only counts them. Gives
+  // whether there was one since the last call.
+  bool has_drawn_too_much() const {
+    double events = 0;
+    for (const std::string& counter : matching(root_, "sys/class/hwmon/hwmon*/oc?_event_cnt"))
+      events += std::fmax(0, read_number(counter));
+    const bool has_risen = events > over_current_events_;
+    over_current_events_ = events;
+    return has_risen;
+  }
+
   std::string root_;
+  mutable double over_current_events_ = HUGE_VAL;
 };
 
 }  // namespace

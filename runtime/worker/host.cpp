@@ -3,10 +3,13 @@
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+#include <algorithm>
+#include <cmath>
 #include <fstream>
 #include <stdexcept>
 #include <vector>
 
+#include "support/stopwatch.hpp"
 #include "support/system.hpp"
 
 namespace gpusweep {
@@ -23,6 +26,18 @@ std::string cpu_model(const std::string& otherwise) {
   return otherwise;
 }
 
+// The usual step between two readings that differ: the clock's tick, or else the cost of reading
+// it.
+long clock_step_ns() {
+  std::vector<double> steps;
+  for (sdk::stopwatch watch; steps.size() < 9;) {
+    const double step_us = watch.lap_us();
+    if (step_us > 0) steps.push_back(step_us);
+  }
+  std::sort(steps.begin(), steps.end());
+  return std::lround(1e3 * steps[steps.size() / 2]);
+}
+
 }  // namespace
 
 std::map<std::string, std::string> host_facts() {
@@ -33,6 +48,7 @@ std::map<std::string, std::string> host_facts() {
   facts["host_system"] = std::string(system.sysname) + " " + system.release + " " + system.machine;
   facts["host_cpu"] = cpu_model(system.machine);
   facts["host_cores"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
+  facts["host_tick_ns"] = std::to_string(clock_step_ns());
   facts["device"] = facts["host_cpu"];
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string variable = *entry;

@@ -41,8 +41,8 @@ TEST_CASE("diff leads with the environment, and exits 1 on a regression or a bro
   box.sweep(sloping_cells, {"--only", "level=100"});
   const finished broken = box.run({"diff", "3", "4"});
   CHECK(broken.status == 1);
-  CHECK_THAT(broken.out, has_text("y[3] is 1") && has_text("3 broken, 3 removed"));
-  CHECK_THAT(box.run({"diff", "4", "3"}).out, has_text("3 fixed, 3 added"));
+  CHECK_THAT(broken.out, has_text("y[3] is 1") && has_text("1 broken, 1 removed"));
+  CHECK_THAT(box.run({"diff", "4", "3"}).out, has_text("1 fixed, 1 added"));
 }
 
 TEST_CASE("diff compares files, and two values of an axis, without a database") {

@@ -32,9 +32,10 @@ TEST_CASE("a database that is missing or can't be made exits 3") {
   sandbox box;
   CHECK(box.run({"runs"}).status == 3);
   CHECK_FALSE(fs::exists(box.path("gpusweep.db")));
-  const finished refused = box.sweep(one_cell, {"--db", "no/such/place.db"});
+  box.write("file", "");
+  const finished refused = box.sweep(one_cell, {"--db", "file/place.db"});
   CHECK(refused.status == 3);
-  CHECK_THAT(refused.err, has_text("no/such/place.db"));
+  CHECK_THAT(refused.err, has_text("file"));
 }
 
 TEST_CASE("a read-only database can be read, and a run leaves it as it was") {

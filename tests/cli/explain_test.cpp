@@ -48,7 +48,7 @@ TEST_CASE("without its page, report says that npm was missing") {
   fs::copy(build_directory() / "gpusweep", box.path("gpusweep"));
   const finished refused = box.shell("./gpusweep report");
   CHECK(refused.status == 3);
-  CHECK_THAT(refused.err, has_text("built without npm"));
+  CHECK_THAT(refused.err, has_text("needs npm"));
 }
 
 }  // namespace

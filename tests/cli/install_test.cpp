@@ -84,5 +84,15 @@ TEST_CASE("the manual's commands have the options that it shows, and its SQL run
   for (const std::string& csv : examples_in_manual("csv")) CHECK(box.import(csv).status == 0);
 }
 
+TEST_CASE("the quickstart says what to do on a system as old as JetPack 5") {
+  sandbox box;
+  box.write_script("old-g++", "echo 9");
+  box.env["CXX"] = box.path("old-g++");
+  box.env["S"] = source_directory();
+  const finished refused = box.shell("\"$S/scripts/quickstart\"");
+  CHECK(refused.status == 3);
+  CHECK_THAT(refused.err, has_text("has g++ 9") && has_text("gpusweep deploy board"));
+}
+
 }  // namespace
 }  // namespace gpusweep::test

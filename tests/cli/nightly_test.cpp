@@ -227,6 +227,42 @@ TEST_CASE("only one nightly runs on a database") {
   box.quiet_nights(1);
 }
 
+TEST_CASE("an alert is repeated until it has been delivered") {
+  team box;
+  box.quiet_nights(3);
+  const std::string working = read(box.path("gpusweep.yaml"));
+  box.write("factors", "2 1.5\n");
+  // The hook's parent is the job.
+  for (const char* hook : {"false #", "kill -9 $PPID #"}) {
+    box.write("gpusweep.yaml", replace_all(working, "cp /dev/stdin", hook));
+    CHECK(box.night().status != 0);
+  }
+  box.write("gpusweep.yaml", working);
+  CHECK(box.night().status == 1);
+  CHECK_THAT(box.told(), has_text("1 regressed") && has_text("Not delivered on its night: run 4"));
+  box.quiet_nights(1);
+  CHECK(box.told().empty());
+}
+
+TEST_CASE("a closed output doesn't end the job") {
+  team box;
+  box.env["G"] = build_directory() / "gpusweep";
+  CHECK(box.shell("{ sleep 0.2; \"$G\" nightly 2>&1; echo $? >status; } | true; cat status").out ==
+        "0\n");
+  CHECK_THAT(read(box.path("reports/nightly.md")), has_text("3 ok"));
+}
+
+TEST_CASE("a change of a few ticks of the clock is no finding") {
+  team box;
+  box.write("sweep.yaml", "plugin: scripted\nmatrix: {level: 0.03}\nmeasure: {rounds: 5}");
+  box.quiet_nights(2);
+  box.env["SCRIPTED_FACTOR"] = "2.33";
+  box.quiet_nights(1);
+  CHECK(box.changes().empty());
+  CHECK_THAT(box.run({"diff", "latest~1", "latest"}).out, has_text("within 3 ticks of the clock"));
+  CHECK(box.number("SELECT min(ci_high - ci_low) FROM results WHERE metric = 'reading'") >= 0.0319);
+}
+
 }  // namespace
 
 }  // namespace gpusweep::test

@@ -134,6 +134,21 @@ TEST_CASE("an agent whose connection goes silent cleans up by itself") {
   CHECK(fs::exists(box.path("ran")));
 }
 
+TEST_CASE("a target refuses another power mode than its own, and no cell is given a power") {
+  sandbox box;
+  write_tx2(box, "tx2");
+  box.env["GPUSWEEP_SYSROOT"] = box.path("tx2");
+  box.configure(
+      "targets: {low: {backend: cpu, power_mode: 1}, high: {backend: cpu, power_mode: 0002}}");
+  box.write("sweep.yaml", one_cell);
+  CHECK_THAT(box.run({"run", "sweep.yaml", "--target", "low"}).err,
+             has_text("must be in power mode 1, but is in 2"));
+  CHECK(box.calls().empty());
+  CHECK(box.run({"run", "sweep.yaml", "--target", "high"}).status == 0);
+  CHECK(box.query("SELECT DISTINCT power_w FROM telemetry") == words{"NULL"});
+  CHECK(box.query("SELECT value FROM environment WHERE key = 'power_w'") == words{"2.45"});
+}
+
 }  // namespace
 
 }  // namespace gpusweep::test

@@ -3,6 +3,7 @@
 
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "support/tegra_trees.hpp"
 
 #define SKIP_WITHOUT_CUPTI() \
   SKIP_UNLESS(fs::exists(build_directory() / "tests/libfake_cupti.so"), "no cupti.h")
@@ -47,6 +48,12 @@ TEST_CASE("without a whole trace, the metrics are absent and the cell is ok") {
     ran = box.trace("{id: [1, 2]}");
     CHECK_THAT(ran.err, has_text("warning: no traced metrics: the target has no CUPTI"));
     CHECK(ran.err.find("warning: no traced") == ran.err.rfind("warning: no traced"));
+  }
+  SECTION("on a Jetson") {
+    write_tx2(box, "tx2");
+    box.env["GPUSWEEP_SYSROOT"] = box.path("tx2");
+    ran = box.trace("{fault: lost}");
+    CHECK_THAT(ran.err, has_text("On a Jetson, CUPTI works only for root"));
   }
   SECTION("switched off") {
     ran = box.trace("{id: 1}", "trace: false");

@@ -115,6 +115,17 @@ TEST_CASE("each node of a cluster is judged against its own history") {
   CHECK(played.play(120, "node a").at(0).verdict == change_verdict::regressed);
 }
 
+TEST_CASE("slow weekends become known, and a slowdown among them is still caught") {
+  nights played(1);
+  const auto level = [](int night) { return night % 7 < 5 ? 100 : 120; };
+  for (int night = 0; night < 35; ++night) played.play(level(night));
+  for (int night = 35; night < 100; ++night) {
+    for (const change_record& each : played.play(level(night)))
+      FAIL_CHECK("night " << night << ": " << name_of(each.verdict) << ", " << each.note);
+  }
+  CHECK(played.play(120).at(0).verdict == change_verdict::regressed);
+}
+
 }  // namespace
 
 }  // namespace gpusweep::test

@@ -93,5 +93,13 @@ TEST_CASE("counts and zeros have change points too") {
   CHECK_FALSE(changes[0].ratio());
 }
 
+TEST_CASE("a cycle whose period isn't whole is one finding") {
+  const auto one_cycle = [](const std::vector<change_point>& changes) {
+    return changes.size() == 1 && std::abs(changes[0].period - 23.6) < 0.5;
+  };
+  CHECK(passes([](int night, auto&) { return std::fmod(night, 23.6) < 9 ? 130 : 100; },
+               one_cycle) >= 190);
+}
+
 }  // namespace
 }  // namespace gpusweep::test

@@ -161,5 +161,30 @@ TEST_CASE("pairing by round sees through what a round's cells share") {
   CHECK(compare_runs(a, b, 0.02).p > 0.5);
 }
 
+TEST_CASE("one slow round hides no change, and two modes are named") {
+  const diff_row hidden = only_row({10, 10.1, 9.9, 10, 10.1, 9.9, 10, 10, 10, 20}, values(10, 12));
+  CHECK(hidden.outcome == verdict::regressed);
+  CHECK(hidden.figures.ratio == Approx(1.2).margin(0.005));
+  values modes(11, 10);
+  modes.resize(20, 20);
+  const diff_row mixed = only_row(values(10, 10), modes);
+  CHECK(mixed.outcome == verdict::regressed);
+  CHECK(mixed.figures.ratio == Approx(std::pow(2, 7.0 / 16)));  // 7 of the middle 16 are doubled
+  CHECK_THAT(mixed.note, has_text("b's rounds have two modes, near 10.0 us and 20.0 us"));
+}
+
+TEST_CASE("a certain change inside the margin is equivalent, and says that it is real") {
+  const diff_row small = only_row({100, 100.1, 99.9, 100}, {103.2, 103.3, 103.1, 103.2});
+  CHECK(small.outcome == verdict::equivalent);
+  CHECK(small.note == "a real change, but inside the margin");
+  CHECK(only_row({100, 100.1, 99.9, 100}, {100, 100.2, 99.9, 100}).note.empty());
+}
+
+TEST_CASE("rounds that all fall on one tick leave an interval of a tick to each side") {
+  const comparison found = compare_runs(values(10, 3.2), values(10, 3.2), {0.05, 0.032});
+  CHECK(found.ci_high == Approx(1.01));
+  CHECK(found.ci_low == Approx(1 / 1.01));
+}
+
 }  // namespace
 }  // namespace gpusweep::test

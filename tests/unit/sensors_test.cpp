@@ -64,6 +64,29 @@ TEST_CASE("another machine is no Jetson, and its CPU's governor is checked") {
   CHECK(agent::cpu_hazards(tree.path()).empty());
 }
 
+TEST_CASE("a Nano's and a Thor's clocks are read") {
+  const auto [chip, gpu, memory] = GENERATE(table<std::string, std::string, std::string>(
+      {{"tegra210", "57000000.gpu", "kernel/debug/clk/override.emc/clk_rate"},
+       {"tegra264", "gpu-gpc-0", "class/devfreq/bwmgr/cur_freq"}}));
+  const temporary_directory tree;
+  write_device_tree(tree, "board", "Jetson", chip);
+  tree.write("board/sys/class/devfreq/" + gpu + "/cur_freq", "921600000\n");
+  tree.write("board/sys/" + memory, "1600000000\n");
+  CHECK(agent::open_tegra_sensors(tree.path("board"))->read() ==
+        facts{{"sm_clock_mhz", "921.6"}, {"memory_clock_mhz", "1600"}});
+}
+
+TEST_CASE("an Orin was throttled if its count of over-current events has risen") {
+  const temporary_directory tree;
+  write_orin(tree, "orin");
+  tree.write("orin/sys/class/hwmon/hwmon1/oc3_event_cnt", "7\n");
+  const auto board = agent::open_tegra_sensors(tree.path("orin"));
+  CHECK_FALSE(board->read().contains("throttle"));
+  tree.write("orin/sys/class/hwmon/hwmon1/oc3_event_cnt", "8\n");
+  CHECK(board->read().at("throttle") == "power");
+  CHECK_FALSE(board->read().contains("throttle"));
+}
+
 }  // namespace
 
 }  // namespace gpusweep::test

@@ -25,7 +25,13 @@ void write_runs(std::ostream& out, connection& db, const std::vector<std::int64_
     return;
   }
   csv_export rows;
-  for (const std::int64_t id : ids) rows.add_parameters_of(load_run(db, id, run_detail::summaries));
+  for (const std::int64_t id : ids) {
+    // Only another tool's round can have a value that isn't the median of its samples.
+    const run_record run = load_run(db, id, run_detail::summaries);
+    const bool is_foreign =
+        std::ranges::any_of(run.experiments, &std::string::empty, &experiment_info::plugin);
+    rows.add_columns_of(is_foreign ? load_run(db, id, run_detail::everything) : run);
+  }
   row_stream stream(out, rows.columns(), format::csv);
   for (const std::int64_t id : ids) {
     rows.write(load_run(db, id, run_detail::everything),
@@ -38,8 +44,7 @@ exit_status export_runs(workspace& here, const arguments& given) {
   const fs::path output = given.one("--output");
   const format style = given.style(output.extension() == ".json" ? format::json : format::csv);
   if (is_for_people(style)) throw input_error("export writes csv or json");
-  if (std::error_code missing; fs::is_regular_file(output, missing) && is_sqlite_file(output))
-    throw input_error(output.string() + " is a database; export won't overwrite it");
+
   connection db = open_existing(here.database_path());
   db.read([&] {
     std::vector<std::int64_t> ids;

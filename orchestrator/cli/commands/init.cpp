@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <fstream>
 
 #include "base/embedded.hpp"
+#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "report/experiment_schema.hpp"
 
@@ -15,8 +15,7 @@ void write_new(const fs::path& path, std::string_view text) {
     inform(fmt::format("kept {}, which already exists", path.string()));
     return;
   }
-  std::ofstream file(path);
-  if (!(file << text).flush()) throw environment_error("can't write " + path.string());
+  write_whole(path, text);
   inform("wrote " + path.string());
 }
 
@@ -24,7 +23,7 @@ exit_status init(workspace& here, const arguments& given) {
   const fs::path directory = given.has("DIR") ? given.one("DIR") : ".";
   if (fs::exists(directory) && !fs::is_directory(directory))
     throw input_error(directory.string() + " exists, and is no directory");
-  fs::create_directories(directory);
+
   for (const auto& [name, text] : embedded::templates())
     write_new(directory / (name == "gitignore" ? ".gitignore" : name), text);
   write_new(directory / "experiment.schema.json", experiment_schema(here.plugins().all()));

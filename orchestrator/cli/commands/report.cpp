@@ -23,11 +23,8 @@ void require_experiments(connection& db, const page_scope& scope) {
 }
 
 exit_status report(workspace& here, const arguments& given) {
-  if (!has_report_page()) {
-    throw environment_error(
-        "this gpusweep was built without npm, so it has no `report`; install npm and build it "
-        "again");
-  }
+  if (const std::string cause = why_no_report_page(); !cause.empty())
+    throw environment_error(cause);
   page_scope scope;
   scope.nights = static_cast<int>(given.integer("--nights", 1, 100'000).value_or(scope.nights));
   scope.experiments = given.all("--experiment");
@@ -37,8 +34,7 @@ exit_status report(workspace& here, const arguments& given) {
   require_experiments(db, scope);
 
   const std::string file = given.has("--output") ? given.one("--output") : "report.html";
-  if (std::error_code missing; std::filesystem::equivalent(file, db.path(), missing))
-    throw input_error(file + " is the database");
+
   write_whole(file, report_page(db, here.manifests(), scope, {}));
   inform("wrote " + file);
   return exit_status::ok;

@@ -1,10 +1,12 @@
 #include "sdk/cuda/device.hpp"
 
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 
 #include "sdk/api/plugin.hpp"
 #include "sdk/cuda/compat.hpp"
+#include "sdk/cuda/device_clock.hpp"
 #include "sdk/workload/features.hpp"
 
 namespace gpusweep {
@@ -137,6 +139,11 @@ void open_device(const cell& process, recorder& out) {
   chosen().index = index;
   chosen().facts = read_facts(index);
   report(device(), out);
+  try {
+    out.fact("device_tick_ns", std::round(calibrated_clock().step_ns));
+  } catch (
+      const unsupported&) {  // NOLINT(bugprone-empty-catch): a cell that needs the timer says so
+  }
   add_device_observers();
 }
 

@@ -1,0 +1,39 @@
+#include <set>
+
+#include "cli/command.hpp"
+#include "model/readable.hpp"
+#include "store/database.hpp"
+#include "store/prune.hpp"
+#include "store/run_reader.hpp"
+
+namespace gpusweep {
+namespace {
+
+exit_status remove_runs(workspace& here, const arguments& given) {
+  if (!given.has("RUN")) throw input_error("name the runs to remove; `gpusweep runs` lists them");
+  connection db = open_existing(here.database_path());
+  std::vector<std::string> removed;
+  db.write([&] {
+    // All are looked up first, since removing one changes what `latest` means.
+    std::set<std::int64_t> ids;
+    for (const std::string& name : given.all("RUN")) ids.insert(resolve_run(db, name));
+    for (const std::int64_t id : ids) {
+      removed.push_back(describe_run(load_run_info(db, id)));
+      remove_run(db, id);
+    }
+  });
+  for (const std::string& each : removed) inform("removed " + each);
+  return exit_status::ok;
+}
+
+}  // namespace
+
+command remove_command() {
+  return {"remove",
+          "Delete runs from the database, for good",
+          {"remove 12", "remove orin@latest"},
+          {{"RUN", arity::many, "", "An id, a label, latest or latest~N; TARGET@ may go in front"}},
+          remove_runs};
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,76 @@
+// pytest-benchmark's JSON: an experiment for each test, and a cell for each set of its parameters.
+// What it calls rounds are samples of one process.
+#include <set>
+
+#include "exchange/tool_json.hpp"
+
+namespace gpusweep {
+namespace {
+
+std::string without_parameters(const std::string& name) {
+  return name.substr(0, name.find('['));
+}
+
+// An object is written with its address, which differs in each run. The test's id doesn't.
+std::vector<setting_ptr> settings_of(const json& test) {
+  const json parameters = test.value("params", json());
+  const auto is_object = [](const json& value) {
+    return value.dump().find("UNSERIALIZABLE") != std::string::npos;
+  };
+  if (std::ranges::none_of(parameters, is_object)) return settings_in(parameters);
+  return {untyped_setting("id", text_of(test.at("param")))};
+}
+
+run_builder start_run(const json& root, const import_settings& settings) {
+  const json& machine = root.at("machine_info");
+  run_builder run(settings, "pytest-benchmark", machine.value("node", ""), sampling::one_process);
+  add_facts(run, machine, {"node"});
+  for (const auto& [fact, place] :
+       {std::pair{"cpu", "/cpu/brand_raw"}, {"num_cpus", "/cpu/count"}}) {
+    if (machine.contains(json::json_pointer(place)))
+      run.record().environment[fact] = text_of(machine[json::json_pointer(place)]);
+  }
+  run_info& info = run.record().info;
+  if (root.contains("datetime")) info.started_at = parse_date(root["datetime"].get<std::string>());
+  // Outside a repository the id is a word, such as "unversioned".
+  const std::string commit = text_of(root.value("/commit_info/id"_json_pointer, json("")));
+  if (!commit.empty() && commit.find_first_not_of("0123456789abcdef") == std::string::npos) {
+    info.git_commit = commit;
+    info.git_dirty = root["commit_info"].value("dirty", false);
+  }
+  return run;
+}
+
+void read_pytest_benchmark(const import_input& input, const import_settings& settings) {
+  const json& tests = input.root->at("benchmarks");
+  std::map<std::string, std::set<std::string>> places;
+  for (const json& test : tests)
+    places[without_parameters(test.at("name"))].insert(without_parameters(test.at("fullname")));
+  run_builder run = start_run(*input.root, settings);
+  for (const json& test : tests) {
+    const std::string name = without_parameters(test["name"]);
+    cell_record& into = run.cell_for(
+        places[name].size() == 1 ? name : without_parameters(test["fullname"]), settings_of(test));
+    const json& figures = test.at("stats");
+    // A file that was saved without --benchmark-save-data has no samples.
+    if (figures.contains("data")) {
+      for (const double each : scaled_numbers(figures["data"], 1e6))
+        run_builder::add_sample(into, time_metric("time"), 1, each);
+    } else {
+      run_builder::add_reported(into, time_metric("time"), figures.at("median").get<double>() * 1e6,
+                                figures.at("stddev").get<double>() * 1e6, figures.at("rounds"));
+    }
+  }
+  settings.deliver(run.finish(settings.now));
+}
+
+}  // namespace
+
+import_format pytest_benchmark_format() {
+  const auto recognises = [](const import_input& input) {
+    return input.root->contains("benchmarks") && input.root->contains("machine_info");
+  };
+  return {"pytest-benchmark", recognises, read_pytest_benchmark};
+}
+
+}  // namespace gpusweep
