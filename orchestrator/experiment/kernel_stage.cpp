@@ -116,7 +116,8 @@ class stage_reader {
   std::string checked(const yaml::node& source, const std::string& key) {
     const std::string& text = source.scalar(key);
     if (text == "true" || text == "false") return text == "true" ? "1" : "0";
-    for (const std::string& name : at_node(source, [&] { return sdk::variables_in(text); })) {
+    const auto parsed = at_node(source, [&] { return sdk::expression(text); });
+    for (const std::string& name : parsed.variables()) {
       if (std::ranges::count(variables_, name) == 0) {
         const bool is_slip = std::ranges::any_of(
             variables_, [&](const std::string& known) { return is_near_miss(name, known); });

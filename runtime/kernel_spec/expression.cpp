@@ -2,186 +2,143 @@
 
 #include <algorithm>
 #include <cmath>
-#include <locale>
-#include <map>
-#include <sstream>
 
 #include "support/failure.hpp"
-#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {
 namespace {
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
+using operation = expression::operation;
 
 bool is_whole(double number) {
   return number == std::floor(number);
 }
 
-// Recursive descent, which evaluates as it goes.
-class parser {
- public:
-  parser(const std::string& text, const variable_reader& read, arithmetic mode)
-      : text_(&text), read_(&read), mode_(mode) {}
+double truth_of(bool holds) {
+  return holds ? 1 : 0;
+}
 
-  double whole_text() {
-    const double value = sum();
-    if (!at_end()) fail(concat("unexpected \"", text_->substr(at_), '"'));
-    return value;
+double compute(operation what, double left, double right) {
+  switch (what) {
+    case operation::add:
+      return left + right;
+    case operation::subtract:
+      return left - right;
+    case operation::multiply:
+      return left * right;
+    case operation::remainder:
+      return std::fmod(left, right);
+    case operation::power:
+      return std::pow(left, right);
+    case operation::least:
+      return std::min(left, right);
+    case operation::most:
+      return std::max(left, right);
+    case operation::equal:
+      return truth_of(left == right);
+    case operation::unequal:
+      return truth_of(left != right);
+    case operation::less:
+      return truth_of(left < right);
+    case operation::less_or_equal:
+      return truth_of(left <= right);
+    case operation::greater:
+      return truth_of(left > right);
+    case operation::greater_or_equal:
+      return truth_of(left >= right);
+    default:
+      return left / right;
   }
-
- private:
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw std::invalid_argument(concat("in \"", *text_, "\": ", cause));
-  }
-
-  char peek(std::size_t ahead = 0) const {
-    return at_ + ahead < text_->size() ? (*text_)[at_ + ahead] : '\0';
-  }
-  bool at_end() {
-    while (peek() == ' ' || peek() == '\t' || peek() == '\n') ++at_;
-    return at_ >= text_->size();
-  }
-  bool take(char wanted) {
-    if (at_end() || peek() != wanted) return false;
-    ++at_;
-    return true;
-  }
-
-  double sum() {
-    for (double value = product();;) {
-      if (take('+')) {
-        value += product();
-      } else if (take('-')) {
-        value -= product();
-      } else {
-        return value;
-      }
-    }
-  }
-
-  double product() {
-    for (double value = factor();;) {
-      if (take('*')) {
-        value *= factor();
-      } else if (take('%')) {
-        value = std::fmod(value, factor());
-      } else if (take('/')) {
-        const double divisor = factor();
-        const bool rounds = mode_ == arithmetic::whole && is_whole(value) && is_whole(divisor);
-        value = rounds ? std::trunc(value / divisor) : value / divisor;
-      } else {
-        return value;
-      }
-    }
-  }
-
-  double factor() {
-    if (++depth_ > 64) fail("it is nested too deeply");
-    double value = 0;
-    if (take('-')) {
-      value = -factor();
-    } else {
-      value = atom();
-      if (take('^')) value = std::pow(value, factor());
-    }
-    --depth_;
-    return value;
-  }
-
-  double atom() {
-    if (take('(')) return until_closed(sum());
-    if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return number();
-    const std::string name = word();
-    if (name.empty())
-      fail(at_end() ? "it ends too early" : concat("unexpected \"", text_->substr(at_), '"'));
-    return take('(') ? until_closed(call(name)) : (*read_)(name);
-  }
-
-  double until_closed(double value) {
-    if (!take(')')) fail("a ) is missing");
-    return value;
-  }
-
-  std::string word() {
-    std::string name;
-    for (; is_name_character(peek()) || peek() == '.'; ++at_) name += peek();
-    return name;
-  }
-
-  double number() {
-    std::string digits;
-    for (; is_digit(peek()) || peek() == '.' || peek() == '_'; ++at_) {
-      if (peek() != '_') digits += peek();
-    }
-    const std::size_t sign = peek(1) == '-' || peek(1) == '+' ? 1 : 0;
-    if ((peek() == 'e' || peek() == 'E') && is_digit(peek(1 + sign))) {
-      digits += text_->substr(at_, 1 + sign);
-      for (at_ += 1 + sign; is_digit(peek()); ++at_) digits += peek();
-    }
-    std::istringstream stream(digits);
-    stream.imbue(std::locale::classic());
-    double value = 0;
-    if (!(stream >> value) || !stream.eof()) fail(digits + " is no number");
-    at_end();
-    return value * multiplier(word());
-  }
-
-  double multiplier(const std::string& written) const {
-    static const std::map<std::string, double> known = {
-        {"", 1},    {"f", 1},     {"k", 1e3},      {"K", 1e3},        {"M", 1e6},
-        {"G", 1e9}, {"Ki", 1024}, {"Mi", 1048576}, {"Gi", 1073741824}};
-    const bool in_bytes = !written.empty() && written.back() == 'B';
-    const auto found = known.find(written.substr(0, written.size() - (in_bytes ? 1 : 0)));
-    if (found == known.end())
-      fail(concat("a number is followed by \"", written, "\"; is a * missing?"));
-    return found->second;
-  }
-
-  double call(const std::string& name) {
-    if (name == "min" || name == "max") {
-      double value = sum();
-      while (take(',')) value = name == "min" ? std::min(value, sum()) : std::max(value, sum());
-      return value;
-    }
-    const arithmetic outer = mode_;
-    if (name == "ceil") mode_ = arithmetic::real;
-    const double value = sum();
-    mode_ = outer;
-    if (name == "ceil") return std::ceil(value);
-    if (name == "floor") return std::floor(value);
-    if (name == "sqrt") return std::sqrt(value);
-    if (name == "log2") return std::log2(value);
-    fail("unknown function " + name + "; there are min, max, ceil, floor, sqrt and log2");
-  }
-
-  const std::string* text_;
-  const variable_reader* read_;
-  arithmetic mode_;
-  std::size_t at_ = 0;
-  int depth_ = 0;
-};
+}
 
 }  // namespace
 
-double evaluate(const std::string& expression, const variable_reader& read, arithmetic mode) {
-  const double value = parser(expression, read, mode).whole_text();
-  if (!std::isfinite(value))
-    throw std::invalid_argument(concat('"', expression, "\" gives no finite number"));
-  return value;
+operand::operand(std::string text) : number(std::nan("")), word(std::move(text)) {
+  try {
+    const expression parsed(word);
+    if (parsed.variables().empty()) number = parsed.evaluate({}, arithmetic::real);
+  } catch (const std::invalid_argument&) {
+    return;  // a word, such as 2/sm
+  }
 }
 
-std::vector<std::string> variables_in(const std::string& expression) {
-  std::vector<std::string> names;
-  const variable_reader collect = [&](const std::string& name) -> double {
-    names.push_back(name);
-    return 1;
+void expression::fail(const std::string& cause) const {
+  throw std::invalid_argument(concat("in \"", text_, "\": ", cause));
+}
+
+std::vector<std::pair<std::string, std::string>> expression::compared_words() const {
+  std::vector<std::pair<std::string, std::string>> all;
+  for (std::size_t i = 2; i < steps_.size(); ++i) {
+    if (steps_[i].what != operation::equal && steps_[i].what != operation::unequal) continue;
+    const bool word_is_first = steps_[i - 2].what == operation::constant;
+    const step& word = steps_[i - (word_is_first ? 2 : 1)];
+    const step& name = steps_[i - (word_is_first ? 1 : 2)];
+    if (word.what == operation::constant && name.what == operation::variable &&
+        std::isnan(constants_[word.index].number)) {
+      all.emplace_back(variables_[name.index], constants_[word.index].word);
+    }
+  }
+  return all;
+}
+
+double expression::number_in(const held& value) const {
+  if (std::isfinite(value.number)) return value.number;
+  if (value.source == nullptr)
+    throw std::invalid_argument(concat('"', text_, "\" gives no finite number"));
+  if (value.name == nullptr) fail("a word in quotes goes only with == and !=");
+  throw std::invalid_argument(
+      concat(*value.name, " is ", value.source->word, ", which is no number"));
+}
+
+double expression::combine(operation what, const held& left, const held& right,
+                           arithmetic mode) const {
+  const auto is_word = [](const held& each) {
+    return each.source != nullptr && std::isnan(each.number);
   };
-  parser(expression, collect, arithmetic::real).whole_text();
-  return names;
+  if ((what == operation::equal || what == operation::unequal) &&
+      (is_word(left) || is_word(right))) {
+    const bool same = left.source != nullptr && right.source != nullptr &&
+                      !left.source->word.empty() && left.source->word == right.source->word;
+    return truth_of(same == (what == operation::equal));
+  }
+  const double a = number_in(left);
+  const double b = number_in(right);
+  if (what == operation::divide && mode == arithmetic::whole && is_whole(a) && is_whole(b))
+    return std::trunc(a / b);
+  return compute(what, a, b);
+}
+
+double expression::evaluate(const std::vector<operand>& values, arithmetic mode) const {
+  stack_.clear();
+  for (std::size_t at = 0; at < steps_.size();) {
+    const step& now = steps_[at++];
+    if (now.what == operation::constant) {
+      stack_.push_back({constants_[now.index].number, &constants_[now.index], nullptr});
+    } else if (now.what == operation::variable) {
+      stack_.push_back({values[now.index].number, &values[now.index], &variables_[now.index]});
+    } else if (now.what == operation::skip_if_false || now.what == operation::skip_if_true) {
+      if ((number_in(stack_.back()) != 0) == (now.what == operation::skip_if_true)) {
+        at = now.index;
+      } else {
+        stack_.pop_back();
+      }
+    } else if (now.what == operation::function) {
+      stack_.back() = {now.function(number_in(stack_.back())), nullptr, nullptr};
+    } else {
+      const held right = stack_.back();
+      stack_.pop_back();
+      stack_.back() = {combine(now.what, stack_.back(), right, mode), nullptr, nullptr};
+    }
+  }
+  return number_in(stack_.back());
+}
+
+double evaluate(const std::string& text, const variable_reader& read, arithmetic mode) {
+  const expression parsed(text);
+  std::vector<operand> values;
+  for (const std::string& name : parsed.variables()) values.emplace_back(read(name));
+  return parsed.evaluate(values, mode);
 }
 
 }  // namespace sdk

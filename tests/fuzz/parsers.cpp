@@ -40,7 +40,7 @@ void quantities(const std::string& text) {
 
 void expressions(const std::string& text) {
   try {
-    const std::vector<std::string> names = sdk::variables_in(text);
+    const std::vector<std::string> names = sdk::expression(text).variables();
     const auto read = [&](const std::string& name) {
       require(std::ranges::count(names, name) > 0, "every variable is listed");
       return static_cast<double>(name.size());

@@ -197,6 +197,12 @@ std::uint64_t own_kernel::blocks_per_launch() const {
   return blocks;
 }
 
+std::vector<std::string> own_kernel::part_names() const {
+  std::vector<std::string> names;
+  for (const stage_definition& each : stages_) names.push_back(each.name);
+  return names.size() > 1 ? names : std::vector<std::string>();
+}
+
 int own_kernel::registers() const {
   int most = 0;
   for (const step& each : steps_.at(wrapper::plain))

@@ -28,6 +28,7 @@ class own_kernel : public launch_plan {
   const grid& shape() const override { return layout_.stages.front().shape; }
   std::uint64_t blocks_per_launch() const override;
   std::size_t kernels_per_launch() const override { return stages_.size(); }
+  std::vector<std::string> part_names() const override;
   void require(wrapper which) const override;
   void launch(const std::vector<void*>& buffers, cudaStream_t stream, const wrapping& how,
               std::size_t lane) const override;

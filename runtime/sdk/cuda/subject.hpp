@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "sdk/cuda/check.hpp"
@@ -37,6 +38,11 @@ class subject {
   virtual bool is_verified() const { return true; }
 
   virtual std::size_t kernels_per_launch() const { return 1; }
+
+  // What its parts are called, one for each kernel in the order of launch. A subject that doesn't
+  // know its kernels beforehand has them named as a trace names them.
+  virtual std::vector<std::string> part_names() const { return {}; }
+  virtual bool names_parts_by_kernel() const { return false; }
 
   // Its grids and wrappers, if it is made of kernels that the SDK launches itself. Else null.
   virtual const launch_plan* plan() const { return nullptr; }
