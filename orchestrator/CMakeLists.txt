@@ -11,7 +11,7 @@ gpusweep_add_folder(store analysis)
 gpusweep_add_folder(exchange store)
 gpusweep_add_folder(report explain)
 gpusweep_add_folder(targets model)
-gpusweep_add_folder(engine experiment exchange report targets)
+gpusweep_add_folder(engine experiment exchange report targets sdk/jit)
 gpusweep_add_folder(cli engine)
 gpusweep_add_folder(cli/commands cli)
 

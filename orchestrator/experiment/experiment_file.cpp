@@ -6,6 +6,7 @@
 #include "base/encoding.hpp"
 #include "experiment/expect_section.hpp"
 #include "experiment/grouped_numbers.hpp"
+#include "experiment/idle_defines.hpp"
 #include "experiment/kernel_cells.hpp"
 #include "experiment/measure_section.hpp"
 #include "experiment/yaml_parser.hpp"
@@ -97,6 +98,7 @@ experiment expand(outline read, const yaml::node& document,
   if (read.own.plugin) {
     require_chosen_kernel(read, fields.at("matrix"));
     check_kernel_cells(read.own, made.cells);
+    refuse_idle_defines(read.own, made.cells);
   }
   for (const yaml::node* stated : fields.list("expect"))
     made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));

@@ -19,22 +19,19 @@ sdk::pipeline lay_out_anywhere(const std::vector<sdk::stage_definition>& stages,
   std::ranges::fill(boundless.block_limit, most);
   std::ranges::fill(boundless.grid_limit, most);
   boundless.shared_bytes_per_block = most;
-  return sdk::lay_out(stages, scope, [&](std::size_t /*index*/, const sdk::stage_scope& stage) {
+  const auto choose = [&](std::size_t /*index*/, const sdk::stage_scope& stage) {
     return sdk::resolve_stage_grid(stage, request, {most, 0, 256}, boundless);
-  });
+  };
+  return sdk::lay_out(stages, scope, choose);
 }
 
-void check_cell(const defined_kernel& kernel, const sdk::settings& parameters) {
-  const sdk::cell_scope scope{
-      parameters, 1, [&](const std::string& path) {
-        return std::ranges::find(kernel.files, path, &kernel_file::path)->bytes;
-      }};
-  const sdk::check_definition& check = kernel.definition.check;
-  const sdk::pipeline own =
-      lay_out_anywhere(kernel.definition.stages, scope, sdk::request_of(parameters, 1));
+void check_layout(const sdk::kernel_definition& kernel, const sdk::cell_scope& scope) {
+  const sdk::check_definition& check = kernel.check;
+  sdk::pipeline own = lay_out_anywhere(kernel.stages, scope, sdk::request_of(scope.parameters, 1));
   for (const auto& [argument, path] : check.files) {
     const sdk::own_buffer& output = *own.find(argument);
-    scope.values_in(path, output.type, check.of_sums ? 0 : output.shape.count());
+    if (output.members.empty())
+      scope.values_in(path, output.type, check.of_sums ? 0 : output.shape.count());
   }
   if (check.against.empty()) return;
   sdk::pipeline reference = lay_out_anywhere(check.against, scope, sdk::reference_request());
@@ -52,20 +49,30 @@ bool depends_on_device(const defined_kernel& kernel, const cell& which) {
 
 }  // namespace
 
+sdk::cell_scope scope_of(const cell& which, const manifest& plugin,
+                         const std::vector<kernel_file>& files) {
+  sdk::settings parameters;
+  for (const setting_ptr& one : which.settings)
+    parameters.set(plugin.parameter_named(one->name).wire_name(), one->wire);
+  return {parameters, 1, [&files](const std::string& path) {
+            return std::ranges::find(files, path, &kernel_file::path)->bytes;
+          }};
+}
+
 void check_kernel_cells(const kernels_section& section, std::span<const cell> cells) {
   std::unordered_set<std::string> checked;
   for (const cell& each : cells) {
     const auto kernel = section.kernels.find(each.find("kernel")->text);
     if (kernel == section.kernels.end() || depends_on_device(kernel->second, each)) continue;
-    sdk::settings parameters;
     std::string what_matters = kernel->first;
     for (const setting_ptr& one : each.settings) {
-      parameters.set(section.plugin->parameter_named(one->name).wire_name(), one->wire);
       if (kernel->second.used.contains(one->name) || one->name == "threads")
         (what_matters += '\n') += one->wire;
     }
     try {
-      if (checked.insert(what_matters).second) check_cell(kernel->second, parameters);
+      if (checked.insert(what_matters).second)
+        check_layout(kernel->second.definition,
+                     scope_of(each, *section.plugin, kernel->second.files));
     } catch (const sdk::unsupported&) {
       continue;
     } catch (const std::invalid_argument& error) {

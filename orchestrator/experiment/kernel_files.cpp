@@ -6,16 +6,9 @@
 #include "base/uuid.hpp"
 
 namespace gpusweep {
-namespace {
 
 namespace fs = std::filesystem;
 
-struct inclusion {
-  std::string name;
-  bool is_quoted;
-};
-
-// Also those that an #if or a block comment disables, which costs only the copying of a file.
 std::vector<inclusion> inclusions_in(const std::string& text) {
   std::vector<inclusion> all;
   for (const std::string& line : split(replace_all(text, "\xEF\xBB\xBF", ""), '\n')) {
@@ -28,8 +21,6 @@ std::vector<inclusion> inclusions_in(const std::string& text) {
   }
   return all;
 }
-
-}  // namespace
 
 kernel_files::kernel_files(const std::string& experiment_path,
                            const std::vector<kernel_file>* stored)

@@ -11,6 +11,14 @@
 
 namespace gpusweep {
 
+struct inclusion {
+  std::string name;
+  bool is_quoted;
+};
+
+// Also those that an #if or a block comment disables, which costs only the copying of a file.
+std::vector<inclusion> inclusions_in(const std::string& text);
+
 // The files that one experiment's kernels name, each read once.
 class kernel_files {
  public:

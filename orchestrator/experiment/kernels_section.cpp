@@ -16,11 +16,11 @@ yaml::fields kernel_fields(const yaml::node& entry) {
   if (std::ranges::any_of(entry.entries, is_sequence)) {
     return {entry, "a sequence", {"sequence", "description", "parameters", "check"}};
   }
-  return {entry,
-          "a kernel",
-          {"source", "function", "description", "parameters", "defines", "include_dirs", "options",
-           "extent", "threads", "blocks", "shared_bytes", "bytes", "flops", "args", "check",
-           "sequence"}};
+  return {entry, "a kernel", {"source",       "function", "description", "parameters", "defines",
+                              "include_dirs", "options",  "extent",      "threads",    "blocks",
+                              "shared_bytes", "bytes",    "flops",       "args",       "check",
+                              "sequence",     "symbols",  "call",        "libraries",  "on_host",
+                              "cooperative",  "cluster"}};
 }
 
 // A source is one translation unit, whichever of its kernels runs.
@@ -38,12 +38,14 @@ std::vector<std::string> outputs_of(const stage_list& stages) {
   name_set seen;
   name_set inputs;
   for (const auto& stage : stages) {
-    for (const auto& each : stage.arguments) {
-      if (each.role.empty()) continue;
-      if (seen.insert(each.name).second && each.role.starts_with("in")) inputs.insert(each.name);
-      const bool writes = each.role.ends_with("out");
-      if (writes || !inputs.contains(each.name)) std::erase(outputs, each.name);
-      if (writes) outputs.push_back(each.name);
+    for (const sdk::described_item& item : sdk::items_of(stage)) {
+      const sdk::argument_definition& each = *item.given;
+      if (each.role.empty() && each.same_as.empty()) continue;
+      const std::string& name = each.same_as.empty() ? each.label : each.same_as;
+      if (seen.insert(name).second && each.role.starts_with("in")) inputs.insert(name);
+      const bool writes = each.role.ends_with("out") || each.role.empty();
+      if (writes || !inputs.contains(name)) std::erase(outputs, name);
+      if (writes) outputs.push_back(name);
     }
   }
   return outputs;
@@ -52,11 +54,12 @@ std::vector<std::string> outputs_of(const stage_list& stages) {
 void refuse_random_inputs(const stage_list& stages, const yaml::node& check) {
   name_set seen;
   for (const auto& stage : stages) {
-    for (const auto& each : stage.arguments) {
-      if (each.role.empty() || !seen.insert(each.name).second || each.fill != "random") continue;
+    for (const sdk::described_item& item : sdk::items_of(stage)) {
+      const sdk::argument_definition& each = *item.given;
+      if (!seen.insert(each.label).second || each.fill != "random") continue;
       check.fail(fmt::format(
           "no file can hold the outputs while {} is random; give it a `file` or a `fill`",
-          each.name));
+          each.label));
     }
   }
 }
@@ -100,8 +103,10 @@ class section_reader {
       const stage_list& stages = kernel.definition.stages;
       for (const auto& [axis, fixed] : {std::pair{"threads", &sdk::stage_definition::threads},
                                         {"blocks", &sdk::stage_definition::blocks}}) {
-        names.erase(axis);
-        if (std::ranges::any_of(stages, &sdk::text_list::empty, fixed)) names.insert(axis);
+        const bool is_named = names.erase(axis) > 0;
+        for (const sdk::stage_definition& stage : stages) {
+          if ((stage.*fixed).empty() && (is_named || !stage.is_call)) names.insert(axis);
+        }
       }
     }
     made.plugin =
@@ -120,6 +125,7 @@ class section_reader {
   // What one kernel needs, from all the entries that it is made of.
   struct needs {
     name_set names;
+    name_set evaluated;
     std::set<std::string> paths;
   };
 
@@ -141,6 +147,7 @@ class section_reader {
     if (source.stage) {
       to.push_back(source.stage->definition);
       needed.names.insert(source.stage->used.begin(), source.stage->used.end());
+      needed.evaluated.insert(source.stage->used.begin(), source.stage->used.end());
       needed.paths.insert(source.stage->paths.begin(), source.stage->paths.end());
       return;
     }
@@ -150,13 +157,14 @@ class section_reader {
   }
 
   defined_kernel define(const entry& source) {
-    defined_kernel made{source.key, {}, {}, {}};
+    defined_kernel made{source.key, {}, {}, {}, {}};
     needs needed;
     add_stages(source, made.definition.stages, needed, 0);
     share_defines(made.definition.stages);
     if (const yaml::node* check = source.fields.find("check"))
       read_check(*check, source, made.definition, needed);
     made.used = std::move(needed.names);
+    made.evaluated = std::move(needed.evaluated);
     for (const std::string& path : needed.paths) {
       const kernel_file& file = made.files.emplace_back(files_.at(path));
       made.definition.files.push_back({file.path, file.digest, file.is_source});

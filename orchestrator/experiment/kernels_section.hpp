@@ -14,6 +14,7 @@ struct defined_kernel {
   sdk::kernel_definition definition;
   std::vector<kernel_file> files;
   name_set used;
+  name_set evaluated;  // those of them that it doesn't merely declare
 };
 
 struct kernels_section {

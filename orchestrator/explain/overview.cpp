@@ -52,8 +52,9 @@ class ranking {
 
   // The best first.
   [[nodiscard]] cell_group sorted(cell_group group) const {
-    std::erase_if(
-        group, [&](const measured_cell* each) { return each->value(by_.name).value_or(0) <= 0; });
+    std::erase_if(group, [&](const measured_cell* each) {
+      return each->value(by_.name).value_or(0) <= 0 || each->record().is_questioned();
+    });
     const double sign = by_.better == direction::lower ? 1 : -1;
     std::ranges::sort(group, {}, [&](const measured_cell* each) {
       return std::pair(sign * *each->value(by_.name), each);

@@ -117,6 +117,10 @@ struct cell_record {
   // Why the device was throttled in some round. Empty if it never was.
   [[nodiscard]] std::string throttle() const;
 
+  // Its plugin doubts its figures, so it is never ranked above another.
+  [[nodiscard]] bool is_questioned() const {
+    return detail.find("questioned: ") != std::string::npos;
+  }
   [[nodiscard]] bool is_unverified() const { return status == cell_status::ok && !verified; }
 };
 

@@ -44,6 +44,7 @@ std::optional<summary> figure_of(const cell_record& cell, const result& measured
 }
 
 std::string status_text(const cell_record& cell) {
+  if (cell.status == cell_status::ok && cell.is_questioned()) return "questioned";
   if (cell.is_unverified()) return "unverified";
   if (cell.status != cell_status::pending) return name_of(cell.status);
   return "pending after " + counted(static_cast<std::size_t>(cell.rounds_done), "round");
@@ -58,7 +59,7 @@ class experiment_table {
     shared_ = parameters.shared();
     for (const metric& each : metrics()) add_metric(each);
     if (std::ranges::any_of(cells_, [](const auto* cell) {
-          return cell->status != cell_status::ok || cell->is_unverified();
+          return cell->status != cell_status::ok || cell->is_unverified() || cell->is_questioned();
         })) {
       add_column("status", status_text);
     }

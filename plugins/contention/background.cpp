@@ -8,14 +8,14 @@
 namespace gpusweep {
 namespace sdk {
 
-background::background(std::uint64_t percent, const launch_plan& beside)
+background::background(std::uint64_t percent, const workload& beside)
     : stream_(make_stream({stream_kind::non_blocking, 0})) {
   const auto warps = static_cast<unsigned>(device().threads_per_sm * percent / 100 / 32);
   if (warps == 0) return;
   const unsigned blocks_per_sm = (warps + 31) / 32;
   const unsigned threads = warps / blocks_per_sm * 32;
   const unsigned left = device().threads_per_sm - blocks_per_sm * threads;
-  if (beside.shape().threads.volume() > left) {
+  if (beside.plan().shape().threads.volume() > left) {
     throw unsupported(
         concat("the background leaves ", left, " threads on an SM, too few for one block"));
   }

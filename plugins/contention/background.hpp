@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sdk/cuda/gate.hpp"
-#include "sdk/cuda/launch_plan.hpp"
+#include "sdk/cuda/workload.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -11,7 +11,7 @@ namespace sdk {
 class background {
  public:
   // Throws `unsupported` if it would leave no room for a block of `beside`.
-  background(std::uint64_t percent, const launch_plan& beside);
+  background(std::uint64_t percent, const workload& beside);
 
   void end();
 

@@ -33,6 +33,8 @@ class launchers {
     while (work_.size() < cell.count("host_threads")) {
       work_.emplace_back(cell, out, is_alone ? stream_choice::lasting : stream_choice::fresh);
     }
+    if (queries_) work_.front().plan();
+    for (workload& each : work_) each.announce_resets(out, burst);
     if (work_.size() > cores_.size()) {
       out.note(concat(work_.size(), " threads share ", cores_.size(),
                       " cores, so some of the contention is for the CPU"));
@@ -52,6 +54,7 @@ class launchers {
       for (std::size_t i = 0; i < std::min<std::size_t>(1 + count / 16, 32); ++i)
         work_[thread].launch();
       work_[thread].wait();
+      work_[thread].restore();
     };
     const double all_us = run_team(work_.size(), cores_, warm_up, [&](std::size_t thread) {
       workload& own = work_[thread];
@@ -94,7 +97,7 @@ void record_timestamps(const cell& cell, launchers& threads, std::size_t count, 
   const block_stamps together(first.plan(), count * threads.work().size());
   const block_stamps alone(first.plan(), 1);
 
-  background other(cell.count("background"), first.plan());
+  background other(cell.count("background"), first);
   readings unused;
   threads.run_burst(
       count, [&](const instance& on, std::size_t number) { together.launch(on, number); }, unused);
@@ -123,22 +126,23 @@ void measure(const cell& cell, recorder& out) {
     each.wait();
   }
   const std::size_t count = launches_per_thread(cell.options(), threads.work().front());
+  const launch_plan* plan = threads.work().front().measured().plan();
   const std::uint64_t bursts = divide_up(count, burst);
   const auto in_burst = static_cast<std::size_t>(divide_up(count, bursts));
   {
-    background other(cell.count("background"), threads.work().front().plan());
+    background other(cell.count("background"), threads.work().front());
     const auto launch = [](const instance& on, std::size_t /*number*/) { on.launch(); };
     readings taken;
     out.phase("launch_rate", [&] {
       for (std::uint64_t i = 0; i < bursts; ++i) threads.run_burst(in_burst, launch, taken);
     });
-    out.record("predicted_blocks_per_sm", threads.work().front().plan().blocks_per_sm());
+    if (plan != nullptr) out.record("predicted_blocks_per_sm", plan->blocks_per_sm());
     other.end();
     out.record("launch_call", taken.launch_us);
     out.record("query_call", taken.query_us);
     out.record("launch_rate", taken.launches_per_second);
   }
-  record_timestamps(cell, threads, in_burst, out);
+  if (plan != nullptr) record_timestamps(cell, threads, in_burst, out);
 
   for (workload& each : threads.work()) {
     each.to_host();

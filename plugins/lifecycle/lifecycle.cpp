@@ -44,6 +44,8 @@ void measure(const cell& cell, recorder& out) {
     });
   };
 
+  // Each sample has new buffers anyway.
+  if (reuse > 1) work.announce_resets(out, reuse);
   work.release();
   work.wait();
   out.sample_all({"total_time", "allocate_time", "init_time", "to_device_time", "launch_call",

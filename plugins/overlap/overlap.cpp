@@ -60,6 +60,7 @@ class pipeline {
 
 double peak_concurrency(const pipeline& stages, workload& work) {
   const block_stamps stamps(work.plan(), work.instances().size());
+  work.restore();
   stages.run([&](std::size_t stream, int which) {
     if (which == kernel_run) {
       stamps.launch(work.instances()[stream], stream);
@@ -73,6 +74,7 @@ double peak_concurrency(const pipeline& stages, workload& work) {
 double copy_overlap_percent(const pipeline& stages, workload& work) {
   std::vector<event> edges(2 * work.instances().size() * stage_count);
   for (event& each : edges) each = make_event();
+  work.restore();
   stages.run([&](std::size_t stream, int which) {
     const std::size_t first = 2 * (stream * stage_count + static_cast<std::size_t>(which));
     GPUSWEEP_CUDA(cudaEventRecord(edges[first].get(), work.instances()[stream].stream()));
@@ -96,9 +98,12 @@ void measure(const cell& cell, recorder& out) {
   const pipeline stages(cell, work);
   const std::size_t streams = work.instances().size();
 
+  work.announce_resets(out);
   out.sample_all({"makespan", "speedup"}, [&](std::vector<double>& readings) {
+    work.restore();
     // A timeline shows the streams together, and nothing else.
     const double alone_us = out.is_watched() ? 0 : time_us([&] { stages.run_first_alone(); });
+    work.restore();
     readings[0] = time_us([&] { stages.run(); });
     readings[1] = alone_us * static_cast<double>(streams) / readings[0];
   });

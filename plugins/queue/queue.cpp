@@ -18,6 +18,7 @@ class step_submitter {
     how_.clear = cell.is("clear", "true");
     if (how_.kind != wrapper::plain) work.plan().require(how_.kind);
     if (!cell.is("submit", "graph")) return;
+    work.require_capturable();
     for (const instance& each : work.instances()) {
       graphs_.emplace_back([&](cudaStream_t capturing) { enqueue(each, capturing); });
     }
@@ -87,9 +88,11 @@ void measure(const cell& cell, recorder& out) {
   const std::uint64_t sync_every = cell.count("sync_every");
   loop_times loop = {std::vector<double>(steps), std::vector<double>(steps), 0};
 
+  work.announce_resets(out, steps * cell.count("launches_per_step"));
   work.to_device();
   work.wait();
   out.sample("step_time", [&]() -> double {
+    work.restore();
     const stopwatch whole;
     stopwatch watch;
     for (std::size_t i = 0; i < steps; ++i) {
@@ -105,9 +108,11 @@ void measure(const cell& cell, recorder& out) {
 
   if (const unsigned depth = measure_queue_depth(work.instances().front().stream())) {
     out.record("queue_depth", depth);
-    record_enqueue_times(loop, depth / step.calls_per_stream(),
-                         step.calls_per_stream() * static_cast<double>(work.instances().size()),
-                         out);
+    // How much of the queue a host function takes isn't known.
+    if (!work.habits().is_host_code)
+      record_enqueue_times(loop, depth / step.calls_per_stream(),
+                           step.calls_per_stream() * static_cast<double>(work.instances().size()),
+                           out);
   }
   work.to_host();
   work.wait();

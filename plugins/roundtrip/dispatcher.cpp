@@ -10,11 +10,6 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-bool moves_data(memory_mode mode) {
-  return is_copied(mode) || mode == memory_mode::managed_prefetch ||
-         mode == memory_mode::managed_attached;
-}
-
 class by_launch : public dispatcher {
  public:
   by_launch(workload& work, unsigned chain) : dispatcher(work), chain_(chain) {}
@@ -30,6 +25,7 @@ class by_launch : public dispatcher {
 class by_graph : public dispatcher {
  public:
   by_graph(workload& work, unsigned chain) : dispatcher(work) {
+    work.require_capturable();
     for (const instance& each : work.instances()) {
       graphs_.emplace_back([&](cudaStream_t capturing) {
         for (unsigned i = 0; i < chain; ++i) each.launch_on(capturing);
@@ -116,7 +112,7 @@ class by_resident_kernel : public with_channels {
 
   void submit() override {
     // No stream orders the transfers before this kernel's step.
-    if (moves_data(work().mode())) work().wait();
+    if (work().instances().front().moves_data()) work().wait();
     for (unsigned i = 0; i < chain_; ++i) {
       if (i > 0) await();
       for (handoff::channel& each : channels()) each.ring();
@@ -140,7 +136,7 @@ handoff::options resident_options(const cell& cell, workload& work) {
 }  // namespace
 
 double dispatcher::run_once() {
-  const bool moves = moves_data(work_->mode());
+  const bool moves = work_->instances().front().moves_data();
   if (moves) work_->to_device();
   const double launch_us = time_us([&] { submit(); });
   await();

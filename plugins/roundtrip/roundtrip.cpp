@@ -26,11 +26,14 @@ class pacer {
 
 // After a pause, the first few hundred round trips take up to 8% longer than those of a running
 // loop.
-void settle(dispatcher& dispatch) {
+void settle(workload& work, dispatcher& dispatch) {
   const int most_runs = 1000;
   const double most_us = 10000;
   const stopwatch watch;
-  for (int i = 0; i < most_runs && watch.elapsed_us() < most_us; ++i) dispatch.run_once();
+  for (int i = 0; i < most_runs && watch.elapsed_us() < most_us; ++i) {
+    work.restore();
+    dispatch.run_once();
+  }
 }
 
 }  // namespace
@@ -39,14 +42,16 @@ void settle(dispatcher& dispatch) {
 void measure(const cell& cell, recorder& out) {
   const bool persists = cell.is("dispatch", "persistent");
   workload work(cell, out, persists ? stream_choice::fresh : stream_choice::lasting);
+  work.announce_resets(out, cell.count("chain"));
   const std::unique_ptr<dispatcher> dispatch = make_dispatcher(cell, work);
 
   std::vector<std::string> metrics = {"round_trip", "launch_call"};
   if (persists) metrics.pop_back();
-  settle(*dispatch);
+  settle(work, *dispatch);
   pacer pace(cell);
 
   out.sample_all(metrics, [&](std::vector<double>& readings) {
+    work.restore();
     pace.await_turn();
     readings.front() = time_us([&] { readings.back() = dispatch->run_once(); });
   });
@@ -58,9 +63,14 @@ void measure(const cell& cell, recorder& out) {
 void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
   if (cell.is("dispatch", "persistent")) return;  // one kernel spans all the round trips
   workload work(cell, out);
+  work.announce_resets(out, cell.count("chain"));
   const std::unique_ptr<dispatcher> dispatch = make_dispatcher(cell, work);
   pacer pace(cell);
-  watch({[&] { pace.await_turn(); }, [&] { dispatch->run_once(); }, [&] { work.wait(); }});
+  const auto prepare = [&] {
+    work.restore();
+    pace.await_turn();
+  };
+  watch({prepare, [&] { dispatch->run_once(); }, [&] { work.wait(); }});
 }
 
 }  // namespace sdk

@@ -1,10 +1,27 @@
+#include <algorithm>
+
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/gated_timer.hpp"
 #include "sdk/cuda/l2_flusher.hpp"
 #include "sdk/plugin.hpp"
+#include "sdk/workload/plausibility.hpp"
 
 namespace gpusweep {
 namespace sdk {
+namespace {
+
+// Stated bytes may count data that is read again, which the caches supply.
+void question_rate(workload& work, std::vector<double> kernel_us, const recorder& out) {
+  if (kernel_us.empty()) return;
+  std::sort(kernel_us.begin(), kernel_us.end());
+  const auto held =
+      static_cast<double>(work.measured().descriptor().buffer_bytes() * work.instances().size());
+  const std::string doubt =
+      doubt_about_rate(std::min(work.bytes(), held), kernel_us[kernel_us.size() / 2], device());
+  if (!doubt.empty()) out.note(doubt);
+}
+
+}  // namespace
 
 // How long the kernels take by themselves, and how long until the host has their results.
 void measure(const cell& cell, recorder& out) {
@@ -12,8 +29,10 @@ void measure(const cell& cell, recorder& out) {
   const l2_flusher cache(cell.is("cache", "cold"));
   cudaStream_t first_stream = work.instances().front().stream();
 
+  work.announce_resets(out);
   gated_timer timer(work);
   const std::vector<double> kernel_us = out.sample("kernel_time", [&] {
+    work.restore();
     cache.flush(first_stream);
     return timer.time_kernels_us();
   });
@@ -21,6 +40,7 @@ void measure(const cell& cell, recorder& out) {
   work.wait();
 
   out.sample("total_time", [&] {
+    work.restore();
     cache.flush(first_stream);
     return time_us([&] {
       work.write_inputs();
@@ -29,6 +49,7 @@ void measure(const cell& cell, recorder& out) {
     });
   });
 
+  question_rate(work, kernel_us, out);
   out.record_rate("bandwidth", work.bytes() / 1e3, kernel_us);
   out.record_rate("flops", work.flops() / 1e3, kernel_us);
   const double peak_bytes_per_us = device().peak_bytes_per_second / 1e6;
@@ -46,8 +67,12 @@ void measure(const cell& cell, recorder& out) {
 void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
   workload work(cell, out);
   const l2_flusher cache(cell.is("cache", "cold"));
+  work.announce_resets(out);
   work.to_device();
-  const auto flush = [&] { cache.flush(work.instances().front().stream()); };
+  const auto flush = [&] {
+    work.restore();
+    cache.flush(work.instances().front().stream());
+  };
   const auto run = [&] {
     work.launch();
     work.wait();

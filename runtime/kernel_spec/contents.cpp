@@ -5,6 +5,8 @@
 #include <cstring>
 #include <random>
 
+#include "support/failure.hpp"
+
 namespace gpusweep {
 namespace sdk {
 namespace {
@@ -17,58 +19,108 @@ const std::size_t period = 16381;
 // Room for a whole warp to overrun by one item each.
 const std::size_t guard_bytes = 512;
 
-byte_list values_of(const own_buffer& buffer, std::uint32_t seed) {
-  if (buffer.file.bytes) {
-    const char* first = buffer.file.bytes->data();
-    return {first + buffer.file.offset, first + buffer.file.bytes->size()};
+byte_list file_values_of(const own_buffer& buffer) {
+  const file_values& file = buffer.fill.file;
+  const char* first = file.bytes->data() + file.offset;
+  byte_list bytes(first, file.bytes->data() + file.bytes->size());
+  if (buffer.fill.file_type == buffer.type.element) return bytes;
+  for (std::size_t i = 0; i < buffer.element_count(); ++i)
+    store_element(buffer.type.element, bytes.data(), i,
+                  load_element(buffer.fill.file_type, first, i));
+  return bytes;
+}
+
+byte_list formula_values_of(const own_buffer& buffer) {
+  const element_type type = buffer.type.element;
+  const auto count = static_cast<std::size_t>(buffer.element_count());
+  byte_list bytes(count * size_of(type));
+  for (std::size_t i = 0; i < count; ++i) {
+    const double value = buffer.fill.of_index(i);
+    if (!holds(type, value)) {
+      throw std::invalid_argument(concat("the `fill` of ", buffer.name, " gives ", value,
+                                         " at index ", i, ", which doesn't fit its type"));
+    }
+    store_element(type, bytes.data(), i, value);
   }
+  return bytes;
+}
+
+byte_list random_values_of(const own_buffer& buffer, std::uint32_t seed) {
+  const fill_rule& rule = buffer.fill;
   const element_type type = buffer.type.element;
   auto count = static_cast<std::size_t>(buffer.element_count());
-  if (buffer.repeats && !buffer.counts_up) count = std::min(count, period);
+  if (rule.repeats) count = std::min(count, period);
 
   std::vector<std::uint32_t> seeds(buffer.name.begin(), buffer.name.end());
-  seeds.push_back(seed);
+  seeds.push_back(rule.ignores_seed ? 0 : seed);
   std::seed_seq sequence(seeds.begin(), seeds.end());
   std::mt19937_64 random(sequence);
-  const double span = buffer.most - buffer.least;
+  const double span = rule.most - rule.least;
   byte_list bytes(count * size_of(type));
   for (std::size_t i = 0; i < count; ++i) {
     const double share = static_cast<double>(random() >> 11U) / 9007199254740992.0;
     const double offset =
         is_real(type) ? share * span : std::min(span, std::floor(share * (span + 1)));
-    store_element(type, bytes.data(), i,
-                  buffer.counts_up ? static_cast<double>(i) : buffer.least + offset);
+    store_element(type, bytes.data(), i, rule.least + offset);
   }
   return bytes;
+}
+
+void spread_rows(const pattern_tile& dense, const own_buffer& buffer, byte_list& to) {
+  const auto row_bytes = static_cast<std::size_t>(buffer.shape.width * buffer.type.bytes());
+  const auto pitch = static_cast<std::size_t>(buffer.shape.pitch);
+  const auto rows = static_cast<std::size_t>(buffer.shape.rows);
+  byte_list packed(rows * row_bytes);
+  dense.write(packed.data(), packed.size());
+  for (std::size_t row = 0; row < rows; ++row)
+    std::memcpy(&to[row * pitch + buffer.offset], &packed[row * row_bytes], row_bytes);
+}
+
+// Without padding.
+pattern_tile values_of(const own_buffer& buffer, std::uint32_t seed) {
+  if (buffer.fill.file.bytes) return pattern_tile(file_values_of(buffer));
+  if (buffer.fill.of_index) return pattern_tile(formula_values_of(buffer));
+  if (buffer.members.empty()) return pattern_tile(random_values_of(buffer, seed));
+  byte_list structs(static_cast<std::size_t>(buffer.element_count()));
+  for (const own_buffer& each : buffer.members)
+    spread_rows(values_of(each, buffer.fill.ignores_seed ? 0 : seed), each, structs);
+  return pattern_tile(std::move(structs));
+}
+
+// A formula is worked out once.
+std::function<pattern_tile(std::uint32_t)> maker_of_contents(const own_buffer& buffer) {
+  if (!buffer.fill.of_index)
+    return [buffer](std::uint32_t seed) { return contents_of(buffer, seed); };
+  const auto kept = std::make_shared<std::vector<pattern_tile>>();
+  return [buffer, kept](std::uint32_t seed) -> pattern_tile {
+    if (kept->empty()) kept->push_back(contents_of(buffer, seed));
+    return kept->front();
+  };
 }
 
 }  // namespace
 
 pattern_tile contents_of(const own_buffer& buffer, std::uint32_t seed) {
-  pattern_tile dense(values_of(buffer, seed));
-  const auto row_bytes = static_cast<std::size_t>(buffer.shape.width * buffer.type.bytes());
-  const auto pitch = static_cast<std::size_t>(buffer.shape.pitch);
-  if (pitch == row_bytes) return dense;
-
-  const auto rows = static_cast<std::size_t>(buffer.shape.rows);
-  byte_list packed(rows * row_bytes);
-  dense.write(packed.data(), packed.size());
-  byte_list padded(rows * pitch, poison_byte);
-  for (std::size_t row = 0; row < rows; ++row)
-    std::memcpy(&padded[row * pitch], &packed[row * row_bytes], row_bytes);
+  pattern_tile dense = values_of(buffer, seed);
+  if (buffer.shape.pitch == buffer.shape.width * buffer.type.bytes()) return dense;
+  byte_list padded(static_cast<std::size_t>(buffer.shape.bytes()), poison_byte);
+  spread_rows(dense, buffer, padded);
   return pattern_tile(std::move(padded));
 }
 
 kernel_descriptor descriptor_of(const pipeline& kernel) {
   kernel_descriptor descriptor;
   descriptor.bytes = kernel.bytes;
+  descriptor.own_state = kernel.symbol_reset;
   descriptor.flops = kernel.flops;
   descriptor.streams_differ = false;  // so that one run of the reference checks them all
   for (const own_buffer& each : kernel.buffers) {
     const element_type type = each.type.element;
     argument described(each.name, type, each.use, each.shape.bytes() / size_of(type));
     described.guard_bytes = guard_bytes;
-    described.contents = [each](std::uint32_t seed) { return contents_of(each, seed); };
+    described.reset = each.reset;
+    described.array = each.array;
+    described.contents = maker_of_contents(each);
     descriptor.arguments.push_back(described);
   }
   return descriptor;

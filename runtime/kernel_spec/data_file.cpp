@@ -11,6 +11,8 @@ namespace {
 
 // As NumPy writes it: f4, i8, u1.
 std::string code_of(element_type type) {
+  // NumPy lacks the others, so they are saved as their bits.
+  if (type < element_type::float16) return concat('u', size_of(type));
   if (is_real(type)) return concat('f', size_of(type));
   return concat(type >= element_type::uint8 ? 'u' : 'i', size_of(type));
 }

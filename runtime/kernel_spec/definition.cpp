@@ -40,6 +40,12 @@ class walker {
     visit(key + ".bytes", each.bytes);
     visit(key + ".flops", each.flops);
     visit(key + ".args", each.arguments);
+    visit(key + ".symbols", each.symbols);
+    visit(key + ".is_call", each.is_call);
+    visit(key + ".on_host", each.on_host);
+    visit(key + ".libraries", each.libraries);
+    visit(key + ".cluster", each.cluster);
+    visit(key + ".cooperative", each.is_cooperative);
   }
 
   void visit(const std::string& key, argument_definition& each) const {
@@ -52,6 +58,23 @@ class walker {
     visit(key + ".fill", each.fill);
     visit(key + ".range", each.range);
     visit(key + ".file", each.file);
+    visit(key + ".label", each.label);
+    visit(key + ".kind", each.kind);
+    visit(key + ".reset", each.reset);
+    visit(key + ".partial", each.is_partial);
+    visit(key + ".same_as", each.same_as);
+    visit(key + ".image", each.image);
+    visit(key + ".fields", each.fields);
+  }
+
+  void visit(const std::string& key, image_definition& each) const {
+    visit(key + ".texel", each.texel);
+    visit(key + ".in_array", each.in_array);
+    visit(key + ".layered", each.is_layered);
+    visit(key + ".interpolates", each.interpolates);
+    visit(key + ".unit_coordinates", each.has_unit_coordinates);
+    visit(key + ".reads_as_unit", each.reads_as_unit);
+    visit(key + ".address", each.address);
   }
 
   void visit(const std::string& key, file_definition& each) const {
@@ -88,7 +111,22 @@ class walker {
   std::map<std::string, std::string>* to_ = nullptr;
 };
 
+void add_item(const described_item& item, std::vector<described_item>& to) {
+  to.push_back(item);
+  for (const argument_definition& field : item.given->fields)
+    add_item({&field, item.given, concat(item.path, '.', field.name), item.is_symbol}, to);
+}
+
 }  // namespace
+
+std::vector<described_item> items_of(const stage_definition& stage) {
+  std::vector<described_item> all;
+  for (const argument_definition& each : stage.arguments)
+    add_item({&each, nullptr, each.name, false}, all);
+  for (const argument_definition& each : stage.symbols)
+    add_item({&each, nullptr, each.name, true}, all);
+  return all;
+}
 
 std::map<std::string, std::string> options_of(const kernel_definition& kernel) {
   std::map<std::string, std::string> options;

@@ -17,34 +17,74 @@ using text_list = std::vector<std::string>;
 const std::size_t most_stages = 16;
 const std::size_t most_arguments = 64;  // of one stage
 
-struct argument_definition {
-  std::string name;
-  std::string type;
-  text_list value;  // one for each lane
-  text_list count;  // the length, or the width, height and depth
-  bool pitched = false;
-  std::string role;
-  std::string fill;  // `random`, `index` or a constant
-  text_list range;   // of random values
-  std::string file;
+// What a texture or a surface adds to a buffer.
+struct image_definition {
+  std::string texel;
+  bool in_array = false;
+  bool is_layered = false;
+  bool interpolates = false;
+  bool has_unit_coordinates = false;
+  bool reads_as_unit = false;  // whole numbers are read as reals from 0 or -1 to 1
+  std::string address;         // `wrap`, `clamp`, `mirror` or `border`
 };
 
-// One __global__ function.
+// An argument, a symbol, or a field of either.
+struct argument_definition {
+  bool is(const char* what) const { return kind == what; }
+  bool has_star() const { return type.find('*') != std::string::npos; }
+  bool is_image() const { return is("texture") || is("surface"); }
+
+  std::string name;
+  std::string label;  // in expressions and among buffers: its name, or its path if names clash
+  std::string kind;   // `numbers`, `struct`, `texture`, `surface`, `stream` or `null`
+  std::string type;
+  text_list value;  // one for each number
+  text_list count;  // the length, or the width, height and depth
+  bool pitched = false;
+  std::string role;  // of a buffer only
+  std::string fill;  // `random`, `index` or an expression
+  text_list range;   // of random values
+  std::string file;
+  std::string reset;  // `true` or `false`
+  bool is_partial = false;
+  std::string same_as;
+  image_definition image;
+  std::vector<argument_definition> fields;
+};
+
+// One __global__ function, or one host function.
 struct stage_definition {
   std::string name;
   std::string source;
   std::string function;
+  bool is_call = false;
+  bool on_host = false;  // a call that takes host memory
+  text_list libraries;
   text_list defines;
   text_list include_dirs;
   text_list options;
   text_list extent;
   text_list threads;  // these two replace the cell's
   text_list blocks;
+  text_list cluster;
+  bool is_cooperative = false;
   std::string shared_bytes;
   std::string bytes;
   std::string flops;
   std::vector<argument_definition> arguments;
+  std::vector<argument_definition> symbols;
 };
+
+// One of all that a stage describes.
+struct described_item {
+  const argument_definition* given;
+  const argument_definition* parent;  // null for an argument or a symbol
+  std::string path;                   // "p.inner.x"
+  bool is_symbol;                     // or part of one
+};
+
+// The arguments and then the symbols, each followed by its fields.
+std::vector<described_item> items_of(const stage_definition& stage);
 
 struct file_definition {
   std::string path;

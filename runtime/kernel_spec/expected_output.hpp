@@ -1,17 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
+#include "kernel_spec/buffer_elements.hpp"
 #include "kernel_spec/pipeline.hpp"
-#include "sdk/workload/verification.hpp"
+#include "kernel_spec/tolerance.hpp"
 
 namespace gpusweep {
 namespace sdk {
-
-// Gives `bytes` of one buffer from `offset` in host memory, valid until the next call.
-using buffer_reader = std::function<const void*(std::size_t offset, std::size_t bytes)>;
 
 // What one output of an own kernel must hold after a verification pass.
 class expected_output {
@@ -25,14 +22,18 @@ class expected_output {
   void require_in(const own_buffer& output, const buffer_reader& read) const;
 
  private:
-  bool is_close(double found, double wanted) const;
-  bool matches(const unsigned char* found, element_type type, const unsigned char* wanted) const;
+  bool matches(const unsigned char* found, element_type type, const unsigned char* wanted,
+               const tolerance& allowed) const;
+  void require_sum(const own_buffer& output, const buffer_reader& read, tolerance allowed) const;
+  void require_members(const own_buffer& output, const buffer_reader& read) const;
 
+  std::string name_;
   element_type type_;
   std::string origin_;
-  bool of_sums_;
-  double rtol_;
-  double atol_;
+  check_definition check_;
+  unsigned runs_;
+  double magnitude_ = 0;
+  std::vector<expected_output> members_;  // of an array of structs, which then has no values
   std::vector<window> windows_;
   std::vector<unsigned char> values_;  // of all the windows
   double sum_ = 0;

@@ -1,16 +1,13 @@
 #include "kernel_spec/pipeline.hpp"
 
+#include <algorithm>
+
+#include "kernel_spec/contents.hpp"
 #include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
 namespace {
-
-role role_named(const std::string& name) {
-  if (name == "in") return role::in;
-  if (name == "out") return role::out;
-  return name == "inout" ? role::inout : role::scratch;
-}
 
 // What a stage writes for a later one to read never leaves the device.
 role followed_by(role earlier, role later) {
@@ -18,99 +15,176 @@ role followed_by(role earlier, role later) {
   return is_output(later) ? role::out : role::scratch;
 }
 
-double value_of(const std::string& expression, element_type type, const stage_scope& scope) {
-  const double value =
-      scope.evaluate(expression, is_real(type) ? arithmetic::real : arithmetic::whole);
-  if (!holds(type, value)) throw std::invalid_argument(concat(value, " doesn't fit its type"));
-  return value;
-}
-
-std::vector<unsigned char> bytes_of(const argument_definition& given, const value_type& type,
-                                    const stage_scope& scope) {
-  if (given.value.size() != type.lanes) {
-    throw std::invalid_argument(
-        concat("its type takes ", type.lanes, " values, not ", given.value.size()));
-  }
-  std::vector<unsigned char> bytes(type.bytes());
-  for (unsigned i = 0; i < type.lanes; ++i)
-    store_element(type.element, bytes.data(), i, value_of(given.value[i], type.element, scope));
-  return bytes;
-}
-
-own_buffer buffer_of(const argument_definition& given, const value_type& type,
-                     const stage_scope& scope) {
-  own_buffer made = {given.name, type, role_named(given.role), scope.shape_of(given), {}, false, 0,
-                     0,          true};
-  if (!given.file.empty()) {
-    made.file = scope.cell().values_in(given.file, type, made.shape.count());
-  } else if (given.fill == "index") {
-    made.counts_up = true;
-    value_of(concat(made.element_count() - 1), type.element, scope);
-  } else if (!given.range.empty()) {
-    made.least = value_of(given.range[0], type.element, scope);
-    made.most = value_of(given.range[1], type.element, scope);
-    if (made.most < made.least) throw std::invalid_argument("its range ends before it starts");
-    made.repeats = false;  // they may be indices, whose spread decides what the cache holds
-  } else if (given.fill == "random") {
-    made.most = type.element == element_type::int8 ? 127 : 255;
-    if (is_real(type.element)) made.most = 1;
-  } else if (!given.fill.empty()) {
-    made.least = made.most = value_of(given.fill, type.element, scope);
-  }
-  return made;
+bool has_same_storage(const own_buffer& a, const own_buffer& b) {
+  return a.array.width == b.array.width && a.array.height == b.array.height;
 }
 
 std::size_t share(pipeline& all, const own_buffer& wanted) {
   for (std::size_t i = 0; i < all.buffers.size(); ++i) {
     own_buffer& earlier = all.buffers[i];
     if (earlier.name != wanted.name) continue;
+    if (!has_same_storage(earlier, wanted)) {
+      throw std::invalid_argument(
+          "an earlier kernel of the sequence stores it differently; a pointer and a texture share "
+          "a buffer only with `storage: linear`");
+    }
     if (earlier.shape.bytes() != wanted.shape.bytes()) {
       throw std::invalid_argument(concat("it has ", wanted.shape.bytes(), " bytes here, but ",
                                          earlier.shape.bytes(),
                                          " in an earlier kernel of the sequence"));
     }
     earlier.use = followed_by(earlier.use, wanted.use);
+    earlier.array.has_surface = earlier.array.has_surface || wanted.array.has_surface;
+    earlier.is_partial = earlier.is_partial || wanted.is_partial;
+    if (wanted.states_reset ||
+        (!earlier.states_reset && earlier.use == role::inout && wanted.use != role::in)) {
+      earlier.reset = wanted.states_reset ? wanted.reset : reset_rule::if_it_matters;
+      earlier.states_reset = wanted.states_reset;
+    }
     return i;
   }
   all.buffers.push_back(wanted);
   return all.buffers.size() - 1;
 }
 
-void add_stage(pipeline& all, const stage_definition& given, const stage_scope& scope,
-               const grid& shape) {
-  own_stage stage = {shape, {}};
-  double moved = 0;
-  for (const argument_definition& each : given.arguments) {
+// Adds one stage's arguments and symbols to a pipeline.
+class stage_builder {
+ public:
+  stage_builder(pipeline& all, const stage_scope& scope) : all_(&all), scope_(&scope) {}
+
+  void add(const grid& shape) {
+    const stage_definition& given = scope_->stage();
+    own_stage stage = {shape, {}, {}};
+    for (const std::string& each : given.options) scope_->cell().with_braces_filled(each);
+    for (const argument_definition& each : given.arguments)
+      stage.arguments.push_back(bind(each, false));
+    for (const argument_definition& each : given.symbols) {
+      stage.symbols.push_back(bind(each, true));
+      if (!each.has_star())
+        all_->symbol_reset = std::max(all_->symbol_reset, reset_rule_of(each, true));
+    }
+    for (bound_argument& each : stage.arguments) resolve_aliases(each);
+    for (bound_argument& each : stage.symbols) resolve_aliases(each);
+    all_->assumes_bytes = all_->assumes_bytes || given.bytes.empty();
+    all_->bytes += given.bytes.empty() ? moved_ : scope_->evaluate(given.bytes, arithmetic::real);
+    if (!given.flops.empty()) all_->flops += scope_->evaluate(given.flops, arithmetic::real);
+    all_->stages.push_back(stage);
+  }
+
+ private:
+  bound_argument bind(const argument_definition& given, bool is_symbol) {
+    bound_argument made;
     try {
-      const value_type type = scope.type_of(each);
-      if (!type.is_pointer) {
-        stage.arguments.push_back({0, bytes_of(each, type, scope)});
-        continue;
-      }
-      const own_buffer buffer = buffer_of(each, type, scope);
-      const int passes = (is_input(buffer.use) ? 1 : 0) + (is_output(buffer.use) ? 1 : 0);
-      moved += passes * static_cast<double>(buffer.shape.count() * type.bytes());
-      stage.arguments.push_back({share(all, buffer), {}});
+      if (!is_symbol) require_one_value(given);
+      place(given, 0, made);
     } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument(concat("argument ", each.name, ": ", error.what()));
+      throw std::invalid_argument(
+          concat(is_symbol ? "symbol " : "argument ", given.name, ": ", error.what()));
+    }
+    return made;
+  }
+
+  void require_one_value(const argument_definition& given) const {
+    if (given.value.empty() || base_type_name(given.type) == "auto") return;
+    const unsigned lanes = scope_->type_of(given).lanes;
+    if (given.value.size() == lanes) return;
+    throw std::invalid_argument(
+        concat("its type takes ", lanes, " values, not ", given.value.size()));
+  }
+
+  static unsigned char* room(bound_argument& in, std::size_t offset, std::size_t bytes) {
+    in.value.resize(std::max(in.value.size(), offset + bytes));
+    return in.value.data() + offset;
+  }
+
+  void place(const argument_definition& given, std::size_t offset, bound_argument& in) {
+    const compiled_type* known = scope_->compiled(given);
+    if (given.has_star() || given.is_image() || given.is("stream")) {
+      room(in, offset, given.is_image() ? sizeof(std::uint64_t) : sizeof(void*));
+      const binding::kind other = given.is("stream") ? binding::stream : binding::address;
+      if (!given.is("null"))
+        in.bindings.push_back(
+            {given.is_image() ? binding::image : other, &given, offset, buffer_for(given)});
+    } else if (given.is("struct") && given.count.empty() &&
+               (known == nullptr || !known->is_array)) {
+      room(in, offset, scope_->type_of(given).bytes());
+      for (const argument_definition& field : given.fields) place_field(field, offset, in);
+    } else {
+      const own_buffer table = buffer_of(given, *scope_);
+      if (table.shape.bytes() > most_table_bytes)
+        throw std::invalid_argument("a struct or a symbol holds up to 1 GiB");
+      all_->tables.push_back(table.name);
+      const auto bytes = static_cast<std::size_t>(table.shape.bytes());
+      if (known != nullptr) contents_of(table, 0).write(room(in, offset, bytes), bytes);
     }
   }
-  all.bytes += given.bytes.empty() ? moved : scope.evaluate(given.bytes, arithmetic::real);
-  if (!given.flops.empty()) all.flops += scope.evaluate(given.flops, arithmetic::real);
-  all.stages.push_back(stage);
-}
+
+  void place_field(const argument_definition& field, std::size_t offset, bound_argument& in) {
+    const compiled_type* known = scope_->compiled(field);
+    try {
+      place(field, offset + (known != nullptr ? known->offset : 0), in);
+    } catch (const std::invalid_argument& error) {
+      throw std::invalid_argument(concat("field ", field.name, ": ", error.what()));
+    }
+  }
+
+  std::size_t buffer_for(const argument_definition& given) {
+    if (given.is("stream") || !given.same_as.empty()) return 0;
+    own_buffer buffer = buffer_of(given, *scope_);
+    // Scratch space would be out of the host's reach.
+    if (scope_->stage().on_host && buffer.use == role::scratch) buffer.use = role::inout;
+    const int passes = (is_input(buffer.use) ? 1 : 0) + (is_output(buffer.use) ? 1 : 0);
+    moved_ += passes * static_cast<double>(buffer.shape.count() * buffer.type.bytes());
+    return share(*all_, buffer);
+  }
+
+  bool is_written(const argument_definition& alias) const {
+    const compiled_type* known = scope_->compiled(alias);
+    return alias.role.empty() ? known == nullptr || !known->is_const : alias.role != "in";
+  }
+
+  void resolve_aliases(bound_argument& in) {
+    for (binding& each : in.bindings) {
+      if (each.given->same_as.empty()) continue;
+      each.buffer = all_->position_of(*all_->find(each.given->same_as));
+      own_buffer& shared = all_->buffers[each.buffer];
+      shared.array.has_surface = shared.array.has_surface || each.given->is("surface");
+      if (shared.use == role::in && is_written(*each.given)) {
+        shared.use = role::inout;
+        moved_ += static_cast<double>(shared.shape.count() * shared.type.bytes());
+        if (!shared.states_reset) shared.reset = reset_rule::if_it_matters;
+      }
+      if (shared.array.width > 0 ? each.given->is_image() : !each.given->is("surface")) continue;
+      throw std::invalid_argument(
+          concat(each.given->label, " can't be the same as ", shared.name,
+                 ": a surface needs an array, and a pointer can't use one"));
+    }
+  }
+
+  static const std::uint64_t most_table_bytes = std::uint64_t(1) << 30U;
+
+  pipeline* all_;
+  const stage_scope* scope_;
+  double moved_ = 0;
+};
 
 void take_contents(own_buffer& to, const own_buffer& from) {
-  if (from.file.bytes &&
+  const bool is_fixed = from.fill.file.bytes || !from.members.empty() || !to.members.empty();
+  if (is_fixed &&
       (from.element_count() != to.element_count() || from.type.element != to.type.element)) {
     throw std::invalid_argument(
         concat("the kernel that checks it has another type or count for ", to.name));
   }
-  own_buffer same = from;
-  same.type = to.type;
-  same.use = to.use;
-  same.shape = to.shape;
-  to = same;
+  to.fill = from.fill;
+  to.members = from.members;
+}
+
+// A table has the same random numbers in every pass, so a buffer that stands for one must too.
+void follow_tables(pipeline& follower, const pipeline& other) {
+  for (own_buffer& each : follower.buffers) {
+    if (std::count(other.tables.begin(), other.tables.end(), each.name) > 0)
+      each.fill.ignores_seed = true;
+  }
 }
 
 }  // namespace
@@ -123,13 +197,14 @@ const own_buffer* pipeline::find(const std::string& name) const {
 }
 
 pipeline lay_out(const std::vector<stage_definition>& stages, const cell_scope& cell,
-                 const grid_chooser& choose) {
+                 const grid_chooser& choose, const type_finder& find_types) {
   pipeline all;
   for (std::size_t i = 0; i < stages.size(); ++i) {
     try {
-      const stage_scope before(cell, stages[i]);
+      stage_scope before(cell, stages[i]);
+      if (find_types) before = before.with_types(find_types(before));
       const grid shape = choose(i, before);
-      add_stage(all, stages[i], before.with_grid(shape), shape);
+      stage_builder(all, before.with_grid(shape)).add(shape);
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument(concat("kernel ", stages[i].name, ": ", error.what()));
     }
@@ -137,7 +212,9 @@ pipeline lay_out(const std::vector<stage_definition>& stages, const cell_scope& 
   return all;
 }
 
-void align_reference(pipeline& against, const pipeline& checked, bool of_sums) {
+void align_reference(pipeline& against, pipeline& checked, bool of_sums) {
+  follow_tables(checked, against);
+  follow_tables(against, checked);
   bool compares = false;
   for (own_buffer& each : against.buffers) {
     const own_buffer* same = checked.find(each.name);

@@ -4,60 +4,62 @@
 #include <string>
 #include <vector>
 
-#include "kernel_spec/definition.hpp"
-#include "kernel_spec/stage_scope.hpp"
+#include "kernel_spec/own_buffer.hpp"
 #include "sdk/workload/grid.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
-// A pointer argument with its numbers worked out. Stages share it by name.
-struct own_buffer {
-  std::string name;
-  value_type type;
-  role use;  // over all the stages
-  buffer_shape shape;
+// A place in an argument whose value only a stream's own buffers can give.
+struct binding {
+  enum kind : std::uint8_t { address, image, stream };
 
-  // What it holds at the start: a file's values, its indices, or numbers from `least` to `most`.
-  file_values file;
-  bool counts_up;
-  double least;
-  double most;
-  bool repeats;  // the random numbers may
-
-  std::uint64_t element_count() const { return shape.count() * type.lanes; }
+  kind what;
+  const argument_definition* given;
+  std::size_t offset;
+  std::size_t buffer;  // its position in the pipeline
 };
 
-// A buffer's position in the pipeline, or the bytes of a value.
+// The bytes of an argument or a symbol.
 struct bound_argument {
-  std::size_t buffer;
   std::vector<unsigned char> value;
+  std::vector<binding> bindings;
 };
 
 struct own_stage {
   grid shape;
   std::vector<bound_argument> arguments;
+  std::vector<bound_argument> symbols;
 };
 
-// A kernel or a sequence of them, for one cell.
+// A kernel or a sequence of them, for one cell. It points into their definitions.
 struct pipeline {
   std::vector<own_stage> stages;
   std::vector<own_buffer> buffers;
+  std::vector<std::string> tables;  // the names of the values that structs and symbols hold
+  reset_rule symbol_reset = reset_rule::never;
   double bytes = 0;
+  bool assumes_bytes = false;  // a stage has no `bytes`
   double flops = 0;
 
   const own_buffer* find(const std::string& name) const;
+  std::size_t position_of(const own_buffer& buffer) const {
+    return static_cast<std::size_t>(&buffer - buffers.data());
+  }
 };
 
 // Gives a stage's grid. Its scope doesn't know the grid yet.
 using grid_chooser = std::function<grid(std::size_t stage, const stage_scope& scope)>;
 
+// Compiles a stage. Without one, a layout checks the definition, but can't be launched.
+using type_finder = std::function<stage_types(const stage_scope& scope)>;
+
 // Throws std::invalid_argument, with the names of the kernel and the argument.
 pipeline lay_out(const std::vector<stage_definition>& stages, const cell_scope& cell,
-                 const grid_chooser& choose);
+                 const grid_chooser& choose, const type_finder& find_types = nullptr);
 
 // `against` takes its inputs from `checked`, and must have an output in common with it.
-void align_reference(pipeline& against, const pipeline& checked, bool of_sums);
+void align_reference(pipeline& against, pipeline& checked, bool of_sums);
 
 }  // namespace sdk
 }  // namespace gpusweep

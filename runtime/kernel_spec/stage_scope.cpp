@@ -1,5 +1,6 @@
 #include "kernel_spec/stage_scope.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernel_spec/data_file.hpp"
@@ -50,6 +51,25 @@ std::string cell_scope::substituted(const std::string& code) const {
   return result;
 }
 
+std::string cell_scope::with_braces_filled(const std::string& option) const {
+  const std::size_t open = option.find('{');
+  const std::size_t close = option.find('}', open);
+  if (close == std::string::npos) return option;
+  const std::string name = option.substr(open + 1, close - open - 1);
+  const std::string* value = declared(name);
+  if (value == nullptr && parameters.has(protocol::own_prefix + name))
+    throw std::invalid_argument(name + " has no value; give it one in the matrix");
+  // nvcc hands some of its options to a shell.
+  const auto is_plain = [](char c) {
+    return is_name_character(c) || c == '.' || c == '-' || c == '+';
+  };
+  if (value != nullptr && !std::all_of(value->begin(), value->end(), is_plain))
+    throw std::invalid_argument(
+        concat(name, " stands in an option, so it must be a number or a plain word"));
+  return (value != nullptr ? option.substr(0, open) + *value : option.substr(0, close + 1)) +
+         with_braces_filled(option.substr(close + 1));
+}
+
 file_values cell_scope::values_in(const std::string& path, const value_type& type,
                                   std::uint64_t count) const {
   const std::shared_ptr<const std::string> bytes = file(path);
@@ -84,6 +104,12 @@ void stage_scope::learn(const std::string& name, const dimensions& sizes) {
   grid_[name + ".z"] = sizes.z;
 }
 
+stage_scope stage_scope::with_types(stage_types types) const {
+  stage_scope wider = *this;
+  wider.types_ = std::make_shared<const stage_types>(std::move(types));
+  return wider;
+}
+
 stage_scope stage_scope::with_threads(const dimensions& threads) const {
   stage_scope wider = *this;
   wider.learn("threads", threads);
@@ -103,9 +129,10 @@ double stage_scope::variable(const std::string& name) const {
   if (grid_.count(name) != 0) return grid_.at(name);
   if (name == "sm_count") return cell_->sm_count;
   if (name == "elements") return number_in(name, cell_->parameters.text(name));
-  for (const argument_definition& each : stage_->arguments) {
-    if (starts_with(name, each.name + "."))
-      return property(each, name.substr(each.name.size() + 1));
+  const std::size_t dot = name.rfind('.');
+  for (const described_item& each : items_of(*stage_)) {
+    if (dot != std::string::npos && each.given->label == name.substr(0, dot))
+      return property(*each.given, name.substr(dot + 1));
   }
   throw std::invalid_argument(name + " can't decide the grid that it comes from");
 }
@@ -113,7 +140,7 @@ double stage_scope::variable(const std::string& name) const {
 double stage_scope::property(const argument_definition& argument, const std::string& name) const {
   stage_scope inner = *this;
   if (++inner.depth_ > 4)
-    throw std::invalid_argument("the count of " + argument.name + " depends on itself");
+    throw std::invalid_argument("the count of " + argument.label + " depends on itself");
   const buffer_shape shape = inner.shape_of(argument);
   if (name == "count") return static_cast<double>(shape.count());
   const std::uint64_t stride = shape.pitch / type_of(argument).bytes();
@@ -140,16 +167,62 @@ std::vector<std::uint64_t> stage_scope::sizes(const text_list& expressions) cons
   return all;
 }
 
+formula stage_scope::formula_of(const std::string& text, arithmetic mode) const {
+  const expression parsed(text);
+  std::vector<operand> values;
+  std::size_t position = parsed.variables().size();
+  for (const std::string& name : parsed.variables()) {
+    const bool is_index = name == "i" && !cell_->parameters.has(protocol::own_prefix + name);
+    if (is_index) position = values.size();
+    values.emplace_back(is_index ? 0 : variable(name));
+  }
+  if (position == values.size()) return nullptr;
+  return [parsed, values, position, mode](std::uint64_t index) mutable -> double {
+    values[position].number = static_cast<double>(index);
+    return parsed.evaluate(values, mode);
+  };
+}
+
+const compiled_type* stage_scope::compiled(const argument_definition& argument) const {
+  return types_ ? &types_->at(&argument) : nullptr;
+}
+
+value_type stage_scope::declared_type_of(const argument_definition& argument) const {
+  const compiled_type* known = compiled(argument);
+  if (argument.is_image()) return parse_value_type(cell_->substituted(argument.image.texel) + '*');
+  if (argument.is("struct")) {
+    return {element_type::uint8, known != nullptr ? static_cast<unsigned>(known->bytes) : 1,
+            argument.has_star()};
+  }
+  if (base_type_name(argument.type) != "auto")
+    return parse_value_type(cell_->substituted(argument.type));
+  if (known == nullptr) return {element_type::float64, 1, argument.has_star()};
+  if (known->lanes == 0)
+    throw std::invalid_argument("`auto` is for numbers and vectors; give its type or its `fields`");
+  return {known->element, known->lanes, argument.has_star()};
+}
+
 value_type stage_scope::type_of(const argument_definition& argument) const {
-  return parse_value_type(cell_->substituted(argument.type));
+  const value_type declared = declared_type_of(argument);
+  const compiled_type* known = compiled(argument);
+  if (known == nullptr || !argument.is("numbers") || known->lanes == 0 ||
+      !is_narrow(known->element) || declared.bytes() % size_of(known->element) != 0)
+    return declared;
+  const auto lanes = static_cast<unsigned>(declared.bytes() / size_of(known->element));
+  if (!declared.is_pointer && lanes != declared.lanes) return declared;
+  return {known->element, lanes, declared.is_pointer};
 }
 
 buffer_shape stage_scope::shape_of(const argument_definition& argument) const {
   const value_type type = type_of(argument);
   std::vector<std::uint64_t> all = sizes(argument.count);
-  if (all.empty()) {
-    const file_values values = cell_->values_in(argument.file, type, 0);
+  if (all.empty() && !argument.file.empty()) {
+    const file_values values = cell_->values_in(argument.file, declared_type_of(argument), 0);
     all.push_back((values.bytes->size() - values.offset) / type.bytes());
+  } else if (all.empty() && !argument.value.empty()) {
+    all.push_back(divide_up(argument.value.size(), type.lanes));
+  } else if (all.empty() && compiled(argument) != nullptr) {
+    all.push_back(compiled(argument)->items);
   }
   all.resize(3, 1);
   if (static_cast<double>(all[0]) * static_cast<double>(all[1]) * static_cast<double>(all[2]) >
@@ -159,7 +232,8 @@ buffer_shape stage_scope::shape_of(const argument_definition& argument) const {
   buffer_shape shape = {all[0], all[1] * all[2], all[0] * type.bytes()};
   if (argument.pitched) {
     // Also whole items, so that a kernel may count its rows in either.
-    const std::uint64_t step = pitch_alignment * (type.lanes == 3 ? 3 : 1);
+    std::uint64_t step = pitch_alignment;
+    while (step % type.bytes() != 0) step += pitch_alignment;
     shape.pitch = divide_up(shape.pitch, step) * step;
   }
   return shape;

@@ -40,12 +40,20 @@ struct cell_scope {
   // With the names of declared parameters replaced by their values.
   std::string substituted(const std::string& code) const;
 
+  // Likewise, but only the names in braces.
+  std::string with_braces_filled(const std::string& option) const;
+
   // A `count` of 0 accepts any.
   file_values values_in(const std::string& path, const value_type& type, std::uint64_t count) const;
 };
 
 // With the files that the orchestrator put in this machine's cache.
 cell_scope scope_on_target(const cell& cell, const kernel_definition& kernel, unsigned sm_count);
+
+using stage_types = std::map<const argument_definition*, compiled_type>;
+
+// A number for each index.
+using formula = std::function<double(std::uint64_t)>;
 
 class stage_scope {
  public:
@@ -55,6 +63,7 @@ class stage_scope {
   const cell_scope& cell() const { return *cell_; }
   const stage_definition& stage() const { return *stage_; }
 
+  stage_scope with_types(stage_types types) const;
   stage_scope with_threads(const dimensions& threads) const;
   stage_scope with_grid(const grid& shape) const;
 
@@ -62,6 +71,16 @@ class stage_scope {
   std::uint64_t size(const std::string& expression, std::uint64_t least = 1) const;
   std::vector<std::uint64_t> sizes(const text_list& expressions) const;
 
+  // Of an expression that names the index `i`. Empty for any other.
+  formula formula_of(const std::string& text, arithmetic mode) const;
+
+  // Null where no compiler has been asked, as in `plan`.
+  const compiled_type* compiled(const argument_definition& argument) const;
+
+  // A struct counts as so many bytes, and an image as a pointer to its texels.
+  value_type declared_type_of(const argument_definition& argument) const;
+
+  // The same, unless the signature has another narrow real, which would be misread.
   value_type type_of(const argument_definition& argument) const;
   buffer_shape shape_of(const argument_definition& argument) const;
 
@@ -72,6 +91,7 @@ class stage_scope {
 
   const cell_scope* cell_;
   const stage_definition* stage_;
+  std::shared_ptr<const stage_types> types_;
   std::map<std::string, double> grid_;
   int depth_ = 0;  // of counts that name other counts
 };

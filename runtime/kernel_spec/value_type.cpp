@@ -18,6 +18,15 @@ const std::map<std::string, element_type>& numbers() {
   const type word = sizeof(long) == 8 ? type::uint64 : type::uint32;
   static const std::map<std::string, type> all = {{"half", type::float16},
                                                   {"__half", type::float16},
+                                                  {"bf16", type::bfloat16},
+                                                  {"bfloat16", type::bfloat16},
+                                                  {"nv_bfloat16", type::bfloat16},
+                                                  {"__nv_bfloat16", type::bfloat16},
+                                                  {"fp8", type::float8_e4m3},
+                                                  {"fp8_e4m3", type::float8_e4m3},
+                                                  {"__nv_fp8_e4m3", type::float8_e4m3},
+                                                  {"fp8_e5m2", type::float8_e5m2},
+                                                  {"__nv_fp8_e5m2", type::float8_e5m2},
                                                   {"float", type::float32},
                                                   {"double", type::float64},
                                                   {"bool", type::uint8},
@@ -68,17 +77,21 @@ value_type parse_value_type(const std::string& written) {
   std::string name = base_type_name(written);
   if (name == "dim3") name = "uint3";
   unsigned lanes = 1;
-  if (!name.empty() && name.back() >= '2' && name.back() <= '4') {
+  for (const char* packed : {"x2", "x4"}) {
+    if (starts_with(name, concat("__nv_fp8", packed)))
+      name = replaced(name, packed, "") + packed[1];
+  }
+  if (!name.empty() && name.back() >= '2' && name.back() <= '4' && numbers().count(name) == 0) {
     lanes = static_cast<unsigned>(name.back() - '0');
     name.pop_back();
   }
   const auto stars = std::count(written.begin(), written.end(), '*');
   const auto found = numbers().find(name);
   if (found == numbers().end() || stars > 1) {
-    throw std::invalid_argument(
-        concat("unknown type \"", written,
-               "\"; use a number or a vector such as int, size_t, uint8_t, half or float4, or a "
-               "pointer to one"));
+    throw std::invalid_argument(concat(
+        "unknown type \"", written,
+        "\"; use a number or a vector such as int, size_t, uint8_t, half or float4, or a "
+        "pointer to one. A struct needs `fields`, and `auto` takes the type from the signature"));
   }
   return {found->second, lanes, stars == 1};
 }

@@ -14,11 +14,13 @@ using floats = std::vector<float>;
 
 own_buffer image(std::uint64_t width, std::uint64_t rows, std::uint64_t stride,
                  role use = role::out) {
-  return {"y", {element_type::float32, 1, true},
-          use, {width, rows, stride * sizeof(float)},
-          {},  false,
-          0,   1,
-          true};
+  own_buffer made;
+  made.name = "y";
+  made.type = {element_type::float32, 1, true};
+  made.use = use;
+  made.shape = {width, rows, stride * sizeof(float)};
+  made.fill.most = 1;
+  return made;
 }
 
 buffer_reader reader(const floats& values) {

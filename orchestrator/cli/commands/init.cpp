@@ -3,6 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/files.hpp"
 #include "cli/command.hpp"
+#include "experiment/kernel_draft.hpp"
 #include "report/experiment_schema.hpp"
 
 namespace gpusweep {
@@ -24,8 +25,13 @@ exit_status init(workspace& here, const arguments& given) {
   if (fs::exists(directory) && !fs::is_directory(directory))
     throw input_error(directory.string() + " exists, and is no directory");
 
-  for (const auto& [name, text] : embedded::templates())
-    write_new(directory / (name == "gitignore" ? ".gitignore" : name), text);
+  const fs::path source = given.one("--from");
+  if (given.has("--from"))
+    write_new(directory / (source.stem().string() + ".yaml"), draft_experiment(source, directory));
+  for (const auto& [name, text] : embedded::templates()) {
+    if (name != "example.yaml" || !given.has("--from"))
+      write_new(directory / (name == "gitignore" ? ".gitignore" : name), text);
+  }
   write_new(directory / "experiment.schema.json", experiment_schema(here.plugins().all()));
   inform("next, in that directory: `gpusweep plan`, then `gpusweep run`");
   return exit_status::ok;
@@ -36,8 +42,9 @@ exit_status init(workspace& here, const arguments& given) {
 command init_command() {
   return {"init",
           "Start a directory of experiments; no existing file is changed",
-          {"init my-experiments"},
-          {{"DIR", arity::one, "", "Where to start it (default: here)"}},
+          {"init my-experiments", "init --from blur.cu"},
+          {{"DIR", arity::one, "", "Where to start it (default: here)"},
+           {"--from", arity::one, "FILE", "Draft the experiment from the kernels of a CUDA file"}},
           init};
 }
 

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/experiment_options.hpp"
+#include "engine/trial_build.hpp"
 #include "report/parameter_columns.hpp"
 #include "report/row_stream.hpp"
 
@@ -36,8 +37,27 @@ void print_for_programs(const std::vector<experiment>& experiments, format style
   rows.finish();
 }
 
+void compile_kernels(const std::vector<experiment>& experiments, std::optional<int> architecture) {
+  std::vector<std::string> errors;
+  for (const experiment& planned : experiments) {
+    const trial_build built = build_own_kernels(planned, architecture);
+    for (const std::string& each : built.notes)
+      inform(fmt::format("{}: {}", planned.info.name, each));
+    for (const std::string& each : built.errors)
+      errors.push_back(fmt::format("{}: {}", planned.where, each));
+    if (built.programs == 0) continue;
+    inform(fmt::format("{}: compiled {} for sm_{}", planned.info.name,
+                       counted(built.programs, "variant"), built.architecture));
+  }
+  if (!errors.empty()) throw input_error(join(errors, "\n"));
+}
+
 exit_status plan(workspace& here, const arguments& given) {
   const std::vector<experiment> experiments = chosen_experiments(here, given);
+  const std::optional<int> architecture = given.integer("--arch", 30, 999);
+  if (architecture && !given.has("--compile"))
+    throw input_error("--arch has no use without --compile");
+  if (given.has("--compile")) compile_kernels(experiments, architecture);
   if (!is_for_people(given.style())) print_for_programs(experiments, given.style());
   for (const experiment& planned : experiments) {
     if (is_for_people(given.style())) print_for_people(planned, given.style());
@@ -53,10 +73,15 @@ exit_status plan(workspace& here, const arguments& given) {
 }  // namespace
 
 command plan_command() {
+  std::vector<option> options = experiment_options();
+  options.push_back({"--compile", arity::flag, "",
+                     "Also build the files' own kernels, and check their arguments"});
+  options.push_back({"--arch", arity::one, "SM",
+                     "The device to build for, such as 87 for an Orin (default: 90)"});
   return {"plan",
           "Check experiment files and list their cells; needs no GPU or database",
           {"plan sweep.yaml", "plan experiments/ --only memory=managed --format json"},
-          experiment_options(),
+          options,
           plan};
 }
 

@@ -2,6 +2,7 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
+#include "sdk/cuda/images.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -29,6 +30,12 @@ allocation host_side(memory_mode mode, std::size_t bytes) {
   return nullptr;
 }
 
+memory_mode mode_for(const argument& described, memory_mode asked) {
+  if (is_resident(asked)) return asked;
+  if (described.use == role::scratch) return memory_mode::device;
+  return described.array.width > 0 && !is_copied(asked) ? memory_mode::pinned : asked;
+}
+
 }  // namespace
 
 buffer::buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream)
@@ -47,17 +54,38 @@ buffer::buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream)
     GPUSWEEP_CUDA(cudaStreamAttachMemAsync(stream, device_, 0, cudaMemAttachSingle));
 }
 
+buffer::buffer(memory_mode mode, const argument& described, cudaStream_t stream)
+    : buffer(mode_for(described, mode),
+             static_cast<std::size_t>(described.bytes()) + described.guard_bytes, stream) {
+  described_ = &described;
+  if (described.array.width > 0) array_ = allocate_array(described);
+}
+
+void buffer::to_array(cudaStream_t on) const {
+  if (array_) copy_to_array(array_.get(), device_, *described_, on);
+}
+
+void buffer::from_array(cudaStream_t on) const {
+  if (array_) copy_from_array(device_, array_.get(), *described_, on);
+}
+
 void buffer::to_device(bool with_contents, cudaStream_t on) const {
-  if (is_copied(mode_) && with_contents)
+  if (is_copied(mode_) && with_contents && array_) {
+    copy_to_array(array_.get(), on_host(), *described_, on);
+  } else if (is_copied(mode_) && with_contents) {
     GPUSWEEP_CUDA(cudaMemcpyAsync(device_, on_host(), bytes_, cudaMemcpyHostToDevice, on));
+  }
   // Outputs are prefetched too, or the kernel's first write to each page would fault.
   if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, device_index(), on);
   attach_on_legacy_stream(cudaMemAttachGlobal, on);
 }
 
 void buffer::to_host(bool with_contents, cudaStream_t on) const {
-  if (is_copied(mode_) && with_contents)
+  if (is_copied(mode_) && with_contents && array_) {
+    copy_from_array(on_host(), array_.get(), *described_, on);
+  } else if (is_copied(mode_) && with_contents) {
     GPUSWEEP_CUDA(cudaMemcpyAsync(on_host(), device_, bytes_, cudaMemcpyDeviceToHost, on));
+  }
   // Inputs come back too, or the host's next write to each page would fault.
   if (mode_ == memory_mode::managed_prefetch) prefetch(device_, bytes_, -1, on);
   attach_on_legacy_stream(cudaMemAttachHost, on);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sdk/cuda/handles.hpp"
+#include "sdk/workload/kernel_descriptor.hpp"
 #include "sdk/workload/memory_mode.hpp"
 
 namespace gpusweep {
@@ -11,9 +12,21 @@ class buffer {
  public:
   buffer(memory_mode mode, std::size_t bytes, cudaStream_t stream);
 
+  // With the array that it describes, if any. An array is always the device's own, so a mode that
+  // shares memory with the host copies to it as `pinned` does. The description must last.
+  buffer(memory_mode mode, const argument& described, cudaStream_t stream);
+
+  memory_mode mode() const { return mode_; }
   std::size_t bytes() const { return bytes_; }
   void* on_host() const { return host_memory_.get(); }  // null under a resident mode
   void* on_device() const { return device_; }
+
+  // What the subject gets: the array, or else on_device().
+  void* address() const { return array_ ? array_.get() : device_; }
+
+  // Queue a copy from on_device() to the array, or back. Without an array they do nothing.
+  void to_array(cudaStream_t on) const;
+  void from_array(cudaStream_t on) const;
 
   // Queue whatever the mode does to hand the buffer to the other side: a copy, a prefetch, an
   // attachment or nothing. The contents travel only if `with_contents`.
@@ -28,6 +41,8 @@ class buffer {
   allocation host_memory_;
   allocation device_memory_;
   void* device_ = nullptr;
+  allocation array_;
+  const argument* described_ = nullptr;
 };
 
 }  // namespace sdk

@@ -81,6 +81,7 @@ device_facts read_facts(int index) {
   facts.integrated = properties.integrated != 0;
   facts.maps_host_memory = properties.canMapHostMemory != 0;
   facts.managed_memory = properties.managedMemory != 0;
+  facts.sm_cycles_per_second = 1e3 * attribute(cudaDevAttrClockRate, index);
   // Two transfers a cycle. A Jetson's memory clock depends on its power mode, and isn't reported.
   if (!facts.integrated) {
     facts.peak_bytes_per_second =

@@ -1,6 +1,7 @@
 #include "sdk/cuda/driver_function.hpp"
 
 #include "sdk/cuda/device.hpp"
+#include "sdk/jit/signature.hpp"
 #include "support/failure.hpp"
 #include "support/toolkit.hpp"
 
@@ -14,17 +15,40 @@ const int max_threads_per_block = 0;
 const int shared_size_bytes = 1;
 const int num_regs = 4;
 const int max_dynamic_shared_size_bytes = 8;
+const int non_portable_cluster_size_allowed = 14;
+const int invalid_cluster_size = 912;
+const int cooperative_attribute = 2;
+const int cluster_attribute = 4;
+
+struct launch_attribute {
+  int id;
+  alignas(8) unsigned value[16];
+};
+
+struct launch_config {
+  unsigned sizes[6];
+  unsigned shared_bytes;
+  cudaStream_t stream;
+  launch_attribute* attributes;
+  unsigned attribute_count;
+};
 
 // What timed code calls is looked up once.
 struct driver_api {
   toolkit_library library{"cuda", "GPUSWEEP_DRIVER"};
   int (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                 cudaStream_t, void**, void**) = nullptr;
+  int (*launch_cooperative)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                            unsigned, cudaStream_t, void**) = nullptr;
+  int (*launch_configured)(const launch_config*, void*, void**, void**) = nullptr;
   int (*occupancy)(int*, void*, int, std::size_t) = nullptr;
   void* context = nullptr;
 
   driver_api() {
     library.find("cuLaunchKernel", launch);
+    if (library.has("cuLaunchCooperativeKernel"))
+      library.find("cuLaunchCooperativeKernel", launch_cooperative);
+    if (library.has("cuLaunchKernelEx")) library.find("cuLaunchKernelEx", launch_configured);
     library.find("cuOccupancyMaxActiveBlocksPerMultiprocessor", occupancy);
     library.call("cuCtxGetCurrent", &context);
   }
@@ -45,26 +69,30 @@ void check_driver(int result, const char* what) {
   driver().library.call("cuGetErrorName", result, &name);
   const std::string message =
       concat(what, " failed with ", name != nullptr ? name : concat(result));
-  if (result == out_of_memory) throw unsupported(message);
+  if (result == out_of_memory || result == invalid_cluster_size) throw unsupported(message);
   throw std::runtime_error(message);
 }
 
-void* module_of(const compiled_program& program) {
-  static std::map<const compiled_program*, void*> loaded;
-  void*& module = loaded[&program];
+std::shared_ptr<void> module_of(const compiled_program& program, bool is_private) {
+  static std::map<const compiled_program*, void*> lasting;
+  void* own = nullptr;
+  void*& module = is_private ? own : lasting[&program];
   if (module == nullptr) {
     check_driver(driver().library.call("cuModuleLoadData", &module, program.image.c_str()),
                  "loading the compiled kernel");
   }
-  return module;
+  return {module, [is_private](void* done) {
+            if (is_private) driver().library.call("cuModuleUnload", done);
+          }};
 }
 
 }  // namespace
 
-driver_function::driver_function(const compiled_program& program) {
+driver_function::driver_function(const compiled_program& program, bool is_private)
+    : program_(&program), module_(module_of(program, is_private)) {
   const toolkit_library& library = driver().library;
   check_driver(
-      library.call("cuModuleGetFunction", &function_, module_of(program), program.entry.c_str()),
+      library.call("cuModuleGetFunction", &function_, module_.get(), program.entry.c_str()),
       "finding the compiled kernel");
   // Beyond 48 KiB, a kernel must ask. It always gets the most, as built-in ones do.
   if (device().shared_bytes_per_block <= 49152) return;
@@ -100,7 +128,57 @@ int driver_function::blocks_per_sm(std::uint64_t threads, std::size_t shared_byt
   return blocks;
 }
 
+void driver_function::prepare(const grid& shape) const {
+  if (shape.cluster.volume() > 1) {
+    if (device().major < 9 || driver().launch_configured == nullptr)
+      throw unsupported("clusters need compute capability 9.0");
+    check_driver(driver().library.call("cuFuncSetAttribute", function_,
+                                       non_portable_cluster_size_allowed, 1),
+                 "cuFuncSetAttribute");
+  }
+  if (!shape.is_cooperative) return;
+  if (device().major < 6 || driver().launch_cooperative == nullptr)
+    throw unsupported("a cooperative launch needs compute capability 6.0");
+  const std::uint64_t held =
+      std::uint64_t(device().sm_count) *
+      static_cast<std::uint64_t>(blocks_per_sm(shape.threads.volume(), shape.shared_bytes));
+  if (shape.blocks.volume() <= held) return;
+  throw unsupported(concat("a cooperative launch needs its ", shape.blocks.volume(),
+                           " blocks on the device at once, which holds ", held, " of this size"));
+}
+
+void* driver_function::symbol(std::size_t number) const {
+  void* address = nullptr;
+  std::size_t bytes = 0;
+  check_driver(driver().library.call("cuModuleGetGlobal_v2", &address, &bytes, module_.get(),
+                                     symbol_name(*program_, number).c_str()),
+               "finding a symbol");
+  return address;
+}
+
 void driver_function::launch(const grid& shape, cudaStream_t stream, void** arguments) const {
+  if (shape.cluster.volume() > 1) {
+    launch_attribute attributes[] = {
+        {cluster_attribute, {shape.cluster.x, shape.cluster.y, shape.cluster.z}},
+        {cooperative_attribute, {1}}};
+    const launch_config config = {{shape.blocks.x, shape.blocks.y, shape.blocks.z, shape.threads.x,
+                                   shape.threads.y, shape.threads.z},
+                                  static_cast<unsigned>(shape.shared_bytes),
+                                  stream,
+                                  attributes,
+                                  shape.is_cooperative ? 2U : 1U};
+    check_driver(driver().launch_configured(&config, function_, arguments, nullptr),
+                 "launching the kernel in clusters");
+    return;
+  }
+  if (shape.is_cooperative) {
+    check_driver(
+        driver().launch_cooperative(function_, shape.blocks.x, shape.blocks.y, shape.blocks.z,
+                                    shape.threads.x, shape.threads.y, shape.threads.z,
+                                    static_cast<unsigned>(shape.shared_bytes), stream, arguments),
+        "launching the kernel cooperatively");
+    return;
+  }
   check_driver(
       driver().launch(function_, shape.blocks.x, shape.blocks.y, shape.blocks.z, shape.threads.x,
                       shape.threads.y, shape.threads.z, static_cast<unsigned>(shape.shared_bytes),

@@ -11,6 +11,7 @@ namespace sdk {
 gate::gate()
     : memory_(allocate_pinned(sizeof(gate_flags), cudaHostAllocMapped)),
       on_device_(static_cast<gate_flags*>(device_view(memory_))) {
+  arm();
   const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
   if (blocking != nullptr && std::string(blocking) == "1")
     throw unsupported("CUDA_LAUNCH_BLOCKING=1 makes every launch wait, so none can be queued");
@@ -22,9 +23,9 @@ void gate::arm() {
   std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-void gate::close(cudaStream_t on) {
+void gate::close(cudaStream_t on, double most_cycles) {
   arm();
-  launch_gate(on_device_, on);
+  launch_gate(on_device_, on, most_cycles);
 }
 
 void gate::occupy(cudaStream_t on, unsigned blocks, unsigned threads) {
@@ -38,7 +39,7 @@ void gate::open() {
 }
 
 void gate::require_held() const {
-  if (flags()->expired != 0) {
+  if (has_expired()) {
     throw std::runtime_error(
         "the gate kernel reached its deadline before the work was queued; a profiler that "
         "serialises launches, or a stalled host, does that");

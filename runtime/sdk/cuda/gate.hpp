@@ -15,7 +15,7 @@ class gate {
   gate(const gate&) = delete;
   gate& operator=(const gate&) = delete;
 
-  void close(cudaStream_t on);
+  void close(cudaStream_t on, double most_cycles = HUGE_VAL);
   void open();
 
   // Like close(), but with a grid that takes up room on every SM.
@@ -23,6 +23,7 @@ class gate {
 
   // Call once the stream has drained. Throws if the gate gave way before it was opened.
   void require_held() const;
+  bool has_expired() const { return flags()->expired != 0; }
 
  private:
   void arm();

@@ -19,7 +19,9 @@ gated_timer::gated_timer(workload& work) : work_(&work) {
   std::vector<cudaStream_t> own;
   for (const instance& each : work.instances()) own.push_back(each.stream());
   add_route(own);
-  const std::size_t routes = work.has_plain_stream() ? routes_of_lone_kernel : 1;
+  // Host code may do on each new stream what it does on its first call.
+  const std::size_t routes =
+      work.has_plain_stream() && !work.habits().is_host_code ? routes_of_lone_kernel : 1;
   while (routes_.size() < routes) {
     stand_ins_.push_back(make_stream({stream_kind::non_blocking, 0}));
     add_route({stand_ins_.back().get()});
@@ -39,7 +41,7 @@ void gated_timer::add_route(const std::vector<cudaStream_t>& streams) {
 double gated_timer::time_kernels_us() {
   const route& along = routes_[samples_++ % routes_.size()];
   const std::vector<cudaStream_t>& streams = along.streams;
-  gate_.close(streams.front());
+  if (!work_->habits().waits) gate_.close(streams.front());
   GPUSWEEP_CUDA(cudaEventRecord(along.start.get(), streams.front()));
   for (std::size_t i = 1; i < streams.size(); ++i)
     GPUSWEEP_CUDA(cudaStreamWaitEvent(streams[i], along.start.get(), 0));

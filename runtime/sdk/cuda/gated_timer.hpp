@@ -9,7 +9,8 @@ namespace gpusweep {
 namespace sdk {
 
 // Times a workload's kernels with events, all queued behind a gate so that the host's launch
-// latency isn't counted. With several streams, the time runs until the last kernel ends.
+// latency isn't counted. With several streams, the time runs until the last kernel ends. A
+// subject that waits for the device is timed without the gate.
 class gated_timer {
  public:
   explicit gated_timer(workload& work);

@@ -1,5 +1,6 @@
 #include "sdk/cuda/instance.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -20,18 +21,25 @@ instance::instance(const subject& measured, memory_mode mode, owned_stream strea
 
 void instance::allocate() {
   for (const argument& each : subject_->descriptor().arguments) {
-    const bool is_scratch = each.use == role::scratch;
-    const auto bytes = static_cast<std::size_t>(each.bytes());
-    buffers_.emplace_back(is_scratch && !is_resident(mode_) ? memory_mode::device : mode_,
-                          bytes + each.guard_bytes, stream());
-    addresses_.push_back(buffers_.back().on_device());
-    if (is_scratch) paint(buffers_.size() - 1, 0, bytes, 0);
+    buffers_.emplace_back(mode_, each, stream());
+    addresses_.push_back(buffers_.back().address());
+    if (each.use == role::scratch)
+      paint(buffers_.size() - 1, 0, static_cast<std::size_t>(each.bytes()), 0);
   }
+  binding_ = subject_->bind(addresses_, lane_);
 }
 
 void instance::release() {
+  binding_.reset();
   addresses_.clear();
   buffers_.clear();
+}
+
+bool instance::moves_data() const {
+  return std::any_of(buffers_.begin(), buffers_.end(),
+                     [](const buffer& each) { return is_copied(each.mode()); }) ||
+         is_copied(mode_) || mode_ == memory_mode::managed_prefetch ||
+         mode_ == memory_mode::managed_attached;
 }
 
 void instance::write_inputs(const std::vector<pattern_tile>& tiles) const {
@@ -61,11 +69,17 @@ void instance::stage(const std::vector<pattern_tile>& tiles) {
   }
 }
 
+void instance::repeat_tile(std::size_t i) const {
+  launch_repeat(buffers_[i].on_device(), bytes_of(i), tiles_[i].data.get(), tiles_[i].bytes,
+                stream());
+  buffers_[i].to_array(stream());
+}
+
 void instance::fill_on_device(std::uint32_t seed) const {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const argument& each = argument_at(i);
     if (tiles_[i].data) {
-      launch_repeat(addresses_[i], bytes_of(i), tiles_[i].data.get(), tiles_[i].bytes, stream());
+      repeat_tile(i);
     } else if (each.is_input()) {
       launch_fill(addresses_[i], each.type, static_cast<std::size_t>(each.count),
                   pattern_of(each, i, seed), stream());
@@ -79,19 +93,41 @@ void instance::poison() const {
     if (!each.is_input()) paint(i, 0, bytes_of(i), each.use == role::out ? poison_byte : 0);
     if (each.guard_bytes != 0) paint(i, bytes_of(i), each.guard_bytes, each.guard_byte());
   }
+  subject_->restore(transfers(), lane_);
+}
+
+void instance::restore(const std::vector<pattern_tile>& tiles, reset_rule least) const {
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    const argument& each = argument_at(i);
+    if (each.reset < least) continue;
+    if (!each.is_input()) {
+      paint(i, 0, bytes_of(i), each.use == role::out ? poison_byte : 0);
+    } else if (is_with_host_ && buffers_[i].on_host() != nullptr) {
+      // On a Jetson, the host may touch no managed memory while the device works.
+      wait();
+      tiles[i].write(buffers_[i].on_host(), bytes_of(i));
+    } else if (is_occupied()) {
+      upload_input(i, tiles[i]);
+    } else {
+      repeat_tile(i);
+    }
+  }
+  if (subject_->descriptor().own_state >= least) subject_->restore(transfers(), lane_);
+  wait();
 }
 
 void instance::paint(std::size_t i, std::size_t offset, std::size_t bytes,
                      unsigned char value) const {
   void* const on_host = buffers_[i].on_host();
   if (on_host != nullptr) std::memset(static_cast<char*>(on_host) + offset, value, bytes);
-  if (on_host != nullptr && !is_copied(mode_)) return;
-  void* const on_device = static_cast<char*>(addresses_[i]) + offset;
+  if (on_host != nullptr && !is_copied(buffers_[i].mode())) return;
+  void* const on_device = static_cast<char*>(buffers_[i].on_device()) + offset;
   if (is_occupied()) {
     upload(on_device, std::vector<unsigned char>(bytes, value));
     return;
   }
   GPUSWEEP_CUDA(cudaMemsetAsync(on_device, value, bytes, stream()));
+  if (offset == 0) buffers_[i].to_array(stream());
   // On a Jetson, the host may touch no managed memory while the device works.
   if (is_managed(mode_)) wait();
 }
@@ -106,28 +142,38 @@ void instance::upload(void* to, const std::vector<unsigned char>& bytes) const {
   wait();
 }
 
+void instance::upload_input(std::size_t i, const pattern_tile& tile) const {
+  std::vector<unsigned char> bytes(bytes_of(i));
+  tile.write(bytes.data(), bytes.size());
+  upload(buffers_[i].on_device(), bytes);
+  buffers_[i].to_array(transfers());
+}
+
 void instance::upload_inputs(const std::vector<pattern_tile>& tiles) const {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (!argument_at(i).is_input()) continue;
-    std::vector<unsigned char> bytes(bytes_of(i));
-    tiles[i].write(bytes.data(), bytes.size());
-    upload(addresses_[i], bytes);
+    if (argument_at(i).is_input()) upload_input(i, tiles[i]);
   }
+}
+
+void instance::clear(std::size_t i, cudaStream_t other) const {
+  GPUSWEEP_CUDA(cudaMemsetAsync(buffers_[i].on_device(), 0, bytes_of(i), other));
+  buffers_[i].to_array(other);
 }
 
 void instance::clear_outputs_on(cudaStream_t other) const {
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (argument_at(i).is_output())
-      GPUSWEEP_CUDA(cudaMemsetAsync(addresses_[i], 0, bytes_of(i), other));
+    if (argument_at(i).is_output()) clear(i, other);
   }
 }
 
 void instance::to_device(bool with_contents) const {
+  is_with_host_ = false;
   for (std::size_t i = 0; i < buffers_.size(); ++i)
     buffers_[i].to_device(with_contents && argument_at(i).is_input(), transfers());
 }
 
 void instance::to_host() const {
+  is_with_host_ = true;
   for (std::size_t i = 0; i < buffers_.size(); ++i)
     buffers_[i].to_host(argument_at(i).is_output(), transfers());
 }
@@ -135,8 +181,12 @@ void instance::to_host() const {
 void instance::inspect(const std::function<void(const output_reader&)>& with) const {
   const auto read = [&](std::size_t i, std::size_t offset, std::size_t bytes) -> const void* {
     if (!is_resident(mode_)) return static_cast<const char*>(buffers_[i].on_host()) + offset;
-    return downloader_.fetch(static_cast<const char*>(addresses_[i]) + offset, bytes, transfers());
+    return downloader_.fetch(static_cast<const char*>(buffers_[i].on_device()) + offset, bytes,
+                             transfers());
   };
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (is_resident(mode_) && argument_at(i).is_output()) buffers_[i].from_array(transfers());
+  }
   check_guards(subject_->descriptor(), read);
   with(read);
 }

@@ -29,18 +29,27 @@ class instance {
   void stage(const std::vector<pattern_tile>& tiles);
   void fill_on_device(std::uint32_t seed) const;
 
-  // Poisons the outputs, paints the guards, and zeroes scratch space.
+  // Poisons the outputs, paints the guards, zeroes scratch space, and restores the subject.
   void poison() const;
+
+  // Gives the buffers with at least this rule their first contents, on the side that has them now,
+  // and waits. It needs stage().
+  void restore(const std::vector<pattern_tile>& tiles, reset_rule least) const;
+
+  // Whether to_device() and to_host() have anything to do.
+  bool moves_data() const;
 
   void to_device(bool with_contents = true) const;
   void launch(const wrapping& how = wrapping()) const { launch_on(stream(), how); }
   void launch_on(cudaStream_t other, const wrapping& how = wrapping()) const {
+    is_with_host_ = false;
     if (how.kind == wrapper::plain) {
       subject_->enqueue(addresses_, other, lane_);
     } else {
       subject_->plan()->launch(addresses_, other, how, lane_);
     }
   }
+  void clear(std::size_t i, cudaStream_t other) const;
   void clear_outputs_on(cudaStream_t other) const;
   void to_host() const;
   void wait() const { GPUSWEEP_CUDA(cudaStreamSynchronize(transfers())); }
@@ -57,6 +66,8 @@ class instance {
  private:
   cudaStream_t transfers() const { return is_occupied() ? side_stream_.get() : stream(); }
   void upload(void* to, const std::vector<unsigned char>& bytes) const;
+  void upload_input(std::size_t i, const pattern_tile& tile) const;
+  void repeat_tile(std::size_t i) const;
   void paint(std::size_t i, std::size_t offset, std::size_t bytes, unsigned char value) const;
   std::size_t bytes_of(std::size_t i) const {
     return static_cast<std::size_t>(argument_at(i).bytes());
@@ -75,6 +86,8 @@ class instance {
   owned_stream side_stream_;
   std::vector<buffer> buffers_;
   std::vector<void*> addresses_;
+  std::shared_ptr<void> binding_;
+  mutable bool is_with_host_ = true;
   std::vector<staged_tile> tiles_;
   mutable downloader downloader_;
 };

@@ -10,7 +10,7 @@ namespace sdk {
 // it has registers and an occupancy, and can be launched inside a wrapper.
 class launch_plan : public subject {
  public:
-  const launch_plan* plan() const final { return this; }
+  const launch_plan* plan() const override { return this; }
   void enqueue(const std::vector<void*>& buffers, cudaStream_t stream,
                std::size_t lane) const final {
     launch(buffers, stream, wrapping(), lane);

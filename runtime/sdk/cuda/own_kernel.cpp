@@ -5,10 +5,11 @@
 #include "kernel_spec/contents.hpp"
 #include "kernel_spec/stage_grid.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/jit/build.hpp"
-#include "sdk/jit/signature.hpp"
+#include "sdk/cuda/host_function.hpp"
+#include "sdk/jit/stage_build.hpp"
 #include "sdk/jit/wrap_safety.hpp"
 #include "support/failure.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -71,36 +72,126 @@ own_kernel::own_kernel(const cell& cell, kernel_definition definition,
       stages_(std::move(stages)),
       scope_(scope_on_target(cell, definition_, device().sm_count)),
       lanes_(lanes) {
-  layout_ = lay_out(stages_, scope_, [&](std::size_t index, const stage_scope& scope) {
-    return load_stage(index, scope, request);
-  });
+  layout_ = lay_out(
+      stages_, scope_,
+      [&](std::size_t index, const stage_scope& scope) {
+        return load_stage(index, scope, request);
+      },
+      [&](const stage_scope& scope) { return compile(scope); });
   descriptor_ = descriptor_of(layout_);
+  values_.assign(lanes_ + 1, lane_values(layout_));
+}
+
+stage_types own_kernel::compile(const stage_scope& scope) {
+  const built_stage built = build_stage(definition_, scope, architecture());
+  programs_.push_back(built.program);
+  subject_habits& known = known_habits();
+  known.notes.insert(known.notes.end(), built.warnings.begin(), built.warnings.end());
+  if (!scope.stage().is_call) return built.types;
+  known.is_host_code = true;
+  const auto is_stream = [](const stage_types::value_type& each) { return each.second.is_stream; };
+  if (std::none_of(built.types.begin(), built.types.end(), is_stream))
+    known.uses_legacy_stream = true;
+  return built.types;
+}
+
+// Lanes share a module, unless it holds what they would each need their own of.
+own_kernel::step own_kernel::load(const compiled_program& program, wrapper which, std::size_t first,
+                                  std::size_t end) const {
+  step made = {{}, nullptr, which, grid(), first, end};
+  bool has_symbols = false;
+  for (std::size_t i = first; i < end; ++i)
+    has_symbols = has_symbols || !stages_[i].symbols.empty();
+  while (made.of_lanes.size() < lanes_ + (check().files.empty() ? 0 : 1)) {
+    if (stages_[first].is_call) {
+      made.of_lanes.push_back(
+          std::make_shared<const host_function>(program, stages_[first].function));
+      continue;
+    }
+    if (!made.kernel || has_symbols)
+      made.kernel = std::make_shared<const driver_function>(program, has_symbols);
+    made.of_lanes.push_back(made.kernel);
+  }
+  return made;
 }
 
 grid own_kernel::load_stage(std::size_t index, const stage_scope& scope,
                             const grid_request& request) {
-  programs_.push_back(
-      &build_program(plain_program(definition_, scope.stage(), scope_), architecture()));
-  require_signature(programs_.back()->ptx, scope);
-  const driver_function function(*programs_.back());
-  kernel_limits limits = {static_cast<unsigned>(function.most_threads()),
-                          function.static_shared_bytes(), 0};
-  if (request.threads.empty() && scope.stage().threads.empty())
-    limits.best_threads = best_threads(function, scope, request.shared_bytes);
-  const grid resolved = resolve_stage_grid(scope, request, limits, device());
-  steps_[wrapper::plain].push_back({function, wrapper::plain, resolved, index, index + 1});
-  return resolved;
+  step made = load(*programs_.back(), wrapper::plain, index, index + 1);
+  kernel_limits limits = {device().block_limit[0], 0, 0};
+  if (made.kernel) {
+    limits = {static_cast<unsigned>(made.kernel->most_threads()),
+              made.kernel->static_shared_bytes(), 0};
+    if (request.threads.empty() && scope.stage().threads.empty())
+      limits.best_threads = best_threads(*made.kernel, scope, request.shared_bytes);
+  }
+  made.shape = resolve_stage_grid(scope, request, limits, device());
+  for (const auto& each : made.of_lanes) each->prepare(made.shape);
+  steps_[wrapper::plain].push_back(made);
+  return made.shape;
 }
 
-void own_kernel::align_with(const own_kernel& checked) {
+void own_kernel::align_with(own_kernel& checked) {
   align_reference(layout_, checked.layout_, check().of_sums);
   descriptor_ = descriptor_of(layout_);
+  checked.descriptor_ = descriptor_of(checked.layout_);
+}
+
+bool own_kernel::is_on_host() const {
+  return std::any_of(stages_.begin(), stages_.end(),
+                     [](const stage_definition& each) { return each.on_host; });
+}
+
+bool own_kernel::has_in_ptx(const std::string& text, bool unless_cooperative) const {
+  for (std::size_t i = 0; i < stages_.size(); ++i) {
+    if (!(unless_cooperative && stages_[i].is_cooperative) && contains(programs_[i]->ptx, text))
+      return true;
+  }
+  return false;
+}
+
+std::shared_ptr<void> own_kernel::bind(const std::vector<void*>& buffers, std::size_t lane) const {
+  std::shared_ptr<void> images = values_[lane].bind(buffers);
+  if (values_[lane].has_bound_symbols()) restore(nullptr, lane);
+  return images;
+}
+
+void own_kernel::restore(cudaStream_t stream, std::size_t lane) const {
+  for (const auto& wrapped : steps_) {
+    for (const step& each : wrapped.second) write_symbols(each, stream, lane);
+  }
+}
+
+void own_kernel::write_symbols(const step& of, cudaStream_t stream, std::size_t lane) const {
+  std::size_t number = 0;
+  for (std::size_t i = of.first; i < of.end; ++i) {
+    for (const bound_argument& each : values_[lane].symbols(i)) {
+      GPUSWEEP_CUDA(cudaMemcpyAsync(of.of_lanes[lane]->symbol(number++), each.value.data(),
+                                    each.value.size(), cudaMemcpyHostToDevice, stream));
+    }
+  }
+  if (number > 0) GPUSWEEP_CUDA(cudaStreamSynchronize(stream));
+}
+
+void own_kernel::require_foldable() const {
+  for (const own_stage& each : layout_.stages) {
+    if (each.shape.is_cooperative || each.shape.cluster.volume() > 1)
+      throw unsupported("under this dispatch, a kernel can't be cooperative or have clusters");
+  }
+  for (const stage_definition& stage : stages_) {
+    for (const described_item& each : items_of(stage)) {
+      if (each.given->is_image())
+        throw unsupported(
+            "under this dispatch, a texture or a surface could give what an earlier run had");
+    }
+  }
 }
 
 void own_kernel::require(wrapper which) const {
   if (steps_.count(which) != 0) return;
   std::vector<step> made;
   if (loops(which)) {
+    require_foldable();
     if (which == wrapper::resident) require_concurrent(lanes_);
     made.push_back(wrap(which, 0, stages_.size()));
     if (!barriers_) barriers_ = allocate_device(lanes_ * barrier_stride);
@@ -110,6 +201,9 @@ void own_kernel::require(wrapper which) const {
     made = steps_.at(wrapper::plain);
     const std::size_t first = which == wrapper::flagged ? made.size() - 1 : 0;
     for (std::size_t i = first; i < made.size(); ++i) made[i] = wrap(which, i, i + 1);
+  }
+  for (const step& each : made) {
+    for (std::size_t lane = 0; lane < lanes_; ++lane) write_symbols(each, nullptr, lane);
   }
   steps_.emplace(which, std::move(made));
 }
@@ -125,14 +219,15 @@ own_kernel::step own_kernel::wrap(wrapper which, std::size_t first, std::size_t 
   }
   if (loops(which)) require_coherent_loads(*program);
 
-  const driver_function function(*program);
-  require_threads(layout_.stages[first].shape.threads, function.most_threads());
-  const grid launched = loops(which) ? folded_grid(function) : layout_.stages[first].shape;
+  step made = load(*program, which, first, end);
+  require_threads(layout_.stages[first].shape.threads, made.kernel->most_threads());
+  made.shape = loops(which) ? folded_grid(*made.kernel) : layout_.stages[first].shape;
+  for (const auto& each : made.of_lanes) each->prepare(made.shape);
   for (std::size_t i = first; i < end; ++i) {
-    const bool is_folded = layout_.stages[i].shape.blocks.volume() > launched.blocks.volume();
-    require_wrappable(*programs_[i], launched.threads, which, is_folded);
+    const bool is_folded = layout_.stages[i].shape.blocks.volume() > made.shape.blocks.volume();
+    require_wrappable(*programs_[i], made.shape.threads, which, is_folded);
   }
-  return {function, which, launched, first, end};
+  return made;
 }
 
 // As many blocks as the largest stage has, or as each lane's share of the device holds.
@@ -177,12 +272,10 @@ void own_kernel::launch(const std::vector<void*>& buffers, cudaStream_t stream, 
     if (each.kind == wrapper::fused) arguments.add(&cleared);
     for (std::size_t i = each.first; i < each.end; ++i) {
       if (loops(each.kind)) arguments.add(&layout_.stages[i].shape.blocks);  // laid out as a uint3
-      for (const bound_argument& bound : layout_.stages[i].arguments) {
-        arguments.add(bound.value.empty() ? static_cast<const void*>(&buffers[bound.buffer])
-                                          : bound.value.data());
-      }
+      for (const bound_argument& bound : values_[lane].arguments(i, buffers, stream))
+        arguments.add(bound.value.data());
     }
-    each.function.launch(each.shape, stream, arguments.data());
+    each.of_lanes[lane]->launch(each.shape, stream, arguments.data());
     if (each.kind == wrapper::stamped) given.stamps += each.shape.blocks.volume();
   }
 }
@@ -200,27 +293,27 @@ std::uint64_t own_kernel::blocks_per_launch() const {
 std::vector<std::string> own_kernel::part_names() const {
   std::vector<std::string> names;
   for (const stage_definition& each : stages_) names.push_back(each.name);
-  return names.size() > 1 ? names : std::vector<std::string>();
+  return names.size() > 1 && !names_parts_by_kernel() ? names : std::vector<std::string>();
 }
 
 int own_kernel::registers() const {
   int most = 0;
   for (const step& each : steps_.at(wrapper::plain))
-    most = std::max(most, each.function.registers());
+    most = std::max(most, each.kernel->registers());
   return most;
 }
 
 int own_kernel::blocks_per_sm() const {
   return steps_.at(wrapper::plain)
       .front()
-      .function.blocks_per_sm(shape().threads.volume(), shape().shared_bytes);
+      .kernel->blocks_per_sm(shape().threads.volume(), shape().shared_bytes);
 }
 
 double own_kernel::occupancy() const {
   double least = 1;
   for (const step& each : steps_.at(wrapper::plain)) {
     const int blocks =
-        each.function.blocks_per_sm(each.shape.threads.volume(), each.shape.shared_bytes);
+        each.kernel->blocks_per_sm(each.shape.threads.volume(), each.shape.shared_bytes);
     least = std::min(least, occupancy_of(blocks, each.shape.threads));
   }
   return least;

@@ -27,10 +27,10 @@ __global__ void repeat(T* data, std::size_t count, const T* tile, std::size_t pe
   }
 }
 
-__global__ void gate(volatile gate_flags* flags) {
+__global__ void gate(volatile gate_flags* flags, long long most_cycles) {
   const long long start = clock64();
   while (flags->open == 0) {
-    if (clock64() - start > deadline_cycles) {
+    if (clock64() - start > most_cycles) {
       flags->expired = 1;
       return;
     }
@@ -103,8 +103,9 @@ void launch_repeat(void* data, std::size_t bytes, const void* tile, std::size_t 
   check(cudaGetLastError(), "launching the fill kernel");
 }
 
-void launch_gate(gate_flags* flags, cudaStream_t stream) {
-  gate<<<1, 1, 0, stream>>>(flags);
+void launch_gate(gate_flags* flags, cudaStream_t stream, double most_cycles) {
+  gate<<<1, 1, 0, stream>>>(
+      flags, static_cast<long long>(std::min(most_cycles, static_cast<double>(deadline_cycles))));
   check(cudaGetLastError(), "launching the gate kernel");
 }
 

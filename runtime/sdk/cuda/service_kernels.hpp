@@ -2,6 +2,7 @@
 
 // The small kernels that the SDK itself launches. Each that waits has a deadline on the device.
 
+#include <cmath>
 #include <cstdint>
 
 #include "sdk/cuda/check.hpp"
@@ -23,8 +24,9 @@ struct gate_flags {
   unsigned expired;
 };
 
-// Holds up the stream until `open` is set, or sets `expired` after a few seconds.
-void launch_gate(gate_flags* flags, cudaStream_t stream);
+// Holds up the stream until `open` is set, or sets `expired` after a few seconds, or after fewer
+// SM cycles if `most_cycles` says so.
+void launch_gate(gate_flags* flags, cudaStream_t stream, double most_cycles = HUGE_VAL);
 
 // Keeps its blocks on the device likewise, but reads the flag so seldom that it leaves the bus
 // alone.

@@ -12,6 +12,23 @@ namespace sdk {
 
 class launch_plan;
 
+// What was found out about a subject before it is timed.
+struct subject_habits {
+  // It isn't ours, so its first run on a stream may set up much, and is never timed.
+  bool is_host_code = false;
+
+  // Its enqueue() waits for the device, so it can go neither behind a gate nor into a graph.
+  bool waits = false;
+
+  // It puts work on the legacy stream, whichever it is given.
+  bool uses_legacy_stream = false;
+
+  // What gets its first contents back before each sample, and why. Empty if nothing does.
+  std::string resets;
+
+  std::vector<std::string> notes;  // for the cell
+};
+
 // What a cell measures. A subject says which buffers to prepare, enqueues its work on a stream, and
 // says how to verify the outputs. The workload owns the buffers and streams, so every subject runs
 // under every memory mode and stream layout.
@@ -24,11 +41,23 @@ class subject {
 
   virtual const kernel_descriptor& descriptor() const = 0;
 
-  // Queues one run. It is timed and may be captured in a graph, so it must not wait or allocate.
+  // Queues one run. It is timed and may be captured in a graph, so it must not wait or allocate,
+  // unless its habits say so.
   // `buffers` are device addresses, in the order of the descriptor's arguments. Runs that may
   // overlap have different lanes, counted from 0.
   virtual void enqueue(const std::vector<void*>& buffers, cudaStream_t stream,
                        std::size_t lane) const = 0;
+
+  // Called when a lane has got new buffers. What it gives is kept for as long as they are.
+  virtual std::shared_ptr<void> bind(const std::vector<void*>& /*buffers*/,
+                                     std::size_t /*lane*/) const {
+    return nullptr;
+  }
+
+  // Gives all that it holds outside its buffers the first contents again, and waits for that.
+  virtual void restore(cudaStream_t /*stream*/, std::size_t /*lane*/) const {}
+
+  const subject_habits& habits() const { return habits_; }
 
   // Gives the check of the outputs after `pass.runs` runs, before each of which they were zeroed if
   // `clears`. It is called while the device is idle. By default, each output's `expect` decides.
@@ -46,6 +75,12 @@ class subject {
 
   // Its grids and wrappers, if it is made of kernels that the SDK launches itself. Else null.
   virtual const launch_plan* plan() const { return nullptr; }
+
+ protected:
+  subject_habits& known_habits() { return habits_; }
+
+ private:
+  subject_habits habits_;
 };
 
 // Prepares a cell's subject for that many streams, or throws `unsupported`.

@@ -17,12 +17,14 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice, 
     : options_(cell.options()),
       mode_(memory_mode_named(cell.text("memory"))),
       fills_on_device_(is_resident(mode_) || cell.is("init", "device")) {
-  const std::vector<stream_spec> streams = resolve_streams(cell, device());
+  std::vector<stream_spec> streams = resolve_streams(cell, device());
   subject_ = make(cell, streams.size());
   if (!subject_->is_verified()) {
     out.fact("verified", false);
     out.note("unverified: the kernel has no `check`");
   }
+  for (const std::string& each : habits().notes) out.note(each);
+  if (habits().uses_legacy_stream) streams.assign(streams.size(), {stream_kind::legacy, 0});
   if (subject_->plan() != nullptr) {
     out.fact("resolved_blocks", plan().shape().blocks.text());
     out.fact("resolved_threads", plan().shape().threads.text());
@@ -45,6 +47,9 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice, 
   allocate();
   wait();
   reset(0);
+  if (!habits().is_host_code) return;
+  run_once();
+  reset(0);
 }
 
 workload::~workload() {
@@ -55,8 +60,31 @@ workload::~workload() {
 }
 
 const launch_plan& workload::plan() const {
-  if (subject_->plan() == nullptr) throw unsupported("this needs a kernel that gpusweep launches");
+  if (subject_->plan() == nullptr)
+    throw unsupported("this needs a kernel that gpusweep launches itself, not a host function");
   return *subject_->plan();
+}
+
+void workload::require_capturable() const {
+  if (habits().waits)
+    throw unsupported("a function that waits for the device can't be captured in a graph");
+  if (habits().uses_legacy_stream)
+    throw unsupported("a function that uses the default stream can't be captured in a graph");
+}
+
+void workload::announce_resets(const recorder& out, std::uint64_t runs_in_a_sample) {
+  if (habits().resets.empty()) return;
+  out.note(habits().resets);
+  if (runs_in_a_sample > 1)
+    out.note("of the runs in one sample, only the first has fresh contents");
+  for (std::size_t i = 0; i < instances_.size(); ++i) instances_[i].stage(inputs_[i]);
+  restores_ = true;
+}
+
+void workload::restore() {
+  if (!restores_) return;
+  for (std::size_t i = 0; i < instances_.size(); ++i)
+    instances_[i].restore(inputs_[i], reset_rule::always);
 }
 
 double workload::bytes() const {

@@ -33,6 +33,17 @@ class workload {
   // Throws `unsupported` if the subject has none.
   const launch_plan& plan() const;
 
+  const subject_habits& habits() const { return subject_->habits(); }
+
+  // Throws `unsupported` unless the subject can go into a graph.
+  void require_capturable() const;
+
+  // A plugin that calls restore() before each sample says so first, while the device is idle.
+  void announce_resets(const recorder& out, std::uint64_t runs_in_a_sample = 1);
+
+  // Gives what the subject resets its first contents again, and waits. Most subjects reset nothing.
+  void restore();
+
   memory_mode mode() const { return mode_; }
   std::vector<instance>& instances() { return instances_; }
 
@@ -79,6 +90,7 @@ class workload {
   memory_mode mode_;
   bool fills_on_device_;
   bool has_plain_stream_ = false;
+  bool restores_ = false;
   std::uint32_t seed_ = 0;
   std::vector<instance> instances_;
   std::vector<std::vector<pattern_tile>> inputs_;  // of each instance

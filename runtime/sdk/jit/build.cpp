@@ -1,7 +1,10 @@
 #include "sdk/jit/build.hpp"
 
-#include <sstream>
+#include <exception>
+#include <functional>
+#include <map>
 
+#include "sdk/jit/compiler_log.hpp"
 #include "sdk/jit/device_headers.hpp"
 #include "sdk/jit/program_cache.hpp"
 #include "support/failure.hpp"
@@ -11,8 +14,6 @@
 namespace gpusweep {
 namespace sdk {
 namespace {
-
-const std::size_t most_errors = 5;
 
 // nvcc is looked for only when it is needed, since that starts a process. Null if it is missing.
 const compiler* compiler_at(int preference) {
@@ -28,9 +29,9 @@ const compiler* compiler_at(int preference) {
 }
 
 std::string key_of(const program_text& program, int architecture) {
-  std::string key =
-      concat(architecture, '\n', program.function, '\n', joined(program.options, "\t"), '\n',
-             joined(program.include_dirs, "\t"), '\n', program.main);
+  std::string key = concat(architecture, '\n', program.function, '\n',
+                           joined(program.options, "\t"), '\n', joined(program.include_dirs, "\t"),
+                           '\n', joined(program.libraries, "\t"), '\n', program.main);
   for (const file_definition& each : program.sources)
     key += concat(each.digest, ' ', each.path, '\n');
   return key;
@@ -53,30 +54,19 @@ std::string root_within(const std::string& directory, const program_text& progra
   }
 }
 
-// "a.cu(3): error" becomes "a.cu:3: error", which editors can follow.
-std::string with_colon(const std::string& line) {
-  const std::size_t close = line.find("): ");
-  const std::size_t open = close == std::string::npos ? close : line.rfind('(', close);
-  if (open == std::string::npos || line.find_first_not_of("0123456789", open + 1) != close)
-    return line;
-  return concat(line.substr(0, open), ':', line.substr(open + 1, close - open - 1),
-                line.substr(close + 1));
-}
-
-std::string errors_in(const std::string& log, const std::string& root) {
-  std::vector<std::string> errors;
-  std::istringstream lines(replaced(log, root + "/", ""));
-  for (std::string line; errors.size() < most_errors && std::getline(lines, line);) {
-    if (!contains(line, "error:") && !contains(line, "error  ") && !contains(line, "fatal"))
-      continue;
-    const std::string error = with_colon(trimmed(line));
-    const std::size_t in_yaml = error.find("the function of kernel ");
-    // What follows a wrong name only repeats it.
-    if (in_yaml != std::string::npos && !errors.empty()) break;
-    errors.push_back(in_yaml == std::string::npos ? error
-                                                  : replaced(error.substr(in_yaml), ":1:", ":"));
+// An option such as -arch=sm_90a asks for instructions that only that kind of device has.
+void choose_architecture(compile_job& job, int architecture) {
+  job.architecture = concat(architecture);
+  for (auto each = job.options.begin(); each != job.options.end(); ++each) {
+    const bool names_one =
+        starts_with(*each, "-arch=") || starts_with(*each, "--gpu-architecture=");
+    if (!names_one || each->back() != 'a') continue;
+    job.architecture += 'a';
+    if (each->substr(each->rfind('_') + 1) != job.architecture)
+      throw unsupported(concat(*each, " is for another kind of device than sm_", architecture));
+    job.options.erase(each);
+    return;
   }
-  return errors.empty() ? trimmed(log.substr(0, 2000)) : joined(errors, "\n");
 }
 
 compiled_program compile_with(const compiler& by, const program_text& program, int architecture) {
@@ -88,17 +78,26 @@ compiled_program compile_with(const compiler& by, const program_text& program, i
   const std::string own = scratch.path() + "/gpusweep";
   for (const auto& each : device_headers()) write_file(concat(own, '/', each.first), each.second);
 
-  compile_job job = {scratch.path(), root + "/gpusweep_program.cu", program.function,
-                     program.options, architecture};
+  compile_job job = {scratch.path(),
+                     root + "/gpusweep_program.cu",
+                     program.function,
+                     program.options,
+                     "",
+                     program.is_library,
+                     program.libraries};
+  choose_architecture(job, architecture);
   write_file(job.main_file, program.main);
   job.options.push_back("-I" + own);
   job.options.push_back("-I" + root);
   for (const std::string& each : program.include_dirs)
     job.options.push_back(concat("-I", root, '/', each));
   try {
-    return by.compile(job);
+    compiled_program made = by.compile(job);
+    made.warnings = warnings_in(replaced(made.warnings, root + "/", ""));
+    return made;
   } catch (const compile_error& error) {
-    throw compile_error(errors_in(error.what(), root));
+    throw compile_error(
+        with_cause(errors_in(replaced(error.what(), root + "/", "")), architecture));
   }
 }
 
@@ -107,7 +106,8 @@ compiled_program load_or_compile(const program_text& program, const std::string&
   compiled_program made;
   const auto with_each = [&](const std::function<bool(const compiler&)>& attempt) -> bool {
     for (const int preference : {0, 1}) {
-      const compiler* by = compiler_at(preference);
+      const compiler* by =
+          preference == 0 && program.is_library ? nullptr : compiler_at(preference);
       if (by == nullptr || !attempt(*by)) continue;
       made.compiler = by->name();
       return true;
@@ -128,15 +128,32 @@ compiled_program load_or_compile(const program_text& program, const std::string&
   };
   if (with_each(load) || with_each(compile)) return made;
   if (!errors.empty()) throw compile_error(errors);
-  throw unsupported("the target has neither NVRTC nor nvcc; set CUDA_HOME in its `env`");
+  if (program.is_library)
+    throw missing_compiler(
+        "a `call` needs nvcc, which the target lacks; set CUDA_HOME in its `env`");
+  throw missing_compiler("the target has neither NVRTC nor nvcc; set CUDA_HOME in its `env`");
 }
 
 }  // namespace
 
+int usual_architecture() {
+  const compiler* by = compiler_at(0) != nullptr ? compiler_at(0) : compiler_at(1);
+  const int major = by != nullptr ? std::stoi(by->name().substr(by->name().find(' '))) : 0;
+  if (major >= 12) return 90;
+  return major == 11 ? 80 : 62;
+}
+
 const compiled_program& build_program(const program_text& program, int architecture) {
   static std::map<std::string, compiled_program> built;
+  static std::map<std::string, std::exception_ptr> failed;
   const std::string key = key_of(program, architecture);
-  if (built.count(key) == 0) built.emplace(key, load_or_compile(program, key, architecture));
+  if (failed.count(key) != 0) std::rethrow_exception(failed.at(key));
+  try {
+    if (built.count(key) == 0) built.emplace(key, load_or_compile(program, key, architecture));
+  } catch (const std::runtime_error&) {
+    failed.emplace(key, std::current_exception());
+    throw;
+  }
   return built.at(key);
 }
 

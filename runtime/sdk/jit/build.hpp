@@ -2,13 +2,22 @@
 
 #include "sdk/jit/compiler.hpp"
 #include "sdk/jit/program_text.hpp"
+#include "support/failure.hpp"
 
 namespace gpusweep {
 namespace sdk {
 
+class missing_compiler : public unsupported {
+ public:
+  using unsupported::unsupported;
+};
+
+// For a machine without a device: the newest usual architecture that its compiler knows.
+int usual_architecture();
+
 // From the cache, else by NVRTC, else by nvcc, which also takes host code and the whole standard
-// library. The result lasts as long as the process. Throws `unsupported` if the target has neither
-// compiler, and compile_error with the user's file and line.
+// library. The result lasts as long as the process. Throws `unsupported` for want of a compiler or
+// at a limit of the device, and compile_error with the user's file and line.
 const compiled_program& build_program(const program_text& program, int architecture);
 
 }  // namespace sdk

@@ -17,7 +17,8 @@ class compile_error : public std::runtime_error {
 struct compiled_program {
   std::string entry;  // the kernel's name for the driver
   std::string ptx;
-  std::string image;  // a cubin; or, from an old NVRTC, the PTX again
+  std::string image;     // a cubin; from an old NVRTC, the PTX again; or a shared library
+  std::string warnings;  // one in each line
   std::string compiler;
 };
 
@@ -27,7 +28,9 @@ struct compile_job {
   std::string main_file;
   std::string function;
   std::vector<std::string> options;
-  int architecture;  // 87 for an Orin
+  std::string architecture;  // "87" for an Orin, or "90a"
+  bool is_library;
+  std::vector<std::string> libraries;
 };
 
 class compiler {
@@ -40,7 +43,7 @@ class compiler {
   // With its version: "NVRTC 13.0".
   virtual std::string name() const = 0;
 
-  // Throws compile_error.
+  // Throws compile_error. The `warnings` are all that it printed.
   virtual compiled_program compile(const compile_job& job) const = 0;
 };
 

@@ -5,6 +5,7 @@
 GPUSWEEP_EMBED(gpusweep_handoff_text, "handoff/handoff.cuh");
 GPUSWEEP_EMBED(gpusweep_traversal_text, "kernels/traversal.cuh");
 GPUSWEEP_EMBED(gpusweep_timer_text, "sdk/workload/global_timer.cuh");
+GPUSWEEP_EMBED(gpusweep_call_text, "sdk/jit/device/call.cuh");
 GPUSWEEP_EMBED(gpusweep_control_text, "sdk/jit/device/control.hpp");
 GPUSWEEP_EMBED(gpusweep_parameters_text, "sdk/jit/device/parameters.cuh");
 GPUSWEEP_EMBED(gpusweep_stamps_text, "sdk/jit/device/stamps.cuh");
@@ -19,6 +20,7 @@ const std::map<std::string, std::string>& device_headers() {
       {"handoff/handoff.cuh", gpusweep_handoff_text},
       {"kernels/traversal.cuh", gpusweep_traversal_text},
       {"sdk/workload/global_timer.cuh", gpusweep_timer_text},
+      {"sdk/jit/device/call.cuh", gpusweep_call_text},
       {"sdk/jit/device/control.hpp", gpusweep_control_text},
       {"sdk/jit/device/parameters.cuh", gpusweep_parameters_text},
       {"sdk/jit/device/stamps.cuh", gpusweep_stamps_text},

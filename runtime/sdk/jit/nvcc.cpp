@@ -1,3 +1,4 @@
+#include <set>
 #include <sstream>
 
 #include "sdk/jit/compiler.hpp"
@@ -38,25 +39,86 @@ class nvcc : public compiler {
   std::string name() const override { return "nvcc " + release_; }
 
   compiled_program compile(const compile_job& job) const override {
+    if (job.is_library) return link(job);
     write_file(job.main_file, concat(read_file(job.main_file), "__device__ void* ", marker,
                                      " = (void*)&", job.function, ";\n"));
     const std::string ptx = job.directory + "/program.ptx";
     const std::string cubin = job.directory + "/program.cubin";
     compiled_program made;
-    run(job, {"-ptx", job.main_file, "-o", ptx});
+    const std::string target = "-arch=sm_" + job.architecture;
+    made.warnings = run(job, {target, "-ptx", job.main_file, "-o", ptx});
     take_marker(read_file(ptx), made);
     write_file(ptx, made.ptx);
-    run(job, {"-cubin", ptx, "-o", cubin});
+    made.warnings += run(job, {target, "-cubin", ptx, "-o", cubin});
     made.image = read_file(cubin);
     return made;
   }
 
  private:
-  void run(const compile_job& job, std::vector<std::string> command) const {
-    command.insert(command.begin(), {path_, concat("-arch=sm_", job.architecture)});
-    for (const std::string& each : options_for(job, std::stoi(release_))) command.push_back(each);
+  // Only what the entry reaches is linked, so a main() may call functions of other files. All else
+  // is hidden, so two copies of the library share no static variable.
+  compiled_program link(const compile_job& job) const {
+    const std::string library = job.directory + "/program.so";
+    std::vector<std::string> command = {
+        concat("-gencode=arch=compute_", job.architecture, ",code=sm_", job.architecture),
+        "-shared",
+        "-O3",
+        "-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections",
+        "-Xlinker=--gc-sections,--no-undefined",
+        job.main_file,
+        "-o",
+        library};
+    std::vector<std::string> folders = library_folders();
+    for (const std::string& each : job.options) {
+      if (starts_with(each, "-L")) folders.push_back(each.substr(2));
+    }
+    for (const std::string& each : folders)
+      command.insert(command.end(), {"-L" + each, "-Xlinker=-rpath=" + each});
+    for (const std::string& each : library_folders())
+      command.push_back(concat("-L", each, "/stubs"));
+    for (const std::string& each : job.libraries) command.push_back("-l" + each);
+    compiled_program made;
+    try {
+      made.warnings = run(job, command);
+    } catch (const compile_error& error) {
+      explain_link(job, error.what());
+      throw;
+    }
+    made.image = read_file(library);
+    return made;
+  }
+
+  std::vector<std::string> library_folders() const {
+    const std::string root = directory_of(directory_of(path_));
+    return {root + "/lib64", root + "/lib"};
+  }
+
+  void explain_link(const compile_job& job, const std::string& log) const {
+    std::set<std::string> known;
+    for (const std::string& folder : library_folders()) {
+      for (const std::string& path : matching(folder, "lib[cn]*.so"))
+        known.insert(replaced(path.substr(folder.size() + 4), ".so", ""));
+    }
+    const std::string listed = "; the toolkit has " + joined({known.begin(), known.end()}, ", ");
+    for (const std::string& each : job.libraries) {
+      if (contains(log, concat("cannot find -l", each, ':')) ||
+          contains(log, concat("cannot find -l", each, '\n')))
+        throw compile_error(concat("error: there is no library ", each, listed));
+    }
+    const std::size_t missing = log.find("undefined reference to");
+    if (missing == std::string::npos) return;
+    throw compile_error(concat("error: ", log.substr(missing, log.find('\n', missing) - missing),
+                               "; name its library in `libraries`", listed));
+  }
+
+  // Gives what it printed.
+  std::string run(const compile_job& job, std::vector<std::string> command) const {
+    const std::vector<std::string> options = options_for(job, std::stoi(release_));
+    command.insert(command.end(), options.begin(), options.end());
+    command.insert(command.begin(), path_);
     const std::string log = job.directory + "/log";
     if (!run_program(command, log)) throw compile_error(read_file(log));
+    return read_file(log);
   }
 
   std::string path_;

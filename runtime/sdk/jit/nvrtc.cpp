@@ -39,6 +39,7 @@ class nvrtc : public compiler {
         library_.call("nvrtcGetLoweredName", program, job.function.c_str(), &entry) != 0) {
       throw compile_error(text_of(program, "nvrtcGetProgramLog"));
     }
+    made.warnings = text_of(program, "nvrtcGetProgramLog");
     made.entry = entry;
     made.ptx = text_of(program, "nvrtcGetPTX");
     made.image = makes_cubins() ? bytes_of(program, "nvrtcGetCUBIN") : made.ptx;

@@ -23,8 +23,9 @@ std::string path_of(const std::string& key) {
 }
 
 std::string file_text(const std::string& key, const compiled_program& program) {
-  const std::string body = program.ptx + program.image;
-  return concat(key, program.entry, ' ', program.ptx.size(), ' ', hash_of(body), '\n', body);
+  const std::string body = program.ptx + program.warnings + program.image;
+  return concat(key, program.ptx.size(), ' ', program.warnings.size(), ' ', hash_of(body), ' ',
+                program.entry, '\n', body);
 }
 
 }  // namespace
@@ -35,10 +36,15 @@ bool load_program(const std::string& key, compiled_program& program) {
   const std::size_t end = text.find('\n', key.size());
   if (!starts_with(text, key) || end == std::string::npos) return false;
   std::size_t ptx_bytes = 0;
-  std::istringstream(text.substr(key.size(), end - key.size())) >> program.entry >> ptx_bytes;
-  if (ptx_bytes > text.size() - end - 1) return false;
-  program.ptx = text.substr(end + 1, ptx_bytes);
-  program.image = text.substr(end + 1 + ptx_bytes);
+  std::size_t warning_bytes = 0;
+  std::string hash;
+  std::istringstream(text.substr(key.size(), end - key.size())) >> ptx_bytes >> warning_bytes >>
+      hash >> program.entry;
+  const std::string body = text.substr(end + 1);
+  if (ptx_bytes > body.size() || warning_bytes > body.size() - ptx_bytes) return false;
+  program.ptx = body.substr(0, ptx_bytes);
+  program.warnings = body.substr(ptx_bytes, warning_bytes);
+  program.image = body.substr(ptx_bytes + warning_bytes);
   return file_text(key, program) == text;
 }
 

@@ -1,5 +1,6 @@
 #include "sdk/jit/program_text.hpp"
 
+#include <map>
 #include <set>
 
 #include "support/failure.hpp"
@@ -20,15 +21,17 @@ const char* const as_folded =
     "#define blockIdx (::gpusweep_device::block_index)\n"
     "#define gridDim (::gpusweep_device::folded_grid_size())\n";
 
-program_text outline(const kernel_definition& kernel, const std::vector<stage_definition>& stages) {
+program_text outline(const kernel_definition& kernel, const std::vector<stage_definition>& stages,
+                     const cell_scope& cell) {
   program_text program;
   program.main = "#include <sdk/jit/device/parameters.cuh>\n";
-  program.options = stages.front().options;
+  for (const std::string& each : stages.front().options)
+    program.options.push_back(cell.with_braces_filled(each));
   for (const file_definition& each : kernel.files) {
     if (each.is_source) program.sources.push_back(each);
   }
   for (const stage_definition& each : stages) {
-    if (each.options != program.options) {
+    if (each.options != stages.front().options) {
       throw unsupported(
           "the kernels of the sequence have different `options`, so they can't be one");
     }
@@ -36,6 +39,11 @@ program_text outline(const kernel_definition& kernel, const std::vector<stage_de
                                 each.include_dirs.end());
   }
   return program;
+}
+
+// A fault in what follows is the YAML's, not a line of a file that the user has never seen.
+std::string blame(const std::string& part, const stage_definition& stage) {
+  return concat("\n#line 1 \"", part, " of kernel ", stage.name, "\"\n");
 }
 
 // Defines come after our own headers and CUDA's, since a name like N or T would wreck those.
@@ -46,14 +54,78 @@ std::string inclusion(const stage_definition& stage, const cell_scope& cell) {
     const std::string* value = cell.declared(name);
     if (value == nullptr) continue;
     before += concat("#define ", name, ' ', *value, '\n');
-    after += concat("#undef ", name, '\n');
+    after +=
+        concat("#ifdef ", name, blame("the define " + name, stage),
+               "static_assert(gpusweep_device::same_text(GPUSWEEP_TEXT_OF(", name,
+               "), GPUSWEEP_TEXT_OF(", *value, ")), \"redefined\");\n#endif\n#undef ", name, '\n');
   }
   return concat(before, "#include \"", stage.source, "\"\n", after);
 }
 
-// A fault in what follows is the YAML's, not a line of a file that the user has never seen.
-std::string blame(const stage_definition& stage) {
-  return concat("#line 1 \"the function of kernel ", stage.name, "\"\n");
+std::string part_of(const described_item& item) {
+  const char* const top = item.is_symbol ? "the symbol " : "the argument ";
+  return (item.parent != nullptr ? "the field " : top) + item.path;
+}
+
+// Every size and offset is the compiler's.
+std::string signature_of(const stage_definition& stage, const std::string& storage) {
+  std::string types;
+  text_list values;
+  for (const std::uint32_t each : signature_mark) values.push_back(concat(each, 'U'));
+  values.emplace_back("gpusweep_device::parameters_of<gpusweep_function>::count");
+  std::map<const argument_definition*, std::string> names;
+  std::size_t position = 0;
+  for (const described_item& item : items_of(stage)) {
+    std::string type = concat("decltype(", item.given->name, ')');
+    std::string offset = "0";
+    if (item.parent != nullptr) {
+      const std::string field =
+          concat("((", names.at(item.parent), "::item*)0)->", item.given->name);
+      type = concat("decltype(", field, ')');
+      offset = "(unsigned)(unsigned long)&" + field;
+    } else if (!item.is_symbol) {
+      type = concat("gpusweep_device::parameter<gpusweep_function, ", position++, ">::type");
+    }
+    const std::string name = concat("gpusweep_item_", names.size());
+    names[item.given] = name;
+    types += concat(blame(part_of(item), stage), "typedef gpusweep_device::traits<", type, "> ",
+                    name, ';');
+    for (const char* value : {"flags", "code", "lanes", "bytes", "items"})
+      values.push_back(concat(name, "::", value));
+    values.push_back(offset);
+  }
+  return concat(types, blame("the function", stage), storage, " unsigned ", signature_symbol,
+                "[] = {", joined(values, ", "), "};");
+}
+
+std::string symbol_markers(const std::vector<stage_definition>& stages) {
+  std::string text;
+  std::size_t number = 0;
+  for (const stage_definition& stage : stages) {
+    for (const argument_definition& each : stage.symbols) {
+      text += concat(blame("the symbol " + each.name, stage), "__device__ const void* ",
+                     symbol_marker, number++, " = (const void*)&", each.name, ';');
+    }
+  }
+  return text;
+}
+
+std::string library_entries(const stage_definition& stage, const std::string& function) {
+  text_list arguments;
+  for (std::size_t i = 0; i < stage.arguments.size(); ++i) {
+    arguments.push_back(concat("*(gpusweep_device::parameter<gpusweep_function, ", i,
+                               ">::type*)gpusweep_arguments[", i, ']'));
+  }
+  std::string lookups;
+  for (std::size_t i = 0; i < stage.symbols.size(); ++i) {
+    lookups += concat("if (gpusweep_number == ", i, ") cudaGetSymbolAddress(&gpusweep_address, ",
+                      stage.symbols[i].name, "); ");
+  }
+  return concat(" GPUSWEEP_EXPORT const char* ", call_entry,
+                "(void** gpusweep_arguments) { return gpusweep_device::failure_of([=] { return ",
+                function, '(', joined(arguments, ", "), "), gpusweep_device::status(); }); } ",
+                "GPUSWEEP_EXPORT void* ", symbol_marker, "(int gpusweep_number) { ",
+                "void* gpusweep_address = 0; ", lookups, "return gpusweep_address; }");
 }
 
 const char* call_of(wrapper which) {
@@ -66,24 +138,24 @@ const char* call_of(wrapper which) {
 
 program_text plain_program(const kernel_definition& kernel, const stage_definition& stage,
                            const cell_scope& cell) {
-  program_text program = outline(kernel, {stage});
+  program_text program = outline(kernel, {stage}, cell);
   program.function = cell.substituted(stage.function);
-  std::string values = "gpusweep_device::parameters_of<gpusweep_function>::count";
-  for (std::size_t i = 0; i < stage.arguments.size(); ++i) {
-    for (const char* part : {"flags", "low", "high"})
-      values += concat(", gpusweep_device::encoded<gpusweep_function, ", i, ">::", part);
-  }
-  program.main +=
-      concat(inclusion(stage, cell), blame(stage), "typedef decltype(&", program.function,
-             ") gpusweep_function; extern \"C\" { __device__ unsigned char ", signature_symbol,
-             "[] = {", values, "}; }\n");
+  program.is_library = stage.is_call;
+  program.libraries = stage.libraries;
+  if (stage.is_call) program.main += "#include <sdk/jit/device/call.cuh>\n";
+  const std::string contents =
+      stage.is_call
+          ? signature_of(stage, "GPUSWEEP_EXPORT") + library_entries(stage, program.function)
+          : signature_of(stage, "__device__") + symbol_markers({stage});
+  program.main += concat(inclusion(stage, cell), blame("the function", stage), "typedef decltype(&",
+                         program.function, ") gpusweep_function; extern \"C\" {", contents, "}\n");
   return program;
 }
 
 program_text wrapped_program(const kernel_definition& kernel,
                              const std::vector<stage_definition>& stages, const cell_scope& cell,
                              wrapper which) {
-  program_text program = outline(kernel, stages);
+  program_text program = outline(kernel, stages, cell);
   program.function = "gpusweep_wrapper";
   program.main += concat("#include <sdk/jit/device/wrappers.cuh>\n", as_device_functions,
                          loops(which) ? as_folded : "");
@@ -110,8 +182,9 @@ program_text wrapped_program(const kernel_definition& kernel,
                        : call);
   }
   program.main +=
-      concat(blame(stages.front()), "extern \"C\" __attribute__((global)) void ", program.function,
-             '(', joined(parameters, ", "), ") { gpusweep_device::", call_of(which), ", [&] { ",
+      concat("extern \"C\" {", symbol_markers(stages), '}', blame("the function", stages.front()),
+             "extern \"C\" __attribute__((global)) void ", program.function, '(',
+             joined(parameters, ", "), ") { gpusweep_device::", call_of(which), ", [&] { ",
              joined(runs, " gpusweep_device::sync_grid(gpusweep_control); "), " }); }\n");
   return program;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,12 +17,32 @@ struct program_text {
   std::vector<file_definition> sources;
   text_list include_dirs;
   text_list options;
+  bool is_library = false;  // of host code, with the two functions below
+  text_list libraries;
 };
 
-// The array in which a plain program describes its kernel's parameters.
+// The array in which a plain program describes its function's parameters: the mark, by which a
+// library's is found, their number, and these values for each of the stage's items_of().
 const char* const signature_symbol = "gpusweep_signature";
+const std::uint32_t signature_mark[] = {0x73757067, 0x70656577, 0x6769735F, 0xA55A0FF0};
+enum signature_value : std::uint8_t {
+  type_flags,
+  type_code,
+  type_lanes,
+  type_bytes,
+  type_items,
+  field_offset,
+  values_of_an_item
+};
 
-// The own kernel as it was written.
+// With a number, a variable that holds the address of that one of the stages' `symbols`. In a
+// library it is a function of the number.
+const char* const symbol_marker = "gpusweep_symbol_";
+
+// Takes the addresses of the arguments, and gives null or what went wrong.
+const char* const call_entry = "gpusweep_call";
+
+// The own kernel or host function as it was written.
 program_text plain_program(const kernel_definition& kernel, const stage_definition& stage,
                            const cell_scope& cell);
 

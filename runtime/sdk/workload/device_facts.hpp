@@ -20,6 +20,7 @@ struct device_facts {
   std::uint64_t memory_bytes = 0;
   std::uint64_t l2_bytes = 0;
   double peak_bytes_per_second = 0;  // 0 if unknown
+  double sm_cycles_per_second = 0;   // at most
   int copy_engines = 0;
   int highest_priority = 0;  // lower numbers are higher priorities
   int lowest_priority = 0;

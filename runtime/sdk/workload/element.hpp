@@ -7,6 +7,9 @@ namespace gpusweep {
 namespace sdk {
 
 enum class element_type : std::uint8_t {
+  float8_e4m3,
+  float8_e5m2,
+  bfloat16,
   float16,
   float32,
   float64,
@@ -22,6 +25,14 @@ enum class element_type : std::uint8_t {
 
 std::size_t size_of(element_type type);
 bool is_real(element_type type);
+
+// The real numbers of fewer than 32 bits.
+inline bool is_narrow(element_type type) {
+  return type <= element_type::float16;
+}
+
+// As CUDA C++ spells it.
+const char* name_of(element_type type);
 
 // Whether the type has this value. A real one may round it.
 bool holds(element_type type, double value);

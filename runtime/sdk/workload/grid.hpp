@@ -27,6 +27,8 @@ struct grid {
   dimensions blocks;
   dimensions threads;
   std::size_t shared_bytes = 0;
+  dimensions cluster;  // in blocks
+  bool is_cooperative = false;
 };
 
 // What the compiled kernel allows.

@@ -33,6 +33,19 @@ using expected_values = std::function<double(std::uint64_t)>;
 using expectation =
     std::function<expected_values(const std::vector<pattern_tile>& before, unsigned runs)>;
 
+// Whether a buffer gets its first contents back before each sample.
+enum class reset_rule : std::uint8_t { never, if_it_matters, always };
+
+// A CUDA array, in texels. A size that it lacks is 0, and so is the width of a plain buffer.
+struct array_shape {
+  std::size_t width = 0;
+  std::size_t height = 0;
+  std::size_t depth = 0;
+  unsigned lanes = 1;
+  bool is_layered = false;
+  bool has_surface = false;
+};
+
 // One buffer that a kernel takes.
 struct argument {
   argument(std::string called, element_type of, role used_as, std::uint64_t elements)
@@ -49,6 +62,11 @@ struct argument {
   element_type type;
   role use;
   std::uint64_t count;
+
+  reset_rule reset = reset_rule::never;
+
+  // The subject then gets a cudaArray_t for an address.
+  array_shape array;
 
   // Allocated beyond its end, to catch a kernel that overruns it.
   std::size_t guard_bytes = 0;
@@ -76,6 +94,9 @@ struct kernel_descriptor {
 
   // Each stream has other data, so that mixing up their buffers shows.
   bool streams_differ = true;
+
+  // Of what it holds outside its buffers.
+  reset_rule own_state = reset_rule::never;
 
   // The least that one run must move and compute.
   double bytes = 0;

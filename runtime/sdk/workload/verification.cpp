@@ -106,9 +106,13 @@ std::vector<verification_pass> verification_passes(const kernel_descriptor& kern
                                                    const settings& options) {
   const bool in_place = std::any_of(kernel.arguments.begin(), kernel.arguments.end(),
                                     [](const argument& each) { return each.use == role::inout; });
+  // What is reset before each sample may not bear a second run.
+  const bool resets =
+      std::any_of(kernel.arguments.begin(), kernel.arguments.end(),
+                  [](const argument& each) { return each.reset == reset_rule::always; });
   const std::uint64_t round = options.count_or("round", 1);
   const auto seed = static_cast<std::uint32_t>(options.count_or("seed", 0) + 2 * round);
-  return {{seed, 1, false}, {seed + 1, in_place ? 3U : 1U, round == 1}};
+  return {{seed, 1, false}, {seed + 1, in_place && !resets ? 3U : 1U, round == 1}};
 }
 
 void check_guards(const kernel_descriptor& kernel, const output_reader& read) {

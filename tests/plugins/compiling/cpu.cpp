@@ -3,8 +3,7 @@
 
 #include "kernel_spec/contents.hpp"
 #include "kernel_spec/stage_grid.hpp"
-#include "sdk/jit/build.hpp"
-#include "sdk/jit/signature.hpp"
+#include "sdk/jit/stage_build.hpp"
 #include "sdk/jit/wrap_safety.hpp"
 #include "sdk/plugin.hpp"
 
@@ -28,24 +27,39 @@ device_facts some_device() {
   return device;
 }
 
+// Its bytes, and where addresses go: "01000000 00000000 00000000 00000000 x@8".
+std::string text_of(const bound_argument& bound) {
+  std::string text;
+  for (std::size_t i = 0; i < bound.value.size(); ++i)
+    text +=
+        concat(i > 0 && i % 4 == 0 ? " " : "", std::hex, bound.value[i] / 16, bound.value[i] % 16);
+  for (const binding& each : bound.bindings)
+    text += concat(' ', each.given->label, '@', each.offset);
+  return concat('<', text, '>');
+}
+
 }  // namespace
 
 void measure(const cell& cell, recorder& out) {
   const kernel_definition kernel = definition_in(cell.options());
   const cell_scope scope = scope_on_target(cell, kernel, 2);
   const wrapper which = wrapper_of(cell);
+  const compiled_program* program = nullptr;
+  const auto compile = [&](const stage_scope& stage) -> stage_types {
+    const built_stage built = build_stage(kernel, stage, architecture);
+    program = built.program;
+    out.note(program->compiler);
+    for (const std::string& each : built.warnings) out.note(each);
+    return built.types;
+  };
   const auto load = [&](std::size_t /*index*/, const stage_scope& stage) -> grid {
-    const compiled_program& program =
-        build_program(plain_program(kernel, stage.stage(), scope), architecture);
-    require_signature(program.ptx, stage);
-    out.note(program.compiler);
     const grid shape =
         resolve_stage_grid(stage, request_of(cell, 2), {1024, 0, 256}, some_device());
     if (which != wrapper::plain)
-      require_wrappable(program, shape.threads, which, cell.is("folded", "true"));
+      require_wrappable(*program, shape.threads, which, cell.is("folded", "true"));
     return shape;
   };
-  const pipeline laid_out = lay_out(kernel.stages, scope, load);
+  const pipeline laid_out = lay_out(kernel.stages, scope, load, compile);
   if (which != wrapper::plain) {
     const compiled_program& wrapped =
         build_program(wrapped_program(kernel, kernel.stages, scope, which), architecture);
@@ -56,6 +70,12 @@ void measure(const cell& cell, recorder& out) {
   out.fact("resolved_blocks", laid_out.stages.front().shape.blocks.text());
   out.record("stages", static_cast<double>(laid_out.stages.size()));
   out.record("bytes", laid_out.bytes);
+  const own_stage& stage = laid_out.stages.front();
+  for (const std::vector<bound_argument>* values : {&stage.arguments, &stage.symbols}) {
+    for (const bound_argument& each : *values) {
+      if (cell.is("list", "true")) out.note(text_of(each));
+    }
+  }
   if (laid_out.buffers.empty()) return;
   const own_buffer& first = laid_out.buffers.front();
   out.record("first_value",

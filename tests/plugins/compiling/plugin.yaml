@@ -4,6 +4,7 @@ axes: true
 parameters:
   wrap: {type: choice, values: [plain, fused, stamped, flagged, resident], default: plain}
   folded: {description: As if the grid didn't fit on the device., type: boolean, default: false}
+  list: {description: Notes the bytes of each argument and symbol., type: boolean, default: false}
 metrics:
   stages: {unit: count, decides: true}
   bytes: {unit: count}

@@ -1,80 +1,182 @@
 // What the compiler knows about an own kernel's parameters. jit/signature.cpp reads it.
 #pragma once
 
+struct CUstream_st;
+#if __CUDACC_VER_MAJOR__ >= 9
+struct __half;
+struct __half2;
+struct __nv_bfloat16;
+struct __nv_bfloat162;
+struct __nv_fp8_e4m3;
+struct __nv_fp8_e5m2;
+struct __nv_fp8x2_e4m3;
+struct __nv_fp8x2_e5m2;
+struct __nv_fp8x4_e4m3;
+struct __nv_fp8x4_e5m2;
+#endif
+
+#define GPUSWEEP_QUOTED(...) #__VA_ARGS__
+#define GPUSWEEP_TEXT_OF(...) GPUSWEEP_QUOTED(__VA_ARGS__)
+
 namespace gpusweep_device {
 
-template <class... Types>
-struct type_list {};
+__host__ __device__ constexpr bool same_text(const char* a, const char* b) {
+  return *a == *b && (*a == 0 || same_text(a + 1, b + 1));
+}
 
-template <class Function>
-struct parameters_of;
 template <class... Types>
-struct parameters_of<void (*)(Types...)> {
-  typedef type_list<Types...> list;
+struct type_list {
   enum { count = sizeof...(Types) };
 };
 
-// `void` beyond the end.
+template <class Function>
+struct parameters_of;
+template <class Result, class... Types>
+struct parameters_of<Result (*)(Types...)> : type_list<Types...> {
+  typedef type_list<Types...> list;
+};
+#ifdef __cpp_noexcept_function_type
+template <class Result, class... Types>
+struct parameters_of<Result (*)(Types...) noexcept> : parameters_of<Result (*)(Types...)> {};
+#endif
+
+template <class Type>
+struct unreferenced {
+  typedef Type type;
+};
+template <class Type>
+struct unreferenced<Type&> : unreferenced<Type> {};
+template <class Type>
+struct unreferenced<Type&&> : unreferenced<Type> {};
+
+// `char` beyond the end, which the number of parameters then shows.
 template <class List, int Position>
 struct type_at {
-  typedef void type;
+  typedef char type;
 };
 template <class First, class... Rest, int Position>
 struct type_at<type_list<First, Rest...>, Position> : type_at<type_list<Rest...>, Position - 1> {};
 template <class First, class... Rest>
-struct type_at<type_list<First, Rest...>, 0> {
-  typedef First type;
-};
+struct type_at<type_list<First, Rest...>, 0> : unreferenced<First> {};
 
 template <class Function, int Position>
 struct parameter : type_at<typename parameters_of<Function>::list, Position> {};
 
-// The flags are 1 for a whole number, 2 for a real one, 4 for a pointer, and 8 for const. For a
-// pointer, all else is about what it points to.
-template <int Flags, unsigned long Bytes>
-struct trait_values {
-  enum { flags = Flags, bytes = Bytes };
+// The code is a letter: i, u and f as in NumPy, ? for bool, b for bfloat16, 4 and 5 for the bits of
+// an 8-bit real's exponent, and s for a stream.
+template <char Code, int Lanes>
+struct numbers {
+  enum { code = Code, lanes = Lanes };
 };
 
 template <class Type>
-struct traits : trait_values<0, sizeof(Type)> {};
+struct kind_of : numbers<0, 0> {};
+
+#define GPUSWEEP_KIND(Type, Code, Lanes) \
+  template <>                            \
+  struct kind_of<Type> : numbers<Code, Lanes> {}
+#define GPUSWEEP_KINDS(Type, Vector, Code) \
+  GPUSWEEP_KIND(Type, Code, 1);            \
+  GPUSWEEP_KIND(Vector##2, Code, 2);       \
+  GPUSWEEP_KIND(Vector##3, Code, 3);       \
+  GPUSWEEP_KIND(Vector##4, Code, 4)
+GPUSWEEP_KIND(CUstream_st, 's', 0);
+GPUSWEEP_KIND(bool, '?', 1);
+GPUSWEEP_KIND(char, 'i', 1);
+GPUSWEEP_KIND(dim3, 'u', 3);
+GPUSWEEP_KINDS(signed char, char, 'i');
+GPUSWEEP_KINDS(unsigned char, uchar, 'u');
+GPUSWEEP_KINDS(short, short, 'i');
+GPUSWEEP_KINDS(unsigned short, ushort, 'u');
+GPUSWEEP_KINDS(int, int, 'i');
+GPUSWEEP_KINDS(unsigned, uint, 'u');
+GPUSWEEP_KINDS(float, float, 'f');
+GPUSWEEP_KIND(long, 'i', 1);
+GPUSWEEP_KIND(unsigned long, 'u', 1);
+GPUSWEEP_KIND(long long, 'i', 1);
+GPUSWEEP_KIND(unsigned long long, 'u', 1);
+GPUSWEEP_KIND(double, 'f', 1);
+GPUSWEEP_KIND(double2, 'f', 2);
+GPUSWEEP_KIND(double3, 'f', 3);
+#if __CUDACC_VER_MAJOR__ >= 9
+GPUSWEEP_KIND(__half, 'f', 1);
+GPUSWEEP_KIND(__half2, 'f', 2);
+GPUSWEEP_KIND(__nv_bfloat16, 'b', 1);
+GPUSWEEP_KIND(__nv_bfloat162, 'b', 2);
+GPUSWEEP_KIND(__nv_fp8_e4m3, '4', 1);
+GPUSWEEP_KIND(__nv_fp8_e5m2, '5', 1);
+GPUSWEEP_KIND(__nv_fp8x2_e4m3, '4', 2);
+GPUSWEEP_KIND(__nv_fp8x2_e5m2, '5', 2);
+GPUSWEEP_KIND(__nv_fp8x4_e4m3, '4', 4);
+GPUSWEEP_KIND(__nv_fp8x4_e5m2, '5', 4);
+#endif
+#undef GPUSWEEP_KINDS
+#undef GPUSWEEP_KIND
+
+// 0 for void, and for a struct that is only declared.
+template <class Type, class = char>
+struct size_of {
+  enum { bytes = 0 };
+};
+template <class Type>
+struct size_of<Type, decltype(char(sizeof(Type)))> {
+  enum { bytes = sizeof(Type) };
+};
 template <>
-struct traits<void> : trait_values<0, 0> {};
-template <class Type>
-struct traits<const Type> : trait_values<traits<Type>::flags | 8, traits<Type>::bytes> {};
-template <class Type>
-struct traits<volatile Type> : traits<Type> {};
-template <class Type>
-struct traits<const volatile Type> : traits<const Type> {};
-template <class Type>
-struct traits<Type*> : trait_values<traits<Type>::flags | 4, traits<Type>::bytes> {};
-template <class Type>
-struct traits<Type* __restrict__> : traits<Type*> {};
+struct size_of<void> {
+  enum { bytes = 0 };
+};
 
-#define GPUSWEEP_NUMBER(Type, Flags) \
-  template <>                        \
-  struct traits<Type> : trait_values<Flags, sizeof(Type)> {}
-GPUSWEEP_NUMBER(bool, 1);
-GPUSWEEP_NUMBER(char, 1);
-GPUSWEEP_NUMBER(signed char, 1);
-GPUSWEEP_NUMBER(unsigned char, 1);
-GPUSWEEP_NUMBER(short, 1);
-GPUSWEEP_NUMBER(unsigned short, 1);
-GPUSWEEP_NUMBER(int, 1);
-GPUSWEEP_NUMBER(unsigned, 1);
-GPUSWEEP_NUMBER(long, 1);
-GPUSWEEP_NUMBER(unsigned long, 1);
-GPUSWEEP_NUMBER(long long, 1);
-GPUSWEEP_NUMBER(unsigned long long, 1);
-GPUSWEEP_NUMBER(float, 2);
-GPUSWEEP_NUMBER(double, 2);
-#undef GPUSWEEP_NUMBER
+template <class Type>
+struct unqualified {
+  typedef Type type;
+  enum { is_const = 0 };
+};
+template <class Type>
+struct unqualified<const Type> : unqualified<Type> {
+  enum { is_const = 1 };
+};
+template <class Type>
+struct unqualified<volatile Type> : unqualified<Type> {};
+template <class Type>
+struct unqualified<const volatile Type> : unqualified<const Type> {};
 
-// Three bytes for each parameter.
-template <class Function, int Position>
-struct encoded {
-  typedef traits<typename parameter<Function, Position>::type> known;
-  enum { flags = known::flags, low = known::bytes % 256, high = known::bytes / 256 % 256 };
+template <class Type>
+struct flattened {
+  typedef Type type;
+  enum { items = 1, is_array = 0 };
+};
+template <class Type, decltype(sizeof(0)) Length>
+struct flattened<Type[Length]> : flattened<Type> {
+  enum { items = Length * flattened<Type>::items, is_array = 1 };
+};
+
+template <class Type, class Whole>
+struct pointee {
+  typedef Whole type;
+  enum { is_pointer = 0 };
+};
+template <class Type, class Whole>
+struct pointee<Type*, Whole> {
+  typedef typename flattened<Type>::type type;
+  enum { is_pointer = 1 };
+};
+template <class Type, class Whole>
+struct pointee<Type* __restrict__, Whole> : pointee<Type*, Whole> {};
+
+template <class Declared>
+struct traits {
+  typedef flattened<typename unreferenced<Declared>::type> array;
+  typedef pointee<typename unqualified<typename array::type>::type, typename array::type> pointer;
+  typedef unqualified<typename pointer::type> qualified;
+  typedef typename qualified::type item;
+  enum {
+    flags = int(pointer::is_pointer) + 2 * int(array::is_array) + 4 * int(qualified::is_const),
+    code = kind_of<item>::code,
+    lanes = kind_of<item>::lanes,
+    bytes = size_of<item>::bytes,
+    items = array::items
+  };
 };
 
 }  // namespace gpusweep_device

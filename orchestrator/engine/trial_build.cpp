@@ -1,0 +1,64 @@
+#include "engine/trial_build.hpp"
+
+#include <fmt/format.h>
+#include <set>
+
+#include "experiment/kernel_cells.hpp"
+#include "sdk/jit/stage_build.hpp"
+#include "support/system.hpp"
+
+namespace gpusweep {
+namespace {
+
+void add_once(std::vector<std::string>& to, const std::string& text) {
+  if (std::ranges::count(to, text) == 0) to.push_back(text);
+}
+
+// With its sources in the cache, where a worker would find them.
+sdk::kernel_definition definition_of(const own_kernel& kernel) {
+  for (const kernel_file& each : kernel.files) {
+    if (each.is_source) sdk::write_file(sdk::cached_file(each.digest), *each.bytes);
+  }
+  sdk::settings options;
+  for (const auto& [name, value] : kernel.options) options.set(name, value);
+  return sdk::definition_in(options);
+}
+
+}  // namespace
+
+trial_build build_own_kernels(const experiment& planned, std::optional<int> architecture) {
+  trial_build made;
+  if (!planned.plugin->kernels) return made;
+  made.architecture = architecture.value_or(sdk::usual_architecture());
+  std::map<std::string, sdk::kernel_definition> definitions;
+  std::set<const sdk::compiled_program*> programs;
+  for (const cell& each : planned.cells) {
+    const auto own = planned.plugin->kernels->by_name.find(each.find("kernel")->text);
+    if (own == planned.plugin->kernels->by_name.end()) continue;
+    const std::string& name = own->first;
+    if (!definitions.contains(name)) definitions.emplace(name, definition_of(own->second));
+    const sdk::kernel_definition& kernel = definitions.at(name);
+    const sdk::cell_scope scope = scope_of(each, *planned.plugin, own->second.files);
+    const auto compile = [&](const sdk::stage_scope& stage) {
+      const sdk::built_stage built = sdk::build_stage(kernel, stage, made.architecture);
+      programs.insert(built.program);
+      for (const std::string& warning : built.warnings) add_once(made.notes, warning);
+    };
+    try {
+      for (const auto* stages : {&kernel.stages, &kernel.check.against}) {
+        for (const sdk::stage_definition& stage : *stages) compile({scope, stage});
+      }
+    } catch (const sdk::missing_compiler& lack) {
+      throw environment_error(
+          replace_all(replace_all(lack.what(), "the target", "this machine"), " in its `env`", ""));
+    } catch (const sdk::unsupported& limit) {
+      add_once(made.notes, fmt::format("{} is unsupported: {}", name, limit.what()));
+    } catch (const std::exception& error) {
+      add_once(made.errors, fmt::format("{}: {}", name, error.what()));
+    }
+  }
+  made.programs = programs.size();
+  return made;
+}
+
+}  // namespace gpusweep

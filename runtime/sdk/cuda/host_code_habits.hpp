@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sdk/cuda/rehearsal.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// Finds out whether host code keeps to the stream that it is given, and whether it waits for the
+// device. It has already run once. Throws `unsupported` if no stream's end is the end of its work.
+void observe_host_code(const rehearsal& trial, subject_habits& habits);
+
+}  // namespace sdk
+}  // namespace gpusweep

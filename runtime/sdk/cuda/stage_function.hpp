@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+
+#include "sdk/cuda/check.hpp"
+#include "sdk/workload/grid.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// A user's function, compiled and loaded: a kernel, or a host function that launches some.
+class stage_function {
+ public:
+  stage_function() = default;
+  stage_function(const stage_function&) = delete;
+  stage_function& operator=(const stage_function&) = delete;
+  virtual ~stage_function() = default;
+
+  // Call before launching on a grid. Throws `unsupported` if the device can't.
+  virtual void prepare(const grid& /*shape*/) const {}
+
+  // `arguments` point to the values.
+  virtual void launch(const grid& shape, cudaStream_t stream, void** arguments) const = 0;
+
+  // The device's address of that one of the program's `symbols`.
+  virtual void* symbol(std::size_t number) const = 0;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep
