@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::size_t most_bytes = std::size_t{1} << 30U;
+constexpr std::size_t most_json_bytes = std::size_t{1} << 30U;
 constexpr std::size_t most_levels = 64;
 
 // These two are as RapidJSON's parser wants them. nlohmann's own refuses NaN.
@@ -48,7 +48,7 @@ class character_stream {
     next_ = 0;
     piece_ = text_.next();
     held_ += piece_.size();
-    if (held_ > most_bytes)
+    if (held_ > most_json_bytes)
       throw input_error("one run, or one file of another tool, is over the limit of 1 GiB");
   }
 

@@ -21,7 +21,7 @@ std::vector<setting_ptr> settings_of(const json& test) {
   return {untyped_setting("id", text_of(test.at("param")))};
 }
 
-run_builder start_run(const json& root, const import_settings& settings) {
+run_builder start_pytest_run(const json& root, const import_settings& settings) {
   const json& machine = root.at("machine_info");
   run_builder run(settings, "pytest-benchmark", machine.value("node", ""), sampling::one_process);
   add_facts(run, machine, {"node"});
@@ -46,7 +46,7 @@ void read_pytest_benchmark(const import_input& input, const import_settings& set
   std::map<std::string, std::set<std::string>> places;
   for (const json& test : tests)
     places[without_parameters(test.at("name"))].insert(without_parameters(test.at("fullname")));
-  run_builder run = start_run(*input.root, settings);
+  run_builder run = start_pytest_run(*input.root, settings);
   for (const json& test : tests) {
     const std::string name = without_parameters(test["name"]);
     cell_record& into = run.cell_for(
