@@ -5,6 +5,10 @@ if(GPUSWEEP_HAS_CUDA)
   gpusweep_portable(solver)
 endif()
 
+# Its experiment builds it with make. Here it is compiled only so that the linter sees it.
+add_library(example_program OBJECT program/src/transpose.cpp)
+gpusweep_portable(example_program)
+
 # It builds against the installed SDK. Here it is compiled only so that the linter sees it.
 add_library(gemm_plugin OBJECT gemm_plugin/cpu.cpp)
 target_link_libraries(gemm_plugin PRIVATE gpusweep_sdk)

@@ -60,5 +60,13 @@ foreach(name IN LISTS programs)
   set_target_properties(gpusweep-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GPUSWEEP_LIBRARY_DIR})
 endforeach()
 
+foreach(name IN LISTS libraries)
+  add_library(gpusweep-${name} MODULE ${name}/entry.cpp)
+  target_link_libraries(gpusweep-${name} PRIVATE gpusweep_${name})
+  target_link_options(gpusweep-${name} PRIVATE -Wl,--exclude-libs,ALL)
+  set_target_properties(gpusweep-${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${GPUSWEEP_LIBRARY_DIR})
+endforeach()
+
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 gpusweep_portable(${targets})

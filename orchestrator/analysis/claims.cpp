@@ -7,6 +7,8 @@
 #include "analysis/comparison.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
+#include "base/units.hpp"
+#include "model/part.hpp"
 
 namespace gpusweep {
 namespace {
@@ -84,8 +86,13 @@ void judge_cells(claim_record& into, const claim& stated,
   }
   if (std::ranges::all_of(
           cells, [](const cell_record* each) { return each->status == cell_status::ok; })) {
-    estimate(into, stated, *results.front(), results.size() > 1 ? results.back() : nullptr,
-             resolution_of(*cells.front(), *results.front()));
+    const std::optional<double> factor =
+        stated.over.empty() ? unit_factor(results.front()->measured.unit, stated.measured.unit) : 1;
+    if (!factor) return;
+    result subject = *results.front();
+    subject.scale(*factor);
+    estimate(into, stated, subject, results.size() > 1 ? results.back() : nullptr,
+             resolution_of(*cells.front(), *results.front()) * *factor);
   }
   into.verdict = verdict_of(into, stated);
 }
@@ -101,6 +108,27 @@ std::string bound_text(const claim& stated) {
 }
 
 }  // namespace
+
+std::string doubt_about_metric(const claim& stated, const std::string& experiment,
+                               const manifest& plugin, const run_record& run) {
+  const metric& wanted = stated.measured;
+  if (plugin.find_metric(wanted.name) != nullptr) return "";
+  std::set<std::string> parts;
+  for (const cell_record& cell : run.cells) {
+    if (cell.identity.experiment != experiment || cell.status != cell_status::ok) continue;
+    if (const result* found = cell.find(wanted.name)) {
+      if (!stated.over.empty() || unit_factor(found->measured.unit, wanted.unit)) return "";
+      return fmt::format("{} is in {}, so a claim's bound in {} doesn't apply to it", wanted.name,
+                         found->measured.unit, wanted.unit);
+    }
+    for (const result& each : cell.results) {
+      if (!part_of(each.measured.name).empty()) parts.insert(each.measured.name);
+    }
+  }
+  if (parts.empty()) return "";
+  return fmt::format("a claim is about {}, which no cell has{}", wanted.name,
+                     suggest(wanted.name, {parts.begin(), parts.end()}));
+}
 
 std::vector<claim_record> judge_claim(const claim& stated, const std::string& experiment,
                                       const manifest& plugin, const run_record& run) {

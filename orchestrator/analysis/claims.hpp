@@ -13,4 +13,8 @@ namespace gpusweep {
 std::vector<claim_record> judge_claim(const claim& stated, const std::string& experiment,
                                       const manifest& plugin, const run_record& run);
 
+// Only a run shows which parts there are. This says why the claim's metric is none of them, if so.
+std::string doubt_about_metric(const claim& stated, const std::string& experiment,
+                               const manifest& plugin, const run_record& run);
+
 }  // namespace gpusweep

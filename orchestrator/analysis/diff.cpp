@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/moved_parts.hpp"
 #include "analysis/sensor_facts.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
@@ -187,7 +188,8 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                 std::optional<double> margin, const history_source& history) {
   const bool same_target = is_same_target(a, b);
   std::vector<diff_row> rows;
-  for (const cell_pair& pair : match_cells(a, b)) {
+  const std::vector<cell_pair> pairs = match_cells(a, b);
+  for (const cell_pair& pair : pairs) {
     add_rows(rows, pair,
              [&](diff_row& row, const result& before, const result& after, double resolution) {
                const experiment_info& experiment = *b.find_experiment(row.experiment);
@@ -203,6 +205,7 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
              });
   }
   judge_and_sort(rows, same_target);
+  name_moved_parts(rows, pairs);
   return rows;
 }
 
@@ -214,6 +217,7 @@ std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double m
     });
   }
   judge_and_sort(rows, true);
+  name_moved_parts(rows, pairs);
   return rows;
 }
 

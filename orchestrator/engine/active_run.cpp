@@ -7,6 +7,8 @@
 #include "analysis/sensor_facts.hpp"
 #include "base/utc.hpp"
 #include "base/uuid.hpp"
+#include "exchange/program_results.hpp"
+#include "model/own_program.hpp"
 #include "store/run_reader.hpp"
 #include "version.hpp"
 
@@ -150,6 +152,10 @@ void active_run::complete() {
     for (const claim& stated : each.claims) {
       std::ranges::move(judge_claim(stated, each.info.name, *each.plugin, stored),
                         std::back_inserter(claims));
+      if (const std::string doubt =
+              doubt_about_metric(stated, each.info.name, *each.plugin, stored);
+          !doubt.empty())
+        say(fmt::format("warning: {}: {}", each.info.name, doubt));
     }
   }
   fact_map facts = sensor_facts(stored);
@@ -205,6 +211,8 @@ void active_run::take_round(target_connection& connected, std::size_t index) {
   run_cell& next = cells_[index];
   const int round = next.rounds_done + 1;
   round_outcome outcome = connected.measure(request_for(index, round));
+  if (const auto& program = next.plugin->program; program && program->results)
+    read_program_results(outcome, program->results->filled(next.which));
   // NVML gives the mean of the last second, and a board's sensor is read once the cell has ended.
   // So a reading of power describes the run, and never one cell.
   highest_power_w_ = std::max(highest_power_w_, std::exchange(outcome.sensors.power_w, {}));

@@ -2,7 +2,6 @@
 
 #include "analysis/statistics.hpp"
 #include "exchange/csv_table.hpp"
-#include "exchange/run_builder.hpp"
 
 namespace gpusweep {
 
@@ -14,26 +13,26 @@ constexpr std::array extra_columns{"_cell",   "_kind",   "_status",  "_git_dirty
 // What an import would get wrong unless it is told, in the order of those columns. The rest is
 // null.
 std::array<field, extra_columns.size()> extras_of(const run_record& run, const cell_record& cell,
-                                                  const metric& measured,
-                                                  const round_record& round) {
+                                                  const metric& measured, const round_record& round,
+                                                  bool is_open) {
   const run_info& info = run.info;
   const experiment_info& experiment = *run.find_experiment(cell.identity.experiment);
   const bool is_foreign = experiment.plugin.empty();
-  const auto unless = [](bool is_usual, field value) {
-    return is_usual ? field() : std::move(value);
+  const auto unless = [](bool is_usual, const auto& value) {
+    return is_usual ? field() : field(value);
   };
   const bool is_median =
       !is_foreign || round.samples.empty() ||
       std::abs(median(round.samples) - round.value) <= 1e-6 * std::abs(round.value);
   return {
-      unless(experiment.files.empty(), cell.identity.key),
+      unless(experiment.files.empty() && !is_open, cell.identity.key),
       unless(info.kind == run_kind::full, name_of(info.kind)),
       unless(info.status == run_status::complete, name_of(run_status::interrupted)),
       unless(!info.git_dirty.value_or(false), std::int64_t{1}),
       unless(experiment.method == 1, std::int64_t{experiment.method}),
-      unless(!is_foreign || measured.better == metric_for({}, "", measured.unit).measured.better,
+      unless(!is_open && (!is_foreign || measured.better == direction_of(measured.unit)),
              name_of(measured.better)),
-      unless(!is_foreign || measured.decides, std::int64_t{0}),
+      unless(!is_open && (!is_foreign || measured.decides), std::int64_t{measured.decides ? 1 : 0}),
       unless(is_median, round.value)};
 }
 
@@ -47,7 +46,8 @@ void csv_export::add_columns_of(const run_record& run) {
     for (const result& measured : each.results) {
       for (const round_record& round : measured.rounds.empty() ? not_loaded : measured.rounds) {
         for (std::size_t i = 0;
-             const field& extra : extras_of(run, each, measured.measured, round)) {
+             const field& extra : extras_of(run, each, measured.measured, round,
+                                            open_plugins_.contains(each.identity.plugin))) {
           if (extra != field()) extras_.insert(i);
           ++i;
         }
@@ -85,7 +85,8 @@ void csv_export::write(const run_record& run,
       for (const round_record& round : measured.rounds) {
         row[first + 2] = std::int64_t{round.round};
         row.resize(usual_size);
-        const auto extras = extras_of(run, each, measured.measured, round);
+        const auto extras = extras_of(run, each, measured.measured, round,
+                                      open_plugins_.contains(each.identity.plugin));
         for (const std::size_t extra : extras_) row.push_back(extras.at(extra));
         for (const double value :
              round.samples.empty() ? std::vector{round.value} : round.samples) {

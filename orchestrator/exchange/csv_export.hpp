@@ -14,6 +14,11 @@ namespace gpusweep {
 // where the samples were pruned.
 class csv_export {
  public:
+  // An experiment of these plugins declares its own parameters and metrics, which the rows must
+  // then describe.
+  explicit csv_export(std::set<std::string> open_plugins)
+      : open_plugins_(std::move(open_plugins)) {}
+
   // Show it every run first, since the header must name all that they need.
   void add_columns_of(const run_record& run);
 
@@ -22,6 +27,7 @@ class csv_export {
              const std::function<void(const std::vector<field>&)>& emit) const;
 
  private:
+  std::set<std::string> open_plugins_;
   std::set<std::string> parameters_;
   std::set<std::size_t> extras_;  // positions among the columns that only some runs need
 };

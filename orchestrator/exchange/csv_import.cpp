@@ -103,8 +103,7 @@ class csv_importer {
     if (!next["_decides"].empty()) measured.decides = parse_count(next["_decides"]) != 0;
     if (!next["_better"].empty()) {
       measured.better = parse_named<direction>(next["_better"], "direction");
-    } else if (measured.better == direction::neither &&
-               plugin.find_metric(measured.name) == nullptr &&
+    } else if (measured.better == direction::neither && !plugin.describe_metric(measured.name) &&
                units_without_direction_.insert(measured.unit).second) {
       settings_->warn(
           fmt::format("the unit {} doesn't tell whether more is better, so a change in it is no "

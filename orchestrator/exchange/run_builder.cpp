@@ -12,23 +12,6 @@
 namespace gpusweep {
 namespace {
 
-// More is better of something in each second, and less of time, energy or cycles, also for each of
-// something. Of a size, a count or a share, nobody can tell.
-direction direction_of(const std::string& unit) {
-  const std::string whole = split_unit(unit).base;
-  const std::vector<std::string> parts = split(whole, '/');
-  const std::string above = split_unit(parts.front()).base;
-  const std::string below = parts.size() > 1 ? split_unit(parts[1]).base : "";
-  const auto is_cost = [](const std::string& part) {
-    return part == "us" || part == "J" || part == "W" || lower(part).starts_with("cycle");
-  };
-  if (below == "us" && above == "us") return direction::neither;
-  if (is_cost(below) || whole == "Hz" || lower(whole).ends_with("fps") || lower(whole) == "qps" ||
-      lower(whole) == "iops")
-    return direction::higher;
-  return is_cost(above) ? direction::lower : direction::neither;
-}
-
 result& result_for(cell_record& in, const metric& measured) {
   const result* known = in.find(measured.name);
   return known != nullptr ? in.results[static_cast<std::size_t>(known - in.results.data())]
@@ -141,8 +124,8 @@ run_record run_builder::finish(const std::string& now) {
 
 converted_metric metric_for(const manifest& plugin, const std::string& name,
                             const std::string& unit) {
-  const metric* known = plugin.find_metric(name);
-  if (known == nullptr) {
+  const std::optional<declared_metric> known = plugin.describe_metric(name);
+  if (!known) {
     const auto microseconds = unit_factor(unit, "us");
     return {{name, microseconds ? "us" : unit, direction_of(unit), true}, microseconds.value_or(1)};
   }
@@ -151,7 +134,7 @@ converted_metric metric_for(const manifest& plugin, const std::string& name,
     throw input_error(fmt::format("{} is in {}, which {} doesn't convert to", known->name,
                                   known->unit, json_quote(unit)));
   }
-  return {*known, *factor};
+  return {static_cast<const metric&>(*known), *factor};
 }
 
 }  // namespace gpusweep

@@ -29,9 +29,14 @@ void read_condition(const yaml::entry& source, claim& into) {
   }
 }
 
-double read_bound(const yaml::node& source, const claim& of) {
+// A metric of a `results` file has no unit until it is measured, so it takes its first bound's.
+double read_bound(const yaml::node& source, claim& of) {
   const std::string& text = source.scalar("a bound");
   const auto parts = split_quantity(text);
+  if (parts && of.measured.unit.empty()) {
+    of.measured.unit = microseconds_per(parts->unit) ? "us" : parts->unit;
+    if (parts->unit.empty()) of.measured.unit = "count";
+  }
   const std::string unit = of.over.empty() ? of.measured.unit : "ratio";
   if (parts && unit == "us" && microseconds_per(parts->unit))
     return parts->number * *microseconds_per(parts->unit);

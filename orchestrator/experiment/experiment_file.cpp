@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/encoding.hpp"
+#include "experiment/command_section.hpp"
 #include "experiment/expect_section.hpp"
 #include "experiment/grouped_numbers.hpp"
 #include "experiment/idle_defines.hpp"
@@ -21,7 +22,8 @@ constexpr const char* default_plugin = "throughput";
 yaml::fields fields_of(const yaml::node& document) {
   return {document,
           "an experiment",
-          {"version", "name", "description", "plugin", "kernels", "matrix", "measure", "expect"}};
+          {"version", "name", "description", "plugin", "kernels", "command", "matrix", "require",
+           "measure", "expect"}};
 }
 
 std::string name_in(const yaml::node& document) {
@@ -33,6 +35,23 @@ struct outline {
   experiment made;
   kernels_section own;
 };
+
+// The plugin as it is, unless it takes a program.
+command_section command_in(const yaml::fields& fields, const manifest_ptr& plugin,
+                           const std::vector<kernel_file>* stored_files) {
+  if (plugin->takes_program) return read_command(fields.at("command"), *plugin, stored_files);
+  if (const yaml::node* section = fields.find("command"))
+    section->fail(
+        fmt::format("the plugin {} starts no program; add `plugin: command`", plugin->name));
+  return {plugin, {}, {}};
+}
+
+// A program may have nothing to vary.
+yaml::node matrix_in(const yaml::fields& fields, const manifest& plugin, yaml::node document) {
+  if (!plugin.program || fields.find("matrix") != nullptr) return fields.at("matrix");
+  document.entries.clear();
+  return document;
+}
 
 outline read_document(const yaml::node& document, const plugin_catalog& plugins,
                       const std::vector<kernel_file>* stored_files) {
@@ -54,7 +73,13 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
   info.description = fields.text_or("description", "");
   info.plugin = plugin->name;
   info.method = plugin->method;
-  if (const auto* measure = fields.find("measure")) info.measure = read_measure(*measure, *plugin);
+
+  command_section command = command_in(fields, plugin, stored_files);
+  plugin = command.plugin;
+  if (plugin->program) info.files = plugin->program->carried.files;
+  const yaml::node* measure = fields.find("measure");
+  info.measure =
+      measure != nullptr ? read_measure(*measure, *plugin, command.defaults) : command.defaults;
 
   kernels_section own;
   if (!fields.mapping("kernels").empty()) {
@@ -62,7 +87,11 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
     plugin = own.plugin;
     info.files = own.files();
   }
-  matrix axes(plugin, std::make_shared<const yaml::node>(fields.at("matrix")));
+  const yaml::node* rules = fields.find("require");
+  matrix axes(plugin, std::make_shared<const yaml::node>(matrix_in(fields, *plugin, document)),
+              rules != nullptr ? requirements(*rules, *plugin) : requirements());
+  if (const yaml::node* values = fields.find("matrix"))
+    std::ranges::move(warn_of_grouped_numbers(*values), std::back_inserter(command.warnings));
   return {{std::move(info),
            plugin,
            document.where(),
@@ -70,7 +99,7 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
            {},
            0,
            {},
-           warn_of_grouped_numbers(fields.at("matrix"))},
+           std::move(command.warnings)},
           std::move(own)};
 }
 
@@ -100,6 +129,7 @@ experiment expand(outline read, const yaml::node& document,
     check_kernel_cells(read.own, made.cells);
     refuse_idle_defines(read.own, made.cells);
   }
+  if (made.plugin->program) check_command_cells(fields.at("command"), *made.plugin, made.cells);
   for (const yaml::node* stated : fields.list("expect"))
     made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));
   return std::move(made);
@@ -162,8 +192,13 @@ experiment restore_experiment(const experiment_info& stored, const plugin_catalo
 manifest stored_manifest(const experiment_info& stored, const plugin_catalog& plugins) {
   const manifest_ptr known = plugins.find(stored.plugin);
   manifest made = *(known ? known : plugins.named(default_plugin));
+  if (stored.text && made.takes_program)
+    return with_command_names(fields_of(*document_of(stored)).at("command"), std::move(made));
   if (!stored.text || stored.files.empty()) return made;
-  const auto own = read_own_parameters(fields_of(*document_of(stored)).at("kernels"));
+  const yaml::node_ptr document = document_of(stored);
+  const yaml::node* kernels = fields_of(*document).find("kernels");
+  if (kernels == nullptr) return made;
+  const auto own = read_own_parameters(*kernels);
   made.parameters.insert(made.parameters.begin(), own.begin(), own.end());
   return made;
 }

@@ -134,9 +134,9 @@ parameter read_parameter(const yaml::node& key, const yaml::node& value) {
 manifest parse_manifest(const std::string& text, const std::string& file) {
   const auto documents = yaml::parse(text, file);
   if (documents.size() != 1) throw input_error(file + ":1:1: a manifest is one YAML document");
-  const yaml::fields fields(
-      *documents.front(), "a manifest",
-      {"name", "description", "method", "axes", "parameters", "metrics", "series", "build"});
+  const yaml::fields fields(*documents.front(), "a manifest",
+                            {"name", "description", "method", "axes", "program", "parameters",
+                             "metrics", "series", "build"});
   manifest plugin;
   plugin.text = text;
   plugin.name = checked_name(fields.at("name"));
@@ -144,6 +144,7 @@ manifest parse_manifest(const std::string& text, const std::string& file) {
   if (const auto* method = fields.find("method"))
     plugin.method = method->integer("method", 1, std::numeric_limits<int>::max());
   if (fields.flag("axes")) add_axes(plugin);
+  plugin.takes_program = fields.flag("program");
   for (const yaml::entry& each : fields.mapping("parameters")) add_parameter(plugin, each);
   for (const yaml::entry& each : fields.at("metrics").mapping("metrics"))
     plugin.metrics.push_back(read_metric(plugin, each));

@@ -46,8 +46,8 @@ std::vector<axis> overlay(const std::vector<axis>& axes, const std::vector<axis>
 
 }  // namespace
 
-matrix::matrix(manifest_ptr plugin, yaml::node_ptr source)
-    : plugin_(std::move(plugin)), source_(std::move(source)) {
+matrix::matrix(manifest_ptr plugin, yaml::node_ptr source, requirements rules)
+    : plugin_(std::move(plugin)), source_(std::move(source)), rules_(std::move(rules)) {
   axis_reader reader(*plugin_);
   for (const yaml::entry& each : source_->mapping("matrix")) {
     const std::string key = fold(each.key->text);
@@ -97,7 +97,9 @@ expansion matrix::cross(const std::vector<axis>& replacements,
     for_each_combination(axes, [&](const choice& settings) {
       cell made = make_cell(*plugin_, settings);
       if (excludable && excluded_.match(made, excluded_any)) return;
-      if (keys.insert(made.key).second) {
+      if (!rules_.allow(made)) {
+        ++result.ruled_out;
+      } else if (keys.insert(made.key).second) {
         result.cells.push_back(std::move(made));
       } else {
         ++result.collapsed;
@@ -130,6 +132,8 @@ expansion matrix::expand() const {
     if (!excluded_any[i])
       excludes_[i]->fail("this exclude matches no cell; correct its values or remove it");
   }
+  if (result.cells.empty() && result.ruled_out > 0)
+    rules_.fail("`require` rules out every cell of the matrix");
   if (result.cells.empty()) source_->fail("exclude removes every cell of the matrix");
   require_applicable(axes_, result.cells);
   for (const auto& entry : includes_) require_applicable(entry, result.cells);

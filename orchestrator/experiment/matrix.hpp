@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "experiment/exclusions.hpp"
+#include "experiment/requirements.hpp"
 #include "model/cell.hpp"
 
 namespace gpusweep {
@@ -10,12 +11,13 @@ namespace gpusweep {
 struct expansion {
   std::vector<cell> cells;
   std::size_t collapsed = 0;  // combinations that turned out to be a cell already listed
+  std::size_t ruled_out = 0;  // by `require`
 };
 
-// An experiment's `matrix:` section, read but not yet expanded.
+// An experiment's `matrix:` section with its `require:`, read but not yet expanded.
 class matrix {
  public:
-  matrix(manifest_ptr plugin, yaml::node_ptr source);
+  matrix(manifest_ptr plugin, yaml::node_ptr source, requirements rules);
 
   // The most cells that it can give, known without expanding it.
   [[nodiscard]] double size() const;
@@ -35,6 +37,7 @@ class matrix {
   std::vector<axis> axes_;
   std::vector<const yaml::node*> excludes_;
   exclusions excluded_;
+  requirements rules_;
   std::vector<std::vector<axis>> includes_;
 };
 

@@ -23,8 +23,9 @@ void read_margins(const yaml::node& margin, const manifest& plugin, measure_sett
 
 }  // namespace
 
-measure_settings read_measure(const yaml::node& section, const manifest& plugin) {
-  measure_settings read;
+measure_settings read_measure(const yaml::node& section, const manifest& plugin,
+                              measure_settings defaults) {
+  measure_settings read = std::move(defaults);
   if (section.type == yaml::kind::null) return read;
   std::vector<std::string> keys{"rounds",      "timeout", "min_samples",
                                 "max_samples", "budget",  "margin"};

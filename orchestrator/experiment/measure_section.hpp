@@ -6,6 +6,7 @@
 
 namespace gpusweep {
 
-measure_settings read_measure(const yaml::node& section, const manifest& plugin);
+measure_settings read_measure(const yaml::node& section, const manifest& plugin,
+                              measure_settings defaults);
 
 }  // namespace gpusweep

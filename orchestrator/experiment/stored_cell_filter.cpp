@@ -23,6 +23,8 @@ void add_condition(cell_filter& to, const manifest* plugin, const value_map& exa
     parameter own;
     own.name = given.key;
     own.is_own = true;
+    own.is_verbatim = plugin->takes_program;
+    if (own.is_verbatim) to.allow(given.key, {own.parse(given.value)});
     to.allow(given.key, {untyped_setting(given.key, given.value)});
     for (const std::string& value : split(given.value, ','))
       to.allow(given.key, {own.parse(value)});

@@ -23,6 +23,8 @@ constexpr std::array all_rules{rules::throttling,
                                rules::launch_contention,
                                rules::profiler_cost,
                                rules::low_occupancy,
+                               rules::moved_part,
+                               rules::largest_part,
                                rules::bimodal,
                                rules::noisy};
 

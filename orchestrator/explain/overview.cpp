@@ -1,6 +1,7 @@
 #include "explain/overview.hpp"
 
 #include "analysis/statistics.hpp"
+#include "model/own_program.hpp"
 
 namespace gpusweep {
 namespace {
@@ -24,7 +25,7 @@ std::optional<metric> headline_of(const experiment_results& cells, const manifes
   std::optional<metric> chosen;
   for (const result& each : cells.cells().front().record().results) {
     const metric& one = each.measured;
-    if (one.better == direction::neither) continue;
+    if (one.better == direction::neither || one.name == failed_benchmarks_metric) continue;
     const declared_metric* known = declared.find_metric(one.name);
     const bool is_total = known != nullptr && known->kind == metric_kind::total;
     if (!chosen || (one.decides && !chosen->decides) || (is_total && varying.contains("memory")))

@@ -32,6 +32,10 @@ outcome launch_contention(const experiment_results& cells);
 outcome profiler_cost(const experiment_results& cells);
 outcome low_occupancy(const experiment_results& cells);
 
+// part_rules.cpp
+outcome moved_part(const experiment_results& cells);
+outcome largest_part(const experiment_results& cells);
+
 // noise_rules.cpp
 outcome throttling(const experiment_results& cells);
 outcome bimodal(const experiment_results& cells);

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "model/own_program.hpp"
+#include "model/part.hpp"
+
 namespace gpusweep {
 namespace {
 
@@ -32,8 +35,27 @@ const parameter& manifest::parameter_named(std::string_view wanted) const {
                                 name, suggest(wanted, names)));
 }
 
-const declared_metric& manifest::metric_named(std::string_view wanted) const {
-  if (const auto* found = find_metric(wanted)) return *found;
+std::optional<declared_metric> manifest::describe_metric(std::string_view wanted) const {
+  const std::string_view part = part_of(wanted);
+  const declared_metric* whole = find_metric(part.empty() ? wanted : whole_of(wanted));
+  if (whole == nullptr) return std::nullopt;
+  declared_metric made = *whole;
+  if (!part.empty()) {
+    made.name = metric_of_part(whole->name, part);
+    made.decides = false;
+    made.kind = metric_kind::plain;
+  }
+  return made;
+}
+
+declared_metric manifest::metric_named(std::string_view wanted) const {
+  if (auto found = describe_metric(wanted)) return std::move(*found);
+  if (program && program->results) {
+    declared_metric unknown;
+    unknown.name = wanted;
+    unknown.unit.clear();
+    return unknown;
+  }
   throw input_error(fmt::format("unknown metric {} for the plugin {}{}", json_quote(wanted), name,
                                 suggest(wanted, transformed(metrics, &metric::name))));
 }

@@ -13,6 +13,8 @@
 
 namespace gpusweep {
 
+struct own_program;
+
 // How `deploy` builds a plugin. Paths are relative to its directory.
 struct build_recipe {
   std::optional<std::vector<std::string>> cuda;  // by default every source but the CPU's
@@ -26,6 +28,7 @@ struct manifest {
   std::string description;
   int method = 1;
   bool takes_axes = false;
+  bool takes_program = false;         // its experiments have a `command:` section
   std::vector<parameter> parameters;  // a parameter's conditions name only earlier ones
   std::vector<declared_metric> metrics;
   std::vector<declared_metric> series;
@@ -35,14 +38,19 @@ struct manifest {
 
   // Only in an experiment's own copy, which also has the parameters that they declare.
   std::shared_ptr<const own_kernels> kernels;
+  std::shared_ptr<const own_program> program;
 
   // Lookups take any spelling of a name, and return null if there is none.
   [[nodiscard]] const parameter* find_parameter(std::string_view wanted) const;
   [[nodiscard]] const declared_metric* find_metric(std::string_view wanted) const;
 
-  // These throw an input_error, without a position, that suggests the nearest name.
+  // Also takes METRIC:PART, which is described as that metric but never decides.
+  [[nodiscard]] std::optional<declared_metric> describe_metric(std::string_view wanted) const;
+
+  // These throw an input_error, without a position, that suggests the nearest name. A program's
+  // `results` may hold any metric, so there an unknown one is given, without a unit.
   [[nodiscard]] const parameter& parameter_named(std::string_view wanted) const;
-  [[nodiscard]] const declared_metric& metric_named(std::string_view wanted) const;
+  [[nodiscard]] declared_metric metric_named(std::string_view wanted) const;
 
   // `grid` is no parameter, but stands for `blocks` and `threads`.
   [[nodiscard]] bool is_grid(std::string_view key) const;

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "model/part.hpp"
+
 namespace gpusweep {
 
 double measure_settings::margin_of(const std::string& metric) const {
-  const auto found = metric_margins.find(metric);
+  auto found = metric_margins.find(metric);
+  if (found == metric_margins.end()) found = metric_margins.find(std::string(whole_of(metric)));
   return found == metric_margins.end() ? margin : found->second;
 }
 

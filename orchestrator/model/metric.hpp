@@ -23,6 +23,10 @@ struct metric {
   bool decides = false;  // a regression in it sets the exit status
 };
 
+// More is better of something in each second, and less of time, energy or cycles, also for each of
+// something. Of a size, a count or a share, nobody can tell.
+direction direction_of(const std::string& unit);
+
 // A metric or a series, with what only its manifest knows.
 struct declared_metric : metric {
   std::string description;

@@ -9,7 +9,7 @@
 
 namespace gpusweep {
 
-// A file that a kernel of the experiment needs.
+// A file that a kernel or the program of the experiment needs.
 struct kernel_file {
   std::string path;  // relative to the experiment's file
   std::string digest;

@@ -74,6 +74,19 @@ setting_ptr parse_number_or_word(const parameter& spec, std::string_view text) {
   }
 }
 
+// Only the program knows whether 007, 3.10 or 4k is a number. None reads 2^20, so that is spelt
+// out.
+setting_ptr parse_verbatim(const parameter& spec, std::string_view text) {
+  if (text.find('\0') != std::string_view::npos)
+    throw input_error(spec.name + " holds a NUL character, which no program can be given");
+  const std::vector<std::string> halves = split(text, '^');
+  if (halves.size() == 2 && is_digits(halves[0]) && is_digits(halves[1]))
+    return literal_setting(spec.name, std::to_string(parse_count(text)));
+  setting made = *untyped_setting(spec.name, text);
+  made.text = made.wire = text;
+  return std::make_shared<const setting>(std::move(made));
+}
+
 }  // namespace
 
 setting_ptr parameter::parse(std::string_view text) const {
@@ -86,6 +99,7 @@ setting_ptr parameter::parse(std::string_view text) const {
     throw input_error(fmt::format("unknown {} {}{}", noun.empty() ? name + " value" : noun,
                                   json_quote(text), suggest(text, words)));
   }
+  if (type == parameter_type::text && is_verbatim) return parse_verbatim(*this, text);
   if (type == parameter_type::text && is_own) return parse_number_or_word(*this, trim(text));
   if (type == parameter_type::text) return word_setting(name, text);
   if (type == parameter_type::boolean) return parse_boolean(*this, text);
@@ -106,7 +120,7 @@ double parameter::to_number(std::string_view text) const {
     case parameter_type::real:
       return parse_real(text);
     case parameter_type::text:
-      return parse_real(parse(text)->text);
+      return parse_real((is_verbatim ? parse_number_or_word(*this, text) : parse(text))->text);
     default:
       return static_cast<double>(parse_count(text));
   }
@@ -128,8 +142,12 @@ bool parameter::takes_fractions() const {
   return type == parameter_type::real || type == parameter_type::text;
 }
 
+bool parameter::is_unset(const setting& value) const {
+  return is_own && value.text == protocol::unset_define;
+}
+
 bool parameter::is_in_key(const setting& value) const {
-  return is_own ? value.text != protocol::unset_define : value.text != default_value->text;
+  return is_own ? !is_unset(value) : value.text != default_value->text;
 }
 
 std::string parameter::wire_name() const {

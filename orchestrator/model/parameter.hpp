@@ -47,6 +47,7 @@ struct parameter {
   bool is_axis = false;                // belongs to the four axes
   bool is_own = false;                 // of an own kernel. As `text`, it takes numbers and words
   bool is_define = false;              // an own kernel's macro
+  bool is_verbatim = false;            // a program's. As `text`, a value stays as it was written
   bool per_sm = false;                 // takes N/sm
   std::optional<double> minimum;       // in bytes and nanoseconds for sizes and durations
   std::optional<double> maximum;
@@ -62,6 +63,9 @@ struct parameter {
   [[nodiscard]] std::string number_text(double number) const;
   [[nodiscard]] bool is_numeric() const;
   [[nodiscard]] bool takes_fractions() const;
+
+  // Whether this stands for the lack of a value, in an own parameter that has no default.
+  [[nodiscard]] bool is_unset(const setting& value) const;
 
   // A file may change a default of its own, so a key names each value of an own parameter.
   [[nodiscard]] bool is_in_key(const setting& value) const;

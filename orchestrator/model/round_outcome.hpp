@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/metric.hpp"
 #include "model/status.hpp"
 
 namespace gpusweep {
@@ -39,11 +40,14 @@ struct telemetry {
 
 // What a worker reports for one cell in one round.
 struct round_outcome {
+  static constexpr std::size_t most_parts = 20'000;
+
   cell_status status = cell_status::ok;
   std::string detail;
   fact_map facts;  // resolved_blocks, resolved_threads
   bool verified = true;
   std::map<std::string, std::vector<double>> samples;
+  std::vector<metric> parts;  // each METRIC:PART among the samples, in the order of arrival
   std::map<std::string, std::vector<double>> series;
   std::map<std::string, std::string> attachments;
   telemetry sensors;

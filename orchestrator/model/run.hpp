@@ -43,7 +43,7 @@ struct experiment_info {
   std::string path;
   std::shared_ptr<const std::string> text;  // the whole file, which may hold others too; or null
   measure_settings measure;
-  std::vector<kernel_file> files;  // of its own kernels
+  std::vector<kernel_file> files;  // of its own kernels, or of its program
 };
 
 struct cell_identity {

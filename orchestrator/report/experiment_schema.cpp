@@ -70,15 +70,22 @@ std::string experiment_schema(std::span<const manifest_ptr> plugins) {
   }
   for (const manifest_ptr& plugin : plugins) {
     schema["properties"]["plugin"]["enum"].push_back(plugin->name);
-    define_plugin(*plugin, schema["definitions"]);
     ordered_json rule;
     rule["if"]["properties"]["plugin"]["const"] = plugin->name;
     if (plugin->name != "throughput") rule["if"]["required"] = ordered_json::array({"plugin"});
+    if (plugin->takes_program) {
+      rule["then"]["required"] = ordered_json::array({"command"});
+      schema["allOf"].push_back(rule);
+      continue;
+    }
+    define_plugin(*plugin, schema["definitions"]);
     // A file's own kernels bring names that no schema can know.
     rule["if"]["not"]["required"] = ordered_json::array({"kernels"});
+    rule["then"]["properties"]["command"]["not"] = ordered_json::object();
     rule["then"]["properties"]["matrix"] = reference(plugin->name + ".matrix");
     ordered_json& of_claim = rule["then"]["properties"]["expect"]["items"]["properties"];
-    for (const metric& each : plugin->metrics) of_claim["metric"]["enum"].push_back(each.name);
+    of_claim["metric"]["anyOf"] = {{{"enum", transformed(plugin->metrics, &metric::name)}},
+                                   reference("part")};
     for (const char* key : {"of", "over"}) of_claim[key] = reference(plugin->name + ".settings");
     schema["allOf"].push_back(rule);
   }

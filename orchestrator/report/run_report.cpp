@@ -4,9 +4,11 @@
 #include <set>
 
 #include "analysis/summary.hpp"
+#include "model/part.hpp"
 #include "model/readable.hpp"
 #include "report/claim_report.hpp"
 #include "report/parameter_columns.hpp"
+#include "report/part_table.hpp"
 
 namespace gpusweep {
 namespace {
@@ -43,6 +45,13 @@ std::optional<summary> figure_of(const cell_record& cell, const result& measured
   return summarise(measured.rounds);
 }
 
+std::string readable_figure(const cell_record& cell, const result& measured) {
+  const std::optional<summary> figure = figure_of(cell, measured);
+  if (!figure) return "";
+  const std::string& unit = measured.measured.unit;
+  return measured.measured.decides ? readable(*figure, unit) : readable(figure->value, unit);
+}
+
 std::string status_text(const cell_record& cell) {
   if (cell.status == cell_status::ok && cell.is_questioned()) return "questioned";
   if (cell.is_unverified()) return "unverified";
@@ -55,7 +64,7 @@ class experiment_table {
   explicit experiment_table(std::vector<const cell_record*> cells) : cells_(std::move(cells)) {
     parameter_columns parameters;
     for (const cell_record* cell : cells_) parameters.add(cell->identity);
-    rows_ = parameters.varying();
+    rows_ = left_ = parameters.varying();
     shared_ = parameters.shared();
     for (const metric& each : metrics()) add_metric(each);
     if (std::ranges::any_of(cells_, [](const auto* cell) {
@@ -69,6 +78,7 @@ class experiment_table {
     print_note(out, shared_, style);
     print_note(out, constants_.empty() ? "" : "in every cell: " + join(constants_, ", "), style);
     print_table(out, rows_, style);
+    print_parts(out, cells_, left_, readable_figure, style);
     print_reasons(out, style);
   }
 
@@ -78,7 +88,8 @@ class experiment_table {
     std::set<std::string_view> names;
     for (const cell_record* cell : cells_) {
       for (const result& each : cell->results) {
-        if (figure_of(*cell, each) && names.insert(each.measured.name).second) {
+        if (part_of(each.measured.name).empty() && figure_of(*cell, each) &&
+            names.insert(each.measured.name).second) {
           all.push_back(each.measured);
         }
       }
@@ -95,10 +106,7 @@ class experiment_table {
   void add_metric(const metric& measured) {
     const auto text = [&](const cell_record& cell) -> std::string {
       const result* found = cell.find(measured.name);
-      const auto figure = found != nullptr ? figure_of(cell, *found) : std::nullopt;
-      if (!figure) return "";
-      return measured.decides ? readable(*figure, measured.unit)
-                              : readable(figure->value, measured.unit);
+      return found != nullptr ? readable_figure(cell, *found) : "";
     };
     const std::string first = text(*cells_.front());
     const auto same = [&](const cell_record* cell) { return text(*cell) == first; };
@@ -130,6 +138,7 @@ class experiment_table {
   }
 
   std::vector<const cell_record*> cells_;
+  table left_;
   table rows_;
   std::string shared_;
   std::vector<std::string> constants_;

@@ -141,6 +141,9 @@ void run_writer::insert_records(std::int64_t cell, const manifest& plugin, int r
     if (samples != outcome.samples.end())
       insert_round(series_id(*db_, cell, run_, each), make_round(round, samples->second));
   }
+  for (const metric& each : outcome.parts)
+    insert_round(series_id(*db_, cell, run_, each),
+                 make_round(round, outcome.samples.at(each.name)));
   for (const auto& [name, values] : outcome.series) insert_series(cell, {name, round, values});
 }
 
@@ -229,8 +232,10 @@ void run_writer::summarise_cell(std::int64_t cell, const manifest& plugin) {
       });
   for (const auto& [series, each] : rounds) {
     summary total = summarise(each);
-    if (const declared_metric* known = plugin.find_metric(series.second);
-        known != nullptr && known->unit == "us") {
+    const std::optional<declared_metric> known = plugin.describe_metric(series.second);
+    if (!known) {
+      set_resolution(total, 0);  // a program's own figure may be a mean over many calls
+    } else if (known->unit == "us") {
       const double tick = known->clock == metric_clock::device ? device_tick_us_ : host_tick_us_;
       set_resolution(total, known->clock == metric_clock::none ? 0 : tick);
     }

@@ -225,6 +225,11 @@ telemetry agent_client::sense() {
           read["power_mode"]};
 }
 
+const std::string& agent_client::scratch() {
+  if (scratch_.empty()) scratch_ = demand({"scratch"}).facts["path"];
+  return scratch_;
+}
+
 void agent_client::start_worker() {
   demand({"start", programs_.worker()});
   output_.clear();

@@ -64,6 +64,9 @@ class agent_client {
   std::vector<timing_hazard> hazards();
   telemetry sense();
 
+  // A directory on the target that lasts as long as this connection.
+  const std::string& scratch();
+
   // The worker before is killed, but may linger until reap().
   void start_worker();
   void reap();
@@ -100,6 +103,7 @@ class agent_client {
   deadline next_ping_;
   bool connected_ = false;
   bool owes_after_ = false;
+  std::string scratch_;
   std::string output_;
   std::string errors_;
   std::optional<child_process::ending> ending_;

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "model/part.hpp"
 #include "protocol/worker.hpp"
 
 namespace gpusweep {
@@ -21,7 +22,9 @@ std::string excerpt(const std::string& text) {
 void add_values(const protocol::message& fields, const std::vector<declared_metric>& declared,
                 bool is_pass, std::map<std::string, std::vector<double>>& to) {
   const std::string& name = fields[1];
-  if (std::ranges::find(declared, name, &metric::name) == declared.end()) {
+  const bool is_part = fields[0] == "samples" && !part_of(name).empty();
+  if (std::ranges::find(declared, is_part ? whole_of(name) : name, &metric::name) ==
+      declared.end()) {
     if (is_pass) return;  // an observer doesn't know which of its metrics the manifest wants
     throw bad_reply(fmt::format("the plugin recorded {} for {}, which its manifest doesn't declare",
                                 fields[0], excerpt(name)));
@@ -54,6 +57,12 @@ bool reply_reader::take(const std::string& line) {
   }
 }
 
+void reply_reader::add_part(const std::string& name) {
+  if (outcome_.parts.size() == round_outcome::most_parts)
+    throw bad_reply(fmt::format("the plugin recorded over {} parts", round_outcome::most_parts));
+  outcome_.parts.push_back(plugin_->metric_named(name));
+}
+
 bool reply_reader::take_message(const protocol::message& fields) {
   const std::string& kind = fields[0];
   if (kind == "done" && fields.size() == 3) {
@@ -67,7 +76,9 @@ bool reply_reader::take_message(const protocol::message& fields) {
     return true;
   }
   if (kind == "samples" && fields.size() >= 2) {
+    const std::size_t known = outcome_.samples.size();
     add_values(fields, plugin_->metrics, is_pass_, outcome_.samples);
+    if (outcome_.samples.size() > known && !part_of(fields[1]).empty()) add_part(fields[1]);
   } else if (kind == "series" && fields.size() >= 2) {
     add_values(fields, plugin_->series, is_pass_, outcome_.series);
   } else if (kind == "fact" && fields.size() == 3) {

@@ -22,6 +22,7 @@ class reply_reader {
   [[nodiscard]] const std::string& manifest_text() const { return manifest_text_; }
 
  private:
+  void add_part(const std::string& name);
   bool take_message(const std::vector<std::string>& fields);
 
   const manifest* plugin_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/quantity.hpp"
+#include "targets/program_option.hpp"
 
 namespace gpusweep {
 namespace {
@@ -24,12 +25,20 @@ const own_kernel* own_kernel_of(const cell_request& next) {
   return found == all.end() ? nullptr : &found->second;
 }
 
+std::span<const kernel_file> files_of(const cell_request& next) {
+  if (next.plugin->program) return next.plugin->program->carried.files;
+  const own_kernel* kernel = own_kernel_of(next);
+  return kernel != nullptr ? kernel->files : std::span<const kernel_file>();
+}
+
 // A plugin that doesn't know a pass measures again, and those readings were taken too late.
 void keep_only_requested(const cell_request& asked, round_outcome& outcome) {
   const std::string_view name = asked.later_pass != nullptr ? asked.later_pass->name : "";
   std::erase_if(outcome.samples, [&](const auto& each) {
     return asked.plugin->metric_named(each.first).pass != name;
   });
+  std::erase_if(outcome.parts,
+                [&](const metric& each) { return !outcome.samples.contains(each.name); });
   if (name.empty()) return;
   std::erase_if(outcome.attachments, [&](const auto& each) { return each.first != name; });
   outcome.series.clear();
@@ -99,9 +108,7 @@ void worker_client::add_shadowed(const manifest& plugin) {
 }
 
 void worker_client::send_files(const cell_request& next, std::set<std::string>& sent) {
-  const own_kernel* kernel = own_kernel_of(next);
-  if (kernel == nullptr) return;
-  for (const kernel_file& each : kernel->files) {
+  for (const kernel_file& each : files_of(next)) {
     if (sent.insert(each.digest).second) send_file(each);
   }
 }
@@ -122,6 +129,7 @@ void worker_client::send_file(const kernel_file& file) {
 }
 
 round_outcome worker_client::measure(const cell_request& next) {
+  plugin_ = next.plugin;
   add_shadowed(*next.plugin);
   for (const setting_ptr& each : next.which->settings) {
     add({"parameter", next.plugin->parameter_named(each->name).wire_name(), each->wire});
@@ -129,12 +137,17 @@ round_outcome worker_client::measure(const cell_request& next) {
   if (const own_kernel* kernel = own_kernel_of(next)) {
     for (const auto& [name, value] : kernel->options) add({"option", name, value});
   }
+  if (next.plugin->program) {
+    add({"option", "program", program_option(*next.plugin->program, *next.which)});
+    add({"option", "scratch", agent_->scratch()});
+  }
   const measure_settings& settings = *next.settings;
   add({"option", "round", std::to_string(next.round)});
   add({"option", "seed", std::to_string(next.seed)});
   add({"option", "min_samples", std::to_string(settings.min_samples)});
   add({"option", "max_samples", std::to_string(settings.max_samples)});
   add({"option", "budget_ns", std::to_string(settings.budget.count())});
+  add({"option", "timeout_ns", std::to_string(settings.timeout.count())});
   const bool is_pass = next.later_pass != nullptr;
   if (is_pass) add({"option", "pass", std::string(next.later_pass->name)});
   add({"measure"});

@@ -12,7 +12,7 @@ namespace gpusweep {
 
 // One round of one cell, or a later pass over that round.
 struct cell_request {
-  const manifest* plugin;  // an experiment's own copy, if it has own kernels
+  const manifest* plugin;  // an experiment's own copy, if it has own kernels or a program
   const measure_settings* settings;
   const cell* which;
   int round;
@@ -31,8 +31,8 @@ class worker_client {
   // Readies the device for the cells that share `example`'s process-wide parameters.
   round_outcome open(const cell& example);
 
-  // Gives the target what the cell's kernel needs, less the digests in `sent`, and adds to those.
-  // Throws environment_error.
+  // Gives the target what the cell's kernel or program needs, less the digests in `sent`, and adds
+  // to those. Throws environment_error.
   void send_files(const cell_request& next, std::set<std::string>& sent);
 
   round_outcome measure(const cell_request& next);
@@ -45,8 +45,8 @@ class worker_client {
   reply_reader await_reply(std::chrono::nanoseconds timeout, bool is_pass = false);
 
   agent_client* agent_;
-  const manifest* plugin_;
-  std::string request_;  // sent in one piece
+  const manifest* plugin_;  // that of the latest cell, since experiments may add metrics
+  std::string request_;     // sent in one piece
 };
 
 }  // namespace gpusweep

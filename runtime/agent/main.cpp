@@ -7,6 +7,7 @@
 
 #include "agent/device_lock.hpp"
 #include "agent/hook.hpp"
+#include "agent/scratch_space.hpp"
 #include "agent/sensors.hpp"
 #include "agent/spawn.hpp"
 #include "agent/supervisor.hpp"
@@ -26,6 +27,8 @@ class server {
     }
     workers_.kill_current();
     workers_.reap();
+    scratch_.await_idle();
+    scratch_.remove();
     reply("closed", [&] {
       if (!after_.empty()) run_hook(after_, [] { return true; });
       return "ok";
@@ -77,11 +80,13 @@ class server {
       send(cpu_hazards(root_));
     } else if (verb == "sense") {
       send(sensors_->read());
+    } else if (verb == "scratch") {
+      link_.send({"fact", "path", scratch_.path()});
     } else if (verb == "start") {
       workers_.start(command[1]);
     } else if (verb == "reap" || verb == "stop") {
       if (verb == "stop") workers_.kill_current();
-      if (!workers_.reap())
+      if (!workers_.reap() || !scratch_.await_idle())
         throw std::runtime_error("a worker can't be killed, so the GPU's driver may be stuck");
     } else {
       throw std::runtime_error("unexpected command " + verb);
@@ -113,6 +118,7 @@ class server {
 
   uplink link_;
   supervisor workers_{link_};
+  scratch_space scratch_;
   std::string root_ = sdk::environment_value("GPUSWEEP_SYSROOT");
   std::unique_ptr<sensors> sensors_{new sensors()};
   std::unique_ptr<device_lock> lock_;

@@ -63,7 +63,14 @@ $(core)/gpusweep-$(1): | $(call objects_in,$(1)) $(core)/libsdk.a
 	$$(call whole,$$(host) $(call objects_in,$(1)) $(core)/libsdk.a -ldl)
 endef
 $(foreach each,$(programs),$(eval $(call program,$(each))))
-binaries := $(addprefix $(core)/gpusweep-,$(programs))
+
+define library
+$(core)/gpusweep-$(1).so: | $(call objects_in,$(1)) $(core)/libsdk.a
+	$$(call whole,$$(host) -shared $(call objects_in,$(1)) $(core)/libsdk.a -ldl \
+	  -Xlinker --no-undefined -Xlinker --exclude-libs=ALL)
+endef
+$(foreach each,$(libraries),$(eval $(call library,$(each))))
+binaries := $(addprefix $(core)/gpusweep-,$(programs) $(addsuffix .so,$(libraries)))
 
 # The SDK's entry point is linked unless the plugin has its own. `$(2)` is its objects' directory.
 define plugin

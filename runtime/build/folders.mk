@@ -15,14 +15,21 @@ kernels.uses = sdk/workload
 kernel_spec.uses = protocol sdk/workload
 sdk/jit.uses = handoff kernels kernel_spec
 sdk/cupti.uses = sdk/api
+program_spec.uses = protocol support
+sdk/program.uses = program_spec sdk/cupti
+launcher.uses = protocol support
+injection.uses = sdk/cupti
 sdk/cpu.uses = kernels kernel_spec sdk/cupti
 sdk/cuda.uses = sdk/jit sdk/cupti
 
 # Each of these folders has a main.cpp, and becomes the program gpusweep-FOLDER.
-programs = agent worker
+programs = agent launcher worker
+
+# Each of these has an entry.cpp, and becomes the library gpusweep-FOLDER.so beside them.
+libraries = injection
 
 # Every plugin may use these, beside its backend's folder.
-sdk = sdk/jit sdk/cupti
+sdk = sdk/jit sdk/cupti sdk/program
 
-# These take no samples, so a target compiles each as one file, which halves its time.
-joined = agent kernel_spec sdk/jit
+# These run nothing in a timed loop, so a target compiles each as one file, which halves its time.
+joined = agent kernel_spec launcher program_spec sdk/jit sdk/program

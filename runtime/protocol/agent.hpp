@@ -11,6 +11,7 @@
 //   before COMMAND
 //   inspect                 hazard KIND PROBLEM FIX ...
 //   sense                   fact NAME VALUE ...
+//   scratch                 fact path PATH: a directory that lasts as long as the connection
 //   start PROGRAM           (kills the current worker, without waiting for its end)
 //   reap                    (waits for the end of the workers that were killed)
 //   stop                    (kills the current worker, and reaps)

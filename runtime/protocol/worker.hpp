@@ -15,6 +15,8 @@
 //                             attachment NAME BYTES, in any order, then done
 //                             done STATUS DETAIL
 //
+// METRIC is one of the manifest's, or METRIC:PART for one part of the cell.
+//
 // The worker exits as soon as its stdin closes, whatever the plugin is doing.
 #pragma once
 
@@ -33,6 +35,10 @@ const char* const own_prefix = "kernel.";
 
 // The value of an own kernel's define that no axis sets.
 const char* const unset_define = "unset";
+
+// An attachment whose name starts with this is a program's `results` file, for the orchestrator to
+// read.
+const char* const results_prefix = "results/";
 
 using message = std::vector<std::string>;
 

@@ -110,15 +110,36 @@ void make_directories(const std::string& path) {
   if (!try_directories(path)) fail("make", path);
 }
 
+std::string real_path(const std::string& path) {
+  char* absolute = realpath(path.c_str(), nullptr);
+  if (absolute == nullptr) fail("find", path);
+  std::string whole = absolute;
+  std::free(absolute);
+  return whole;
+}
+
+// NOLINTBEGIN(concurrency-mt-unsafe): nftw is safe without FTW_CHDIR
+void remove_tree(const std::string& path) {
+  const auto open_up = [](const char* name, const struct stat* /*status*/, int kind,
+                          FTW* /*place*/) -> int {
+    if (kind == FTW_D || kind == FTW_DNR) chmod(name, 0700);
+    return 0;
+  };
+  const auto remove_one = [](const char* name, const struct stat* /*status*/, int /*kind*/,
+                             FTW* /*place*/) -> int {
+    static_cast<void>(std::remove(name));
+    return 0;
+  };
+  nftw(path.c_str(), open_up, 16, FTW_PHYS);
+  nftw(path.c_str(), remove_one, 16, FTW_DEPTH | FTW_PHYS);
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
 std::string cache_directory() {
   static const std::string chosen = [] {
     const std::string path = choose_cache();
     make_directories(path);
-    char* absolute = realpath(path.c_str(), nullptr);
-    if (absolute == nullptr) fail("find", path);
-    std::string whole = absolute;
-    std::free(absolute);
-    return whole;
+    return real_path(path);
   }();
   return chosen;
 }
@@ -132,10 +153,7 @@ work_directory::work_directory() : path_(cache_directory() + "/work-XXXXXX") {
 }
 
 work_directory::~work_directory() {
-  const auto remove_one = [](const char* path, const struct stat* /*status*/, int /*kind*/,
-                             FTW* /*place*/) { return std::remove(path); };
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe without FTW_CHDIR
-  nftw(path_.c_str(), remove_one, 16, FTW_DEPTH | FTW_PHYS);
+  remove_tree(path_);
 }
 
 bool run_program(const std::vector<std::string>& command, const std::string& log) {

@@ -20,6 +20,10 @@ std::vector<std::string> matching(const std::string& directory, const std::strin
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, const std::string& bytes);
 void make_directories(const std::string& path);
+std::string real_path(const std::string& path);
+
+// As far as it can, also where a directory is read-only. It follows no link.
+void remove_tree(const std::string& path);
 
 // Where compiled kernels and the files of experiments are kept. All of it can be made again.
 std::string cache_directory();

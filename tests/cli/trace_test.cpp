@@ -1,20 +1,14 @@
 // The passes under CUPTI, against a stand-in for it.
 #include <nlohmann/json.hpp>
 
-#include "support/catch.hpp"
-#include "support/sandbox.hpp"
+#include "support/fake_cupti.hpp"
 #include "support/tegra_trees.hpp"
-
-#define SKIP_WITHOUT_CUPTI() \
-  SKIP_UNLESS(fs::exists(build_directory() / "tests/libfake_cupti.so"), "no cupti.h")
 
 namespace gpusweep::test {
 namespace {
 
-class traced_sandbox : public sandbox {
+class traced_sandbox : public sandbox_with_cupti {
  public:
-  traced_sandbox() { env["GPUSWEEP_CUPTI"] = build_directory() / "tests/libfake_cupti.so"; }
-
   finished trace(const std::string& matrix, const std::string& measure = "") {
     return sweep("plugin: tracing\nmatrix: " + matrix + "\nmeasure: {rounds: 2, " + measure + "}");
   }

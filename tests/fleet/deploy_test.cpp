@@ -25,7 +25,8 @@ TEST_CASE("deploy builds the shipped plugins and the user's own over ssh, and ke
                 cpu_target(box, "board", "ssh: board1, directory: " + json_quote("~/" + odd)));
   box.write("sweep.yaml",
             "name: a\nplugin: mine\nmatrix: {}\nmeasure: {rounds: 1}\n---\n"
-            "name: b\nmatrix: {kernel: copy, elements: 1000}\nmeasure: {rounds: 1}\n");
+            "name: b\nmatrix: {kernel: copy, elements: 1000}\nmeasure: {rounds: 1}\n---\n"
+            "name: c\nplugin: command\ncommand: {run: 'true'}\nmeasure: {rounds: 1}\n");
   write_plugin(box, "7");
   const auto newest = [&] {
     return box.query("SELECT value FROM latest WHERE metric = 'reading'");
@@ -39,6 +40,7 @@ TEST_CASE("deploy builds the shipped plugins and the user's own over ssh, and ke
   CHECK(box.run(run).status == 0);
   CHECK(newest() == words{"7.0"});
   CHECK(box.query("SELECT DISTINCT status FROM cells") == words{"ok"});
+  CHECK(box.shell("ls sshd/home/*/cpu/lib/gpusweep-injection.so").status == 0);
   CHECK(box.shell("find . -name pwned").out.empty());
 
   write_plugin(box, "oops");

@@ -5,10 +5,6 @@
 #include "support/server.hpp"
 #include "targets/transport.hpp"
 
-#define SKIP_WITHOUT_ROOT()                                                      \
-  SKIP_UNLESS(output_of({"unshare", "--net", "true"}, std::chrono::seconds(10)), \
-              "the test's Slurm needs root and a network namespace")
-
 namespace gpusweep::test {
 namespace {
 

@@ -8,6 +8,8 @@
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "kernel_spec/expression.hpp"
+#include "model/part.hpp"
+#include "program_spec/output_scanner.hpp"
 #include "protocol/worker.hpp"
 #include "targets/reply_reader.hpp"
 
@@ -53,6 +55,27 @@ void expressions(const std::string& text) {
   }
 }
 
+// The first line is a pattern, and the rest a program's output.
+void patterns(const std::string& text) {
+  const std::size_t end = std::min(text.find('\n'), text.size());
+  const auto values_in_pieces_of = [&](const sdk::output_pattern& pattern, std::size_t size) {
+    std::vector<std::string> all;
+    sdk::output_scanner scanner(pattern, [&](const std::string& value) { all.push_back(value); });
+    for (std::size_t at = end; at < text.size(); at += size)
+      scanner.add(&text[at], std::min(size, text.size() - at));
+    scanner.finish();
+    return all;
+  };
+  try {
+    const sdk::output_pattern pattern(text.substr(0, end));
+    require(text.size() > sdk::output_scanner::most_line_bytes ||
+                values_in_pieces_of(pattern, 3) == values_in_pieces_of(pattern, text.size()),
+            "how the output arrives doesn't change its values");
+  } catch (const std::invalid_argument&) {
+    return;
+  }
+}
+
 void csv(const std::string& bytes) {
   import_settings settings;
   settings.plugin_named = [](const std::string& /*name*/) -> manifest_ptr {
@@ -82,7 +105,7 @@ void replies(const std::string& bytes) {
     if (reader.take(line)) break;
   }
   for (const auto& [name, values] : reader.outcome().samples) {
-    require(name == "time" &&
+    require(whole_of(name) == "time" &&
                 std::ranges::all_of(values, [](double each) { return std::isfinite(each); }),
             "samples are declared and finite");
   }
@@ -99,6 +122,7 @@ const std::map<std::string, std::function<void(const std::string&)>>& fuzzed_par
   static const std::map<std::string, std::function<void(const std::string&)>> all{
       {"quantities", quantities},
       {"expressions", expressions},
+      {"patterns", patterns},
       {"csv", csv},
       {"protocol", replies}};
   return all;

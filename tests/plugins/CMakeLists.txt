@@ -1,7 +1,7 @@
 # Host-side plugins that misbehave on request, so that faults are tested without a GPU.
 set(output ${PROJECT_BINARY_DIR}/tests/plugins)
 gpusweep_add_plugin(scripted MANIFEST scripted/plugin.yaml CPU scripted/scripted.cpp OUTPUT ${output})
-foreach(name compiling released tracing)
+foreach(name compiling released staged tracing)
   gpusweep_add_plugin(${name} MANIFEST ${name}/plugin.yaml CPU ${name}/cpu.cpp OUTPUT ${output})
 endforeach()
 gpusweep_add_plugin(copying MANIFEST copying/plugin.yaml CUDA copying/cuda.cpp OUTPUT ${output})
@@ -22,6 +22,10 @@ if(GPUSWEEP_CUPTI_HEADERS)
   target_include_directories(fake_cupti SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
   set_target_properties(fake_cupti PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()
+
+add_executable(fake_cuda_program fake_cuda_program.cpp)
+target_link_libraries(fake_cuda_program PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(fake_cuda_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 get_property(all DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 add_custom_target(test_plugins)

@@ -43,11 +43,17 @@ int fake_advance(std::uint64_t nanoseconds) {
   return 0;
 }
 
-int fake_kernel(std::uint64_t start, std::uint64_t end, std::uint32_t stream) {
+// The name must last until the records are flushed.
+int fake_named_kernel(const char* name, std::uint64_t start, std::uint64_t end,
+                      std::uint32_t stream) {
   CUpti_ActivityKernel4 record{};
   record.streamId = stream;
-  record.name = "_Z4blurPf";
+  record.name = name;
   return add(record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start, end);
+}
+
+int fake_kernel(std::uint64_t start, std::uint64_t end, std::uint32_t stream) {
+  return fake_named_kernel("_Z4blurPf", start, end, stream);
 }
 
 // With the driver's call that the runtime makes meanwhile.

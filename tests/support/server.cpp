@@ -29,9 +29,9 @@ void copy_deployment(const fs::path& directory) {
   const fs::path root = directory / "cpu/lib";
   const bundle sources(library, plugins().all(), backend::cpu);
   for (const auto& [file, text] : sources.stamps()) write_whole(root / file, text);
-  for (const char* program : {"gpusweep-agent", "gpusweep-worker"})
+  for (const char* program : {"gpusweep-agent", "gpusweep-launcher", "gpusweep-worker"})
     fs::create_symlink(library / program, root / program);
-  for (const char* name : {"compiling", "scripted", "throughput"}) {
+  for (const char* name : {"command", "compiling", "scripted", "throughput"}) {
     fs::create_symlink(plugins().named(name)->directory / "cpu.so",
                        root / "plugins" / name / "cpu.so");
   }

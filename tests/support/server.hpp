@@ -3,7 +3,12 @@
 #include <string>
 
 #include "base/child_process.hpp"
+#include "base/program.hpp"
 #include "support/sandbox.hpp"
+
+#define SKIP_WITHOUT_ROOT()                                                      \
+  SKIP_UNLESS(output_of({"unshare", "--net", "true"}, std::chrono::seconds(10)), \
+              "the test's Slurm needs root and a network namespace")
 
 namespace gpusweep::test {
 

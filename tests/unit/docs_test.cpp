@@ -14,10 +14,11 @@ namespace {
 TEST_CASE("every YAML example in the manual is valid") {
   const temporary_directory home;
   fs::copy(source_directory() / "examples/kernels", home.path());
+  fs::copy(source_directory() / "examples/program", home.path(), fs::copy_options::recursive);
   int experiments = 0;
   for (const std::string& yaml : examples_in_manual("yaml")) {
     CAPTURE(yaml);
-    if (yaml.find("matrix:") != std::string::npos) {
+    if (yaml.find("matrix:") != std::string::npos || yaml.starts_with("plugin: command")) {
       CHECK_NOTHROW(parse_experiments(yaml, home.path("example.yaml").string(), plugins()));
       ++experiments;
     } else if (yaml.starts_with("build:")) {

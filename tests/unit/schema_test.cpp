@@ -68,6 +68,12 @@ TEST_CASE("the experiment schema and the parser agree") {
       "{version: 1, name: n, description: d, plugin: throughput, matrix: {}}",
       "{matrix: {}, measure: {rounds: 3, timeout: 1min, min_samples: 2, max_samples: 9}}",
       "{matrix: {}, measure: {budget: 1s, margin: {kernel_time: 2%}}}",
+      "{matrix: {threads: [32, 64]}, require: [threads > 32]}",
+      "{matrix: {}, expect: [{claim: c, metric: 'traced_time:blur', below: 1us}]}",
+      "{plugin: command, command: {run: [sleep, 1]}}",
+      "{plugin: command, matrix: {n: [1, 2]}, command: {build: make, run: [./a, '{n}'], env: {A: "
+      "1}, "
+      "parameters: [n], metrics: {t: {pattern: '(.+)', unit: ms}}, results: a.json, trace: true}}",
       read(source_directory() / "orchestrator/cli/templates/example.yaml")};
   for (const auto& file : fs::directory_iterator(source_directory() / "experiments"))
     good.push_back(read(file));
@@ -80,14 +86,27 @@ TEST_CASE("the experiment schema and the parser agree") {
     CHECK(refusal(text) == "accepted");
     CHECK(schema.accepts(text));
   }
-  for (const char* text :
-       {"name: x", "matrx: {}", "{version: 2, matrix: {}}", "{plugin: nope, matrix: {}}",
-        "matrix: {kernl: copy}", "matrix: {memory: zerocpy}", "matrix: {kernel: []}",
-        "matrix: {grid: 16}", "matrix: {elements: many}", "matrix: {elements: 0}",
-        "matrix: {streams: 5000}", "matrix: {elements: {from: 1, to: 8}}",
-        "matrix: {kernel: spin, duration: 5}", "matrix: {exclude: [{kernl: fma}]}",
-        "{matrix: {}, measure: {round: 3}}", "{matrix: {}, measure: {rounds: 0}}",
-        "{matrix: {}, measure: {margin: 5}}"}) {
+  for (const char* text : {"name: x",
+                           "matrx: {}",
+                           "{version: 2, matrix: {}}",
+                           "{plugin: nope, matrix: {}}",
+                           "matrix: {kernl: copy}",
+                           "matrix: {memory: zerocpy}",
+                           "matrix: {kernel: []}",
+                           "matrix: {grid: 16}",
+                           "matrix: {elements: many}",
+                           "matrix: {elements: 0}",
+                           "matrix: {streams: 5000}",
+                           "matrix: {elements: {from: 1, to: 8}}",
+                           "matrix: {kernel: spin, duration: 5}",
+                           "matrix: {exclude: [{kernl: fma}]}",
+                           "{matrix: {}, measure: {round: 3}}",
+                           "{matrix: {}, measure: {rounds: 0}}",
+                           "{matrix: {}, measure: {margin: 5}}",
+                           "{plugin: command, matrix: {}}",
+                           "{matrix: {}, command: {run: [a]}}",
+                           "{plugin: command, command: {run: a b}}",
+                           "{plugin: command, command: {run: [a], metrics: {t: {unit: ms}}}}"}) {
     CAPTURE(text);
     CHECK(refusal(text) != "accepted");
     CHECK_FALSE(schema.accepts(text));

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void write_runs(std::ostream& out, connection& db, const std::vector<std::int64_t>& ids,
-                format style) {
+                workspace& here, format style) {
   if (style == format::json) {
     out << '[';
     for (const std::int64_t& id : ids) {
@@ -24,7 +24,11 @@ void write_runs(std::ostream& out, connection& db, const std::vector<std::int64_
     out << "\n]\n";
     return;
   }
-  csv_export rows;
+  std::set<std::string> open_plugins;
+  for (const manifest_ptr& each : here.plugins().all()) {
+    if (each->takes_program) open_plugins.insert(each->name);
+  }
+  csv_export rows(open_plugins);
   for (const std::int64_t id : ids) {
     // Only another tool's round can have a value that isn't the median of its samples.
     const run_record run = load_run(db, id, run_detail::summaries);
@@ -51,7 +55,7 @@ exit_status export_runs(workspace& here, const arguments& given) {
     for (const std::string& name : given.all("RUN")) ids.push_back(resolve_run(db, name));
     for (const run_info& run : given.has("RUN") ? std::vector<run_info>() : list_runs(db))
       ids.push_back(run.id);
-    const auto write = [&](std::ostream& out) { write_runs(out, db, ids, style); };
+    const auto write = [&](std::ostream& out) { write_runs(out, db, ids, here, style); };
     if (output.empty()) {
       write(std::cout);
     } else {

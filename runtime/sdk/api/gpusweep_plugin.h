@@ -34,7 +34,8 @@ typedef struct gpusweep_pair {
  * are whole nanoseconds. open() gets the ones with `scope: process`.
  *
  * Options for open():    gpu, cores (a comma-separated list; the first runs the calling thread)
- * Options for measure(): cores, round (from 1), seed, min_samples, max_samples, budget_ns
+ * Options for measure(): cores, round (from 1), seed, min_samples, max_samples, budget_ns,
+ *                        timeout_ns; with `program: true` in the manifest, program and scratch
  * A plugin ignores options that it doesn't know.
  *
  * After all of a worker's cells, measure() may be called for each again with the option `pass`:
@@ -56,7 +57,8 @@ typedef struct gpusweep_recorder {
   /* In open(), a fact about the device. In measure(): resolved_blocks, resolved_threads, or
    * verified, which is "false" if the outputs were compared with nothing. */
   void (*fact)(void* context, const char* name, const char* value);
-  /* Readings of one of the manifest's metrics, in its unit. Further calls add to them. */
+  /* Readings of one of the manifest's metrics, in its unit. Further calls add to them.
+   * METRIC:PART names that metric of one part of the cell. */
   void (*samples)(void* context, const char* metric, const double* values, uint32_t count);
   /* Values whose order matters, under one of the manifest's `series`. */
   void (*series)(void* context, const char* name, const double* values, uint32_t count);

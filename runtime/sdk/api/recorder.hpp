@@ -12,6 +12,12 @@
 namespace gpusweep {
 namespace sdk {
 
+// How a cell's kernels make up its parts. With neither member, it has no parts.
+struct part_naming {
+  std::vector<std::string> stages;  // one for each kernel, in the order of launch on a stream
+  bool by_kernel;                   // without stages: each kernel is a part of its own name
+};
+
 // Takes a cell's samples, and hands them to the worker.
 class recorder {
  public:
@@ -51,6 +57,10 @@ class recorder {
   // Stored with a cell that is ok: something to know when reading its figures.
   void note(const std::string& text) const;
 
+  // A workload says this as it is made, for the observers of its loop.
+  void name_parts(part_naming naming) const { parts_ = std::move(naming); }
+  const part_naming& parts() const { return parts_; }
+
   // For a timeline. From then on a metric takes one sample, inside the watcher, and none is
   // recorded.
   using watcher = std::function<void(const std::string& name, const std::function<void()>& action)>;
@@ -83,6 +93,7 @@ class recorder {
   stopping_rule rule_;
   watcher watcher_;
   mutable std::string notes_;
+  mutable part_naming parts_ = part_naming();
 };
 
 }  // namespace sdk

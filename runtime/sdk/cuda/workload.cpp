@@ -19,6 +19,7 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice, 
       fills_on_device_(is_resident(mode_) || cell.is("init", "device")) {
   std::vector<stream_spec> streams = resolve_streams(cell, device());
   subject_ = make(cell, streams.size());
+  out.name_parts({subject_->part_names(), subject_->names_parts_by_kernel()});
   if (!subject_->is_verified()) {
     out.fact("verified", false);
     out.note("unverified: the kernel has no `check`");

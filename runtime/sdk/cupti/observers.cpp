@@ -11,10 +11,13 @@ void observe_trace(const cell& cell, recorder& out) {
   if (offer_loop == nullptr) return;
   const tracer tracing(tracer::extent::kernels);
   offer_loop(cell, out, [&](const loop& turn) {
-    const traced_runs runs = trace_runs(cell.options(), turn.prepare, turn.run, turn.drain);
+    const traced_loop runs =
+        trace_runs(cell.options(), turn.prepare, turn.run, turn.drain, out.parts());
     out.record("start_delay", runs.start_delay_us);
     out.record("traced_time", runs.traced_us);
     out.record("finish_delay", runs.finish_delay_us);
+    for (const part_samples& each : runs.parts)
+      out.record("traced_time:" + each.name, each.times_us);
   });
 }
 

@@ -7,7 +7,7 @@ namespace gpusweep {
 namespace sdk {
 
 // The observer of the pass `trace`. It records start_delay, traced_time and finish_delay of the
-// plugin's loop.
+// plugin's loop, and the traced_time of each of its parts.
 void observe_trace(const cell& cell, recorder& out);
 
 // Runs measure() with one sample of each metric, and attaches what happened when. `add_more` may

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sdk/cupti/tracer.hpp"
 #include "support/failure.hpp"
 #include "support/stopwatch.hpp"
 
@@ -26,11 +25,12 @@ double microseconds(std::uint64_t from, std::uint64_t to) {
 }
 
 // Runs don't overlap, so order alone tells whose a kernel is, whatever the clocks say.
-traced_runs match(const std::vector<host_span>& runs, const std::vector<activity>& kernels) {
+traced_loop match(const std::vector<host_span>& runs, const std::vector<activity>& kernels,
+                  const part_naming& parts) {
   const std::size_t in_run = kernels.size() / runs.size();
   if (in_run == 0 || kernels.size() % runs.size() != 0)
     throw unsupported(concat("CUPTI saw ", kernels.size(), " kernels in ", runs.size(), " runs"));
-  traced_runs all;
+  traced_loop all;
   bool clocks_agree = true;
   for (std::size_t i = warm_up_runs; i < runs.size(); ++i) {
     const std::uint64_t start = kernels[i * in_run].start;
@@ -42,13 +42,17 @@ traced_runs match(const std::vector<host_span>& runs, const std::vector<activity
     clocks_agree = clocks_agree && runs[i].start <= start && end <= runs[i].end;
   }
   if (!clocks_agree) all.start_delay_us = all.finish_delay_us = std::vector<double>();
+  all.parts = part_times(
+      {kernels.begin() + static_cast<std::ptrdiff_t>(warm_up_runs * in_run), kernels.end()}, in_run,
+      parts);
   return all;
 }
 
 }  // namespace
 
-traced_runs trace_runs(const settings& options, const std::function<void()>& prepare,
-                       const std::function<void()>& run, const std::function<void()>& drain) {
+traced_loop trace_runs(const settings& options, const std::function<void()>& prepare,
+                       const std::function<void()>& run, const std::function<void()>& drain,
+                       const part_naming& parts) {
   const std::uint64_t least = warm_up_runs + options.count("min_samples");
   const std::uint64_t most =
       std::max(least, warm_up_runs + std::min(enough_runs, options.count("max_samples")));
@@ -67,7 +71,7 @@ traced_runs trace_runs(const settings& options, const std::function<void()>& pre
     if (runs.size() == warm_up_runs) watch.lap_us();
   }
   drain();
-  return match(runs, tracer::take());
+  return match(runs, tracer::take(), parts);
 }
 
 }  // namespace sdk

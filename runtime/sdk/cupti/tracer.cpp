@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 
@@ -29,6 +30,9 @@ struct collected {
   std::mutex lock;
   std::vector<activity> all;
   bool has_lost_some = false;
+  tracer::listener* listener = nullptr;
+  std::atomic<std::size_t> buffers_lent{0};
+  std::atomic<std::size_t> buffers_returned{0};
 };
 
 collected& records() {
@@ -98,6 +102,8 @@ void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_rec
   *buffer = static_cast<std::uint8_t*>(std::calloc(buffer_bytes, 1));
   *size = *buffer != nullptr ? buffer_bytes : 0;
   *most_records = 0;
+  if (records().buffers_lent++ == 0 && records().listener != nullptr)
+    records().listener->on_first_record();
 }
 
 void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
@@ -110,6 +116,10 @@ void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
   GPUSWEEP_CUPTI(cuptiActivityGetNumDroppedRecords)(context, stream, &dropped);
   if (dropped > 0) records().has_lost_some = true;
   std::free(buffer);
+  ++records().buffers_returned;
+  if (records().listener == nullptr) return;
+  for (const activity& each : records().all) records().listener->on_activity(each);
+  records().all.clear();
 }
 
 // Gives whether all records came.
@@ -165,11 +175,39 @@ std::vector<activity> tracer::take() {
             [](const activity& a, const activity& b) { return a.start < b.start; });
   return all;
 }
+
+std::string tracer::library_path() {
+  require_cupti();
+  return library().path_of("cuptiGetVersion");
+}
+
+void tracer::stream_to(listener& chosen) {
+  records().listener = &chosen;
+}
+
+void tracer::end_stream() {
+  const std::size_t returned = records().buffers_returned;
+  const bool is_owed_some = records().buffers_lent > returned;
+  check_cupti(GPUSWEEP_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+  const std::lock_guard<std::mutex> turn(records().lock);
+  records().listener = nullptr;
+  // CUPTI gives its buffers to whoever registered last.
+  if (is_owed_some && records().buffers_returned == returned)
+    throw unsupported("the program uses CUPTI itself, as a profiler does, and took the records");
+  if (records().has_lost_some)
+    throw unsupported(
+        "CUPTI lost some of its records, or the program exited before its kernels ended");
+}
 #else
-tracer::tracer(extent /*what*/) {
+std::string tracer::library_path() {
   throw unsupported(
       "the plugin was built without cupti.h of CUDA 9 or later; install CUPTI, and build it again");
 }
+tracer::tracer(extent /*what*/) {
+  library_path();
+}
+void tracer::stream_to(listener& /*chosen*/) {}
+void tracer::end_stream() {}
 std::uint64_t tracer::now() {
   return 0;
 }

@@ -34,6 +34,23 @@ class tracer {
   // What has ended since the last call, by start. Throws `unsupported` if a record was lost.
   static std::vector<activity> take();
 
+  // The file that holds CUPTI. Throws `unsupported` if it is missing.
+  static std::string library_path();
+
+  // For a process whose records would be too many to keep. CUPTI's threads call it, one at a time.
+  class listener {
+   public:
+    virtual ~listener() = default;
+    virtual void on_first_record() = 0;  // as CUPTI begins it, so before the activity has ended
+    virtual void on_activity(const activity& seen) = 0;
+  };
+
+  // Call it before making the tracer. From then on the records go to the listener, not to take().
+  static void stream_to(listener& chosen);
+
+  // As the process exits. Throws `unsupported` unless the listener has now had every record.
+  static void end_stream();
+
  private:
   // One for each kind of record. Destroying it switches that kind off.
   std::vector<std::unique_ptr<tracer, std::function<void(tracer*)>>> enabled_;

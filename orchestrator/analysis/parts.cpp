@@ -1,0 +1,48 @@
+#include "analysis/parts.hpp"
+
+#include "model/part.hpp"
+
+namespace gpusweep {
+namespace {
+
+std::optional<double> value_in(const cell_record& cell, std::string_view name) {
+  const result* found = cell.find(name);
+  return found != nullptr && found->total ? std::optional(found->total->value) : std::nullopt;
+}
+
+std::vector<part_time> longest_first(std::vector<part_time> all) {
+  std::ranges::sort(all, {}, [](const part_time& each) {
+    return std::pair(-each.total_us, std::tie(each.whole, each.part));
+  });
+  return all;
+}
+
+}  // namespace
+
+std::vector<part_time> part_times_of(const cell_record& cell) {
+  std::vector<part_time> all;
+  for (const auto& [measured, total, rounds] : cell.results) {
+    const std::string_view part = part_of(measured.name);
+    const std::string_view whole = whole_of(measured.name);
+    if (part.empty() || !total || measured.unit != "us" || measured.decides ||
+        !value_in(cell, whole))
+      continue;
+    const double launches = value_in(cell, metric_of_part(launch_count_metric, part)).value_or(1);
+    all.push_back({std::string(whole), std::string(part), total->value * launches});
+  }
+  return longest_first(std::move(all));
+}
+
+std::vector<part_time> part_changes(const cell_record& before, const cell_record& after) {
+  const std::vector<part_time> earlier = part_times_of(before);
+  const std::vector<part_time> later = part_times_of(after);
+  if (earlier.empty() || later.empty()) return {};
+  std::map<std::pair<std::string, std::string>, double> changes;
+  for (const part_time& each : earlier) changes[{each.whole, each.part}] -= each.total_us;
+  for (const part_time& each : later) changes[{each.whole, each.part}] += each.total_us;
+  return longest_first(transformed(changes, [](const auto& each) {
+    return part_time{each.first.first, each.first.second, each.second};
+  }));
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/run.hpp"
+
+// How a cell's time divides among its stages or kernels.
+namespace gpusweep {
+
+struct part_time {
+  std::string whole;  // the metric, such as traced_time
+  std::string part;
+  double total_us;  // of all its launches, or a change in that
+};
+
+// The parts of those times that the cell has as a whole too, the longest first. So the benchmarks
+// of a suite, which add up to nothing, aren't among them.
+std::vector<part_time> part_times_of(const cell_record& cell);
+
+// How much longer each part takes in `after`, from the most to the least. A part that only one cell
+// has takes no time in the other. Empty unless both have parts.
+std::vector<part_time> part_changes(const cell_record& before, const cell_record& after);
+
+}  // namespace gpusweep

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cell.hpp"
+
+namespace gpusweep {
+
+// Text in which {name} stands for a parameter's value, and {{name}} for "{name}". Any other brace
+// is plain text, as is a shell's ${name}.
+class text_template {
+ public:
+  explicit text_template(std::string_view text = "");
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  // The cell must have them all. Nothing in a value has a meaning.
+  [[nodiscard]] std::string filled(const cell& values) const;
+
+ private:
+  std::vector<std::string> texts_;  // before each name, and after the last
+  std::vector<std::string> names_;
+};
+
+}  // namespace gpusweep

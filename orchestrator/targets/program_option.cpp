@@ -1,0 +1,45 @@
+#include "targets/program_option.hpp"
+
+#include <filesystem>
+
+#include "base/uuid.hpp"
+#include "program_spec/program_job.hpp"
+
+namespace gpusweep {
+namespace {
+
+sdk::program_job::command filled(const own_program::command& command, const cell& which) {
+  return {transformed(command.arguments, [&](const auto& each) { return each.filled(which); }),
+          transformed(command.variables, [&](const auto& each) {
+            return each.first + '=' + each.second.filled(which);
+          })};
+}
+
+std::vector<sdk::program_job::file> laid_out(const program_files& carried) {
+  const auto in_copy = [&](const std::string& path) {
+    return (std::filesystem::path(carried.start_directory) / path).lexically_normal().string();
+  };
+  std::vector<sdk::program_job::file> all;
+  all.reserve(carried.directories.size() + carried.files.size());
+  for (const std::string& each : carried.directories) all.push_back({in_copy(each), "", false});
+  for (const kernel_file& each : carried.files)
+    all.push_back({in_copy(each.path), each.digest, carried.executables.contains(each.path)});
+  return all;
+}
+
+}  // namespace
+
+std::string program_option(const own_program& program, const cell& which) {
+  sdk::program_job job;
+  job.build = filled(program.build, which);
+  job.copy_name = uuid_of(program.identity + sdk::encode_job(job));
+  job.start_directory = program.carried.start_directory;
+  job.files = laid_out(program.carried);
+  job.run = filled(program.run, which);
+  for (const auto& [name, pattern, factor] : program.metrics)
+    job.metrics.push_back({name, pattern, factor});
+  if (program.results) job.results = program.results->filled(which);
+  return sdk::encode_job(job);
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "model/own_program.hpp"
+
+namespace gpusweep {
+
+// The option `program`, which tells a worker how to build and start the program of this cell.
+std::string program_option(const own_program& program, const cell& which);
+
+}  // namespace gpusweep

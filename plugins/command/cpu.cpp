@@ -1,0 +1,17 @@
+#include "sdk/plugin.hpp"
+#include "sdk/program/program.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// How long an existing program takes, and what it says of itself.
+void measure(const cell& cell, recorder& out) {
+  program(cell, {}).measure(out);
+}
+
+void trace(const cell& cell, recorder& out) {
+  program(cell, {}).trace(out);
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

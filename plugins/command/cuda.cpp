@@ -1,0 +1,44 @@
+#include <sstream>
+
+#include "sdk/cuda/check.hpp"
+#include "sdk/cuda/device.hpp"
+#include "sdk/plugin.hpp"
+#include "sdk/program/program.hpp"
+#include "support/system.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// The worker opened the GPU only to describe it. Its context would take memory from the program,
+// and in exclusive mode would lock it out.
+void release_device() {
+  static const cudaError_t released = cudaDeviceReset();
+  GPUSWEEP_CUDA(released);
+}
+
+// A program uses the first GPU that it sees, which must be the target's.
+std::vector<std::string> device_variables() {
+  if (device_index() == 0) return {};
+  std::string chosen = concat(device_index());
+  std::istringstream visible(environment_value("CUDA_VISIBLE_DEVICES"));
+  for (int i = 0; i <= device_index() && visible.peek() != EOF; ++i)
+    std::getline(visible, chosen, ',');
+  return {"CUDA_VISIBLE_DEVICES=" + chosen};
+}
+
+}  // namespace
+
+// How long an existing program takes, and what it says of itself.
+void measure(const cell& cell, recorder& out) {
+  release_device();
+  program(cell, device_variables()).measure(out);
+}
+
+void trace(const cell& cell, recorder& out) {
+  release_device();
+  program(cell, device_variables()).trace(out);
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,31 @@
+name: command
+description: >-
+  Any program, as the experiment's `command` section describes it. That section adds the parameters,
+  and the metrics that the program prints or writes to a file.
+method: 1
+program: true
+
+metrics:
+  wall_time:
+    description: >-
+      From the program's start until it has exited. It decides only if the experiment has neither
+      `metrics` nor `results`.
+    decides: true
+  max_rss:
+    description: The peak resident size of its largest process.
+    unit: B
+  failed_benchmarks:
+    description: With `results`, how many of that file's benchmarks failed.
+    unit: count
+    decides: true
+  launches:
+    description: With `trace`, the kernels that it launches. `launches:KERNEL` counts one kernel's.
+    unit: count
+    better: neither
+    traced: true
+  traced_time:
+    description: >-
+      With `trace`, the times of all its launches added up, by CUPTI's records. `traced_time:KERNEL`
+      is the time of one launch of that kernel.
+    clock: device
+    traced: true

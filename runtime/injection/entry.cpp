@@ -1,0 +1,105 @@
+// gpusweep-injection.so. The CUDA driver loads the library that CUDA_INJECTION64_PATH names into a
+// program as it initialises, and calls InitializeInjection(). This one tallies the program's
+// kernels, and leaves a report when the process exits. It never prints, and never fails the
+// program.
+#include <link.h>
+#include <unistd.h>
+#include <cstdlib>
+#include <exception>
+
+#include "sdk/cupti/kernel_tally.hpp"
+#include "sdk/cupti/part_name.hpp"
+#include "sdk/cupti/tracer.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+#include "support/system.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// PyTorch brings its own CUPTI, and two copies in one process would compete for the driver.
+void prefer_loaded_cupti() {
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* /*data*/) -> int {
+        if (!contains(library->dlpi_name, "/libcupti.so")) return 0;
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): the variable is set already, so nothing moves
+        setenv("GPUSWEEP_CUPTI", library->dlpi_name, 1);
+        return 1;
+      },
+      nullptr);
+}
+
+class traced_process : public tracer::listener {
+ public:
+  explicit traced_process(const std::string& directory)
+      : report_(directory + '/' + std::to_string(process_) + ".tally") {}
+
+  bool begin() {
+    try {
+      prefer_loaded_cupti();
+      tracer::stream_to(*this);
+      tracing_.reset(new tracer(tracer::extent::kernels));
+      return true;
+    } catch (const std::exception& error) {
+      leave(kernel_tally::failure_report(error.what()));
+      return false;
+    }
+  }
+
+  // A process that only opened the GPU may end as it likes, so this waits for the first launch.
+  void on_first_record() override {
+    leave(kernel_tally::failure_report(
+        "a process of the program launched kernels, and ended without running its exit handlers"));
+  }
+
+  void on_activity(const activity& seen) override {
+    std::string& name = part_names_[seen.name];
+    if (name.empty()) name = part_name_of(seen.name);
+    tally_.add_launch(name, seen.end - seen.start);
+  }
+
+  void end() const {
+    if (getpid() != process_) return;  // a forked child, which has only a copy of the records
+    try {
+      tracer::end_stream();
+      leave(tally_.report());
+    } catch (const std::exception& error) {
+      leave(kernel_tally::failure_report(error.what()));
+    }
+  }
+
+ private:
+  void leave(const std::string& text) const {
+    try {
+      write_file(report_, text);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody to tell
+    }
+  }
+
+  pid_t process_ = getpid();
+  std::string report_;
+  std::unique_ptr<tracer> tracing_;
+  std::map<std::string, std::string> part_names_;
+  kernel_tally tally_;
+};
+
+void inject() {
+  const std::string directory = environment_value(tally_directory_variable);
+  if (directory.empty()) return;
+  // Never destroyed, since CUPTI's thread may outlive this library's statics.
+  static auto* const process = new traced_process(directory);
+  // Handlers run in reverse, so this one comes before the end of what begin() has set up.
+  static const bool is_tracing = process->begin() && std::atexit([] { process->end(); }) == 0;
+  static_cast<void>(is_tracing);
+}
+
+}  // namespace
+}  // namespace sdk
+}  // namespace gpusweep
+
+// NOLINTNEXTLINE(readability-identifier-naming): the driver's name for it
+extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
+  gpusweep::sdk::inject();
+  return 1;
+}

@@ -1,0 +1,128 @@
+// gpusweep-launcher runs one program, times it, and leaves none of its processes behind
+// (protocol/launcher.hpp). It is a process of its own for two reasons. It outlives a worker that is
+// killed at a timeout. And Linux counts the size of a process before exec in its peak afterwards,
+// so a worker's CUDA runtime would show in the program's figure.
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+#include <string>
+
+#include "launcher/descendants.hpp"
+#include "protocol/launcher.hpp"
+#include "support/failure.hpp"
+#include "support/stopwatch.hpp"
+
+namespace gpusweep {
+namespace launcher {
+namespace {
+
+// The worker's thread is pinned to one of them, and a child inherits that.
+void use_cores(const std::string& list) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  std::istringstream items(list);
+  for (std::string item; std::getline(items, item, ',');) CPU_SET(std::stoul(item), &cores);
+  sched_setaffinity(0, sizeof(cores), &cores);
+}
+
+// A descriptor that tells of a child's end, and of a request to stop.
+int watch_signals() {
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  sigset_t watched;
+  sigemptyset(&watched);
+  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) sigaddset(&watched, number);
+  pthread_sigmask(SIG_BLOCK, &watched, nullptr);
+  return signalfd(-1, &watched, SFD_CLOEXEC);
+}
+
+// In a group of its own, since a script may end with `kill 0`. Gives an errno, or 0.
+int start(char** arguments, pid_t& child) {
+  sigset_t none;
+  sigset_t all;
+  sigemptyset(&none);
+  sigfillset(&all);
+  posix_spawnattr_t how;
+  posix_spawnattr_init(&how);
+  posix_spawnattr_setsigmask(&how, &none);
+  posix_spawnattr_setsigdefault(&how, &all);
+  posix_spawnattr_setflags(&how,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  const int error = posix_spawnp(&child, arguments[0], nullptr, &how, arguments, environ);
+  posix_spawnattr_destroy(&how);
+  return error;
+}
+
+std::string run_to_end(char** arguments) {
+  const int signals = watch_signals();
+  pid_t child = 0;
+  const sdk::stopwatch watch;
+  const int error = signals < 0 ? errno : start(arguments, child);
+  if (error != 0) return sdk::concat("error ", error, " 0 0");
+  for (;;) {
+    // The writing end of a pipe reports an error once its reader has gone.
+    pollfd watched[] = {{signals, POLLIN, 0}, {protocol::launcher_report, 0, 0}};
+    if (poll(watched, 2, -1) <= 0) continue;
+    signalfd_siginfo heard = {};
+    if (watched[1].revents != 0 || read(signals, &heard, sizeof(heard)) < 0 ||
+        heard.ssi_signo != SIGCHLD) {
+      kill(-child, SIGKILL);
+      return sdk::concat("signal ", SIGKILL, " 0 0");
+    }
+    int status = 0;
+    rusage used = {};
+    for (pid_t ended = 1; ended > 0;) {
+      ended = wait4(-1, &status, WNOHANG, &used);
+      if (ended != child) continue;
+      const double elapsed_us = watch.elapsed_us();
+      return sdk::concat(WIFEXITED(status) ? "status " : "signal ",
+                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), ' ',
+                         elapsed_us, ' ', used.ru_maxrss);
+    }
+  }
+}
+
+// NOLINTBEGIN(concurrency-mt-unsafe): it has one thread
+std::string launch(char** words) {
+  if (chdir(words[0]) != 0) return sdk::concat("error ", errno, " 0 0");
+  setenv("PWD", words[0], 1);
+  use_cores(words[1]);
+  for (words += 2; *words != nullptr && std::string(*words) != "--"; ++words) putenv(*words);
+  if (*words == nullptr || words[1] == nullptr) return sdk::concat("error ", EINVAL, " 0 0");
+  adopt_orphans();
+  std::string report = run_to_end(words + 1);
+  end_descendants();
+  return report;
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
+}  // namespace
+}  // namespace launcher
+}  // namespace gpusweep
+
+int main(int count, char** words) {
+  using gpusweep::protocol::launcher_lock;
+  using gpusweep::protocol::launcher_report;
+  if (count < 5 || fcntl(launcher_report, F_SETFD, FD_CLOEXEC) != 0 ||
+      fcntl(launcher_lock, F_SETFD, FD_CLOEXEC) != 0) {
+    static_cast<void>(
+        std::fputs("gpusweep-launcher is started by `gpusweep run`, not by hand\n", stderr));
+    return 2;
+  }
+  try {
+    const std::string report = gpusweep::launcher::launch(words + 1) + '\n';
+    return write(launcher_report, report.data(), report.size()) < 0 ? 1 : 0;
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "gpusweep-launcher: %s\n", error.what()));
+    return 1;
+  }
+}

@@ -1,0 +1,80 @@
+#include "program_spec/output_pattern.hpp"
+
+#include <cstring>
+
+#include "support/strings.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+bool is_met(output_pattern::action test, const char* line, std::size_t size, std::size_t at) {
+  if (test == output_pattern::action::at_start) return at == 0;
+  if (test == output_pattern::action::at_end) return at == size;
+  const bool is_edge =
+      (at > 0 && is_name_character(line[at - 1])) != (at < size && is_name_character(line[at]));
+  return is_edge == (test == output_pattern::action::at_word_edge);
+}
+
+}  // namespace
+
+bool output_pattern::may_match(const char* text, std::size_t size) const {
+  return memmem(text, size, required_.data(), required_.size()) != nullptr;
+}
+
+// Adds the attempts that `from` leads to without taking a byte. Of two that reach one instruction
+// in one step, the later can do nothing that the earlier can't, and is dropped.
+void output_pattern::follow(attempt from, const char* line, std::size_t size, std::size_t at,
+                            std::vector<attempt>& into) const {
+  while (reached_in_[from.next] != step_) {
+    reached_in_[from.next] = step_;
+    const instruction& now = code_[from.next];
+    std::ptrdiff_t onward = 1;
+    if (now.what == action::take || now.what == action::accept) {
+      into.push_back(from);
+      return;
+    }
+    if (now.what == action::fork) {
+      follow({from.next + static_cast<std::size_t>(now.first), from.so_far}, line, size, at, into);
+      onward = now.second;
+    } else if (now.what == action::jump) {
+      onward = now.first;
+    } else if (now.what == action::start_value) {
+      from.so_far.value_start = at;
+    } else if (now.what == action::end_value) {
+      from.so_far.value_end = at;
+    } else if (!is_met(now.what, line, size, at)) {
+      return;
+    }
+    from.next += static_cast<std::size_t>(onward);
+  }
+}
+
+bool output_pattern::find(const char* line, std::size_t size, std::size_t from,
+                          match& found) const {
+  if (from > size || !may_match(line + from, size - from)) return false;
+  reached_in_.resize(code_.size());
+  now_.clear();
+  ++step_;
+  bool has_match = false;
+  for (std::size_t at = from; at <= size && !(has_match && now_.empty()); ++at) {
+    if (!has_match) follow({0, {at, at, at, at}}, line, size, at, now_);
+    ++step_;
+    later_.clear();
+    for (const attempt& each : now_) {
+      if (code_[each.next].what == action::accept) {
+        found = each.so_far;
+        found.end = at;
+        has_match = true;
+        break;  // the rest are less preferred
+      }
+      if (at < size && code_[each.next].bytes[static_cast<unsigned char>(line[at])])
+        follow({each.next + 1, each.so_far}, line, size, at + 1, later_);
+    }
+    now_.swap(later_);
+  }
+  return has_match;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,48 @@
+#include "program_spec/output_scanner.hpp"
+
+#include <algorithm>
+
+namespace gpusweep {
+namespace sdk {
+
+// Takes the matches that start no later than `last_start`, and gives where the next may start.
+std::size_t output_scanner::search(const char* line, std::size_t size, std::size_t last_start) {
+  std::size_t from = searched_;
+  for (output_pattern::match found = {};
+       pattern_->find(line, size, from, found) && found.start <= last_start;
+       from = std::max(found.end, found.start + 1)) {
+    if (found.value_end > found.value_start)
+      take_(std::string(line + found.value_start, line + found.value_end));
+  }
+  return std::max(from, last_start + 1);
+}
+
+void output_scanner::add(const char* bytes, std::size_t size) {
+  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  const char* after_lines = bytes + size;
+  while (after_lines != bytes && !is_line_end(after_lines[-1])) --after_lines;
+
+  if (after_lines != bytes) {
+    pending_.append(bytes, after_lines);
+    const char* const end = pending_.data() + pending_.size();
+    const char* line =
+        pattern_->may_match(pending_.data(), pending_.size()) ? pending_.data() : end;
+    for (; line != end; searched_ = 0) {
+      const auto length = static_cast<std::size_t>(std::find_if(line, end, is_line_end) - line);
+      search(line, length, length);
+      line += length + 1;
+    }
+    pending_.clear();
+    searched_ = 0;
+  }
+  pending_.append(after_lines, bytes + size);
+
+  if (pending_.size() <= most_line_bytes) return;
+  // One byte before the rest stays, so that the rest isn't taken for the start of a line or a word.
+  pending_.erase(0,
+                 search(pending_.data(), pending_.size(), pending_.size() - most_match_bytes) - 1);
+  searched_ = 1;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,65 @@
+#include "program_spec/program_job.hpp"
+
+#include <sstream>
+#include <stdexcept>
+
+#include "protocol/worker.hpp"
+#include "support/failure.hpp"
+#include "support/strings.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+std::string encode_command(const std::string& step, const program_job::command& command) {
+  std::string text;
+  for (const std::string& each : command.arguments)
+    text += protocol::encode({"argument", step, each});
+  for (const std::string& each : command.variables)
+    text += protocol::encode({"variable", step, each});
+  return text;
+}
+
+void add_to_job(program_job& job, const protocol::message& fields) {
+  const std::string& kind = fields[0];
+  if (kind == "job" && fields.size() == 4) {
+    job.copy_name = fields[1];
+    job.start_directory = fields[2];
+    job.results = fields[3];
+  } else if (kind == "file" && fields.size() == 4) {
+    job.files.push_back({fields[1], fields[2], fields[3] == "executable"});
+  } else if (kind == "metric" && fields.size() == 4) {
+    job.metrics.push_back({fields[1], fields[2], std::stod(fields[3])});
+  } else if ((kind == "argument" || kind == "variable") && fields.size() == 3) {
+    program_job::command& command = fields[1] == "build" ? job.build : job.run;
+    (kind == "argument" ? command.arguments : command.variables).push_back(fields[2]);
+  } else {
+    throw std::invalid_argument("the description of the program is garbled");
+  }
+}
+
+}  // namespace
+
+std::string encode_job(const program_job& job) {
+  std::string text = protocol::encode({"job", job.copy_name, job.start_directory, job.results});
+  for (const program_job::file& each : job.files)
+    text +=
+        protocol::encode({"file", each.path, each.digest, each.is_executable ? "executable" : ""});
+  for (const program_job::printed_metric& each : job.metrics)
+    text += protocol::encode({"metric", each.name, each.pattern, concat(each.factor)});
+  return text + encode_command("build", job.build) + encode_command("run", job.run);
+}
+
+program_job decode_job(const std::string& text) {
+  program_job job;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) add_to_job(job, protocol::decode(line));
+  return job;
+}
+
+bool stays_inside(const std::string& path) {
+  return !path.empty() && path[0] != '/' && !contains('/' + path + '/', "/../");
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

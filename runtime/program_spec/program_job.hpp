@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+namespace sdk {
+
+// What an experiment's `command:` section asks for one cell, with the cell's values filled in. The
+// orchestrator sends it as the option `program`.
+struct program_job {
+  struct file {
+    std::string path;    // in the private copy
+    std::string digest;  // in the target's cache; empty for a directory
+    bool is_executable;
+  };
+
+  struct command {
+    std::vector<std::string> arguments;
+    std::vector<std::string> variables;  // NAME=VALUE
+  };
+
+  struct printed_metric {
+    std::string name;
+    std::string pattern;
+    double factor;  // from the printed unit to the stored one
+  };
+
+  std::string copy_name;        // cells with the same one share a private copy, and its build
+  std::string start_directory;  // in the copy
+  std::vector<file> files;
+  command build;  // without arguments if there is none
+  command run;
+  std::vector<printed_metric> metrics;
+  std::string results;  // relative to the start directory; may be empty
+};
+
+std::string encode_job(const program_job& job);
+
+// Throws std::invalid_argument.
+program_job decode_job(const std::string& text);
+
+// Whether a relative path stays below the directory that it starts from.
+bool stays_inside(const std::string& path);
+
+}  // namespace sdk
+}  // namespace gpusweep

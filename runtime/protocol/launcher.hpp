@@ -1,0 +1,23 @@
+// How a plugin starts a program through gpusweep-launcher.
+//
+//   gpusweep-launcher DIRECTORY CORES [NAME=VALUE...] -- PROGRAM [ARGUMENT...]
+//
+// CORES is a comma-separated list. The program gets the launcher's standard streams. Once it has
+// ended, and all that it started has been killed, the launcher writes one line to `report`:
+//
+//   status|signal NUMBER MICROSECONDS KIBIBYTES      its ending, wall time and peak resident size
+//   error ERRNO 0 0                                  it couldn't be started
+//
+// If nobody is left to read that line, the launcher kills the program too.
+#pragma once
+
+namespace gpusweep {
+namespace protocol {
+
+const int launcher_report = 3;
+
+// Held open until all processes have ended, and not passed on to them. It is there for its lock.
+const int launcher_lock = 4;
+
+}  // namespace protocol
+}  // namespace gpusweep

@@ -1,0 +1,200 @@
+#include "sdk/program/execution.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <system_error>
+
+#include "protocol/launcher.hpp"
+#include "sdk/program/output_tail.hpp"
+#include "support/failure.hpp"
+#include "support/system.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+// Taken as the plugin is loaded. Opening a GPU then sets CUDA_MODULE_LOADING, which would make a
+// program such as PyTorch load all its kernels at its start.
+// NOLINTNEXTLINE(cert-err58-cpp,bugprone-throwing-static-initialization): only if out of memory
+const std::vector<std::string> first_environment = [] {
+  std::vector<std::string> all;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) all.emplace_back(*entry);
+  return all;
+}();
+
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> all;
+  all.reserve(words.size() + 1);
+  for (const std::string& each : words) all.push_back(const_cast<char*>(each.c_str()));
+  all.push_back(nullptr);
+  return all;
+}
+
+// Numbered above the launcher's own descriptors, so that handing one over overwrites no other.
+class owned_descriptor {
+ public:
+  owned_descriptor() = default;
+  owned_descriptor(const owned_descriptor&) = delete;
+  owned_descriptor& operator=(const owned_descriptor&) = delete;
+  ~owned_descriptor() { release(); }
+
+  void adopt(int opened) {
+    number_ = opened < 0 ? -1 : fcntl(opened, F_DUPFD_CLOEXEC, protocol::launcher_lock + 1);
+    if (number_ < 0) throw std::system_error(errno, std::generic_category(), "can't open a file");
+    close(opened);
+  }
+  void release() {
+    if (number_ >= 0) close(number_);
+    number_ = -1;
+  }
+  int number() const { return number_; }
+
+ private:
+  int number_ = -1;
+};
+
+// The launcher, with pipes from the program's stdout and stderr and for the report.
+class launched_program {
+ public:
+  static const std::size_t report = 2;
+
+  launched_program(const std::vector<std::string>& words, const std::string& scratch) {
+    std::array<owned_descriptor, 4> theirs;  // the launcher's descriptors 1 to 4
+    for (std::size_t i = 0; i < ours_.size(); ++i) {
+      int ends[2] = {-1, -1};
+      ours_[i].adopt(pipe2(ends, O_CLOEXEC) == 0 ? ends[0] : -1);
+      theirs[i].adopt(ends[1]);
+    }
+    theirs.back().adopt(open(scratch.c_str(), O_RDONLY | O_CLOEXEC));
+    flock(theirs.back().number(), LOCK_SH);
+
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    for (std::size_t i = 0; i < theirs.size(); ++i)
+      posix_spawn_file_actions_adddup2(&streams, theirs[i].number(), static_cast<int>(i) + 1);
+    // Outside the worker's group, which is killed at a timeout.
+    posix_spawnattr_t how;
+    posix_spawnattr_init(&how);
+    posix_spawnattr_setflags(&how, POSIX_SPAWN_SETPGROUP);
+    const int error = posix_spawn(&launcher_, words[0].c_str(), &streams, &how,
+                                  pointers_to(words).data(), pointers_to(first_environment).data());
+    posix_spawnattr_destroy(&how);
+    posix_spawn_file_actions_destroy(&streams);
+    if (error != 0)
+      throw std::system_error(error, std::generic_category(), "can't start " + words[0]);
+  }
+  launched_program(const launched_program&) = delete;
+  launched_program& operator=(const launched_program&) = delete;
+
+  ~launched_program() {
+    for (owned_descriptor& each : ours_) each.release();
+    while (waitpid(launcher_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  // Passes on what comes within that time, or within any if it is negative. False after the end.
+  bool relay(int milliseconds, const executor::listener& hear) {
+    const bool has_ended = ours_[report].number() < 0;
+    std::array<pollfd, 3> watched = {};
+    for (std::size_t i = 0; i < ours_.size(); ++i) watched[i] = {ours_[i].number(), POLLIN, 0};
+    if (poll(watched.data(), watched.size(), has_ended ? 0 : milliseconds) == 0) return !has_ended;
+    for (std::size_t i = 0; i < ours_.size(); ++i) {
+      if (watched[i].revents == 0) continue;
+      const ssize_t size = read(watched[i].fd, chunk_.data(), chunk_.size());
+      if (size > 0) hear(i, chunk_.data(), static_cast<std::size_t>(size));
+      if (size == 0 || (size < 0 && errno != EINTR)) ours_[i].release();
+    }
+    return true;
+  }
+
+ private:
+  std::array<owned_descriptor, 3> ours_;
+  pid_t launcher_ = 0;
+  std::vector<char> chunk_ = std::vector<char>(65536);
+};
+
+execution read_report(const std::string& report, const output_tail& tail) {
+  execution done = {0, 0, "", tail.last_words(), tail.text()};
+  std::string ending;
+  int number = 0;
+  std::istringstream(report) >> ending >> number >> done.wall_us >> done.max_rss_bytes;
+  done.max_rss_bytes *= 1024;
+  if (ending == "status") {
+    if (number != 0) done.failure = concat("exited with status ", number);
+  } else if (ending == "error") {
+    done.failure = concat("can't be started: ", std::generic_category().message(number),
+                          number == ENOENT ? ". A file of your own must be listed in `files`, "
+                                             "and named with a slash, as in ./program"
+                                           : "");
+  } else if (ending == "signal") {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only this thread calls it
+    done.failure = concat("was killed by signal ", number, " (", strsignal(number), ')');
+    // A job's cancellation or a shutdown signals every process in turn. If the worker's turn comes,
+    // the program's end is no fault of its cell.
+    if (number == SIGTERM || number == SIGKILL || number == SIGHUP) poll(nullptr, 0, 1000);
+  } else {
+    done.failure = "lost the launcher that watched it";
+  }
+  return done;
+}
+
+}  // namespace
+
+void execution::log_output() const {
+  static_cast<void>(std::fwrite(end_of_output.data(), 1, end_of_output.size(), stderr));
+}
+
+executor::executor(const settings& options) : options_(&options) {}
+
+execution executor::run(const program_job::command& command, const std::string& directory,
+                        const listener& hear) const {
+  std::vector<std::string> words = {beside_worker("gpusweep-launcher"), directory,
+                                    options_->text("cores")};
+  words.insert(words.end(), command.variables.begin(), command.variables.end());
+  words.emplace_back("--");
+  words.insert(words.end(), command.arguments.begin(), command.arguments.end());
+
+  std::string report;
+  output_tail tail;
+  const listener sort_out = [&](std::size_t stream, const char* bytes, std::size_t size) {
+    if (stream == launched_program::report) {
+      report.append(bytes, size);
+      return;
+    }
+    tail.add(stream, bytes, size);
+    if (hear) hear(stream, bytes, size);
+  };
+  const auto milliseconds_until_late = [&] {
+    return 0.8 * static_cast<double>(options_->count("timeout_ns")) / 1e6 -
+           since_start_.elapsed_us() / 1e3;
+  };
+
+  launched_program program(words, options_->text("scratch"));
+  bool goes_on = true;
+  while (goes_on && milliseconds_until_late() > 0)
+    goes_on =
+        program.relay(static_cast<int>(std::min(milliseconds_until_late(), 1e6)) + 1, sort_out);
+  // The worker is killed at the timeout, and what it printed last becomes the cell's detail.
+  if (goes_on) {
+    static_cast<void>(std::fprintf(stderr, "%s is still running%s\n", command.arguments[0].c_str(),
+                                   tail.last_words().c_str()));
+  }
+  while (goes_on) goes_on = program.relay(-1, sort_out);
+  return read_report(report, tail);
+}
+
+std::string beside_worker(const std::string& name) {
+  return directory_of(real_path("/proc/self/exe")) + '/' + name;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "program_spec/program_job.hpp"
+#include "sdk/api/cell.hpp"
+#include "support/stopwatch.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+struct execution {
+  double wall_us;
+  double max_rss_bytes;
+  std::string failure;     // "exited with status 3"; empty if it succeeded
+  std::string last_words;  // "; its last output was: ...", or empty
+  std::string end_of_output;
+
+  // Prints that, and so makes it the cell's attachment `log`.
+  void log_output() const;
+};
+
+// Starts a cell's programs through gpusweep-launcher. They get the target's cores, and the
+// environment that the worker had before it opened the device.
+class executor {
+ public:
+  // Hears the output as it comes: stream 0 is stdout, and 1 is stderr. It may throw.
+  using listener = std::function<void(std::size_t stream, const char* bytes, std::size_t size)>;
+
+  // Make it as the cell begins, since it counts towards the timeout from then.
+  explicit executor(const settings& options);
+
+  // When it returns, nothing that the program started is left.
+  execution run(const program_job::command& command, const std::string& directory,
+                const listener& hear = nullptr) const;
+
+ private:
+  const settings* options_;
+  stopwatch since_start_;
+};
+
+// A file that is installed beside the worker.
+std::string beside_worker(const std::string& name);
+
+}  // namespace sdk
+}  // namespace gpusweep

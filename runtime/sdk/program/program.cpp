@@ -1,0 +1,99 @@
+#include "sdk/program/program.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <deque>
+
+#include "protocol/worker.hpp"
+#include "sdk/api/observer.hpp"
+#include "sdk/program/printed_samples.hpp"
+#include "sdk/program/private_copy.hpp"
+#include "support/system.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+const std::size_t mebibyte = std::size_t(1) << 20U;
+const std::size_t most_results_bytes = 64 * mebibyte;
+
+[[noreturn]] void fail_execution(const std::string& cause, const execution& done) {
+  done.log_output();
+  throw std::runtime_error(cause + done.last_words);
+}
+
+}  // namespace
+
+program::program(const cell& cell, const std::vector<std::string>& variables)
+    : options_(&cell.options()),
+      starter_(cell.options()),
+      job_(decode_job(cell.options().text("program"))) {
+  add_observer("timeline", [](const sdk::cell& /*cell*/, recorder& /*out*/) {
+    throw unsupported("a program has none; `command: {trace: true}` times its kernels");
+  });
+  for (program_job::command* each : {&job_.build, &job_.run})
+    each->variables.insert(each->variables.begin(), variables.begin(), variables.end());
+  if (!job_.results.empty() && !stays_inside(job_.results))
+    throw std::runtime_error("results, " + job_.results + ", is outside the private copy");
+  directory_ = prepare_copy(job_, options_->text("scratch"), starter_);
+}
+
+std::string program::results_path() const {
+  return directory_ + '/' + job_.results;
+}
+
+void program::attach_results(const recorder& out, std::size_t number, const execution& done) const {
+  struct stat status = {};
+  if (stat(results_path().c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    fail_execution(concat(job_.run.arguments[0], " wrote no ", job_.results), done);
+  if (static_cast<std::uint64_t>(status.st_size) > most_results_bytes)
+    fail_execution(concat(job_.results, " is over ", most_results_bytes / mebibyte, " MiB"), done);
+  const std::string bytes = read_file(results_path());
+  for (std::size_t at = 0; at < bytes.size(); at += mebibyte)
+    out.attach(concat(protocol::results_prefix, number), bytes.substr(at, mebibyte));
+}
+
+void program::measure(const recorder& out) const {
+  std::deque<printed_samples> printed;
+  for (const program_job::printed_metric& each : job_.metrics) printed.emplace_back(each);
+  const auto execute = [&]() -> execution {
+    if (!job_.results.empty()) unlink(results_path().c_str());  // an earlier execution's
+    execution done = starter_.run(job_.run, directory_,
+                                  [&](std::size_t stream, const char* bytes, std::size_t size) {
+                                    for (printed_samples& each : printed)
+                                      each.scan(stream, bytes, size);
+                                  });
+    if (!done.failure.empty()) fail_execution(job_.run.arguments[0] + ' ' + done.failure, done);
+    for (printed_samples& each : printed) {
+      const std::string fault = each.end_execution();
+      if (!fault.empty()) fail_execution(fault, done);
+    }
+    return done;
+  };
+
+  const double budget_us = static_cast<double>(options_->count("budget_ns")) / 1e3;
+  stopping_rule rule(static_cast<std::size_t>(options_->count("min_samples")),
+                     static_cast<std::size_t>(options_->count("max_samples")), budget_us);
+  std::vector<double> wall_us;
+  std::vector<double> max_rss_bytes;
+  stopwatch watch;
+  execution done = execute();
+  // A short program runs once more, to warm the caches. For a long one that would cost too much.
+  if (done.wall_us < budget_us) {
+    for (printed_samples& each : printed) each.discard();
+    watch.lap_us();
+    done = execute();
+  }
+  for (;; done = execute()) {
+    wall_us.push_back(done.wall_us);
+    max_rss_bytes.push_back(done.max_rss_bytes);
+    if (!job_.results.empty()) attach_results(out, wall_us.size(), done);
+    if (rule.is_done(wall_us, watch.elapsed_us())) break;
+  }
+  out.record("wall_time", wall_us);
+  out.record("max_rss", max_rss_bytes);
+  for (const printed_samples& each : printed) each.record(out);
+}
+
+}  // namespace sdk
+}  // namespace gpusweep
