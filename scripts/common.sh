@@ -8,7 +8,7 @@ test_packages=(bindfs catch2 dpkg-dev file libvalijson-dev libxml2-utils make sq
 server_packages=(iproute2 munge openssh-client openssh-server procps slurm-client slurmctld slurmd)
 lint_packages=(clang-format-19 jq shellcheck)
 sanitizer_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev llvm-19)
-cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
+cross_packages=(g++-11 g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
 
 # What is worth keeping between checkouts. Everything in it is found by content, and may be deleted.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpusweep-development
@@ -76,7 +76,10 @@ conda_environment() {
       return 3
     fi
     rm -rf "$prefix"
-    micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2 || return
+    if ! micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2; then
+      echo "micromamba couldn't get these from conda-forge: $*" >&2
+      return 3
+    fi
     touch "$prefix/.complete"
   fi
   echo "$prefix"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "analysis/comparison.hpp"
 #include "analysis/statistics.hpp"

@@ -61,7 +61,7 @@ unit_parts split_unit(std::string_view unit) {
     const auto base =
         lower(text).starts_with(prefix) ? base_named(text.substr(prefix.size())) : std::nullopt;
     // A small p before watts or joules is pico.
-    if (base && !(text.starts_with('p') && base->size() == 1)) return {factor, *base};
+    if (base && (!text.starts_with('p') || base->size() > 1)) return {factor, *base};
   }
   return {1, text};
 }

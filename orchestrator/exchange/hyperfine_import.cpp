@@ -1,5 +1,6 @@
 // hyperfine's --export-json: an experiment for each command, and a cell for each set of its
 // parameters. Each timing is a process, and so a round.
+#include <fmt/format.h>
 #include <cctype>
 
 #include "exchange/tool_json.hpp"
@@ -24,7 +25,7 @@ std::string pattern_of(const json& result) {
     for (std::size_t at = command.find(value); !value.empty() && at != std::string::npos;
          at = command.find(value, at + 1)) {
       if (continues(at - 1) || continues(at + value.size())) continue;
-      command.replace(at, value.size(), "{" + name + "}");
+      command.replace(at, value.size(), fmt::format("{{{}}}", name));
       at += name.size() + 1;
     }
   }
@@ -34,7 +35,7 @@ std::string pattern_of(const json& result) {
 bool fits(std::string pattern, const json& result) {
   const json parameters = parameters_of(result);
   for (const auto& [name, value] : parameters.items())
-    pattern = replace_all(pattern, "{" + name + "}", text_of(value));
+    pattern = replace_all(pattern, fmt::format("{{{}}}", name), text_of(value));
   return result.at("command") == pattern;
 }
 

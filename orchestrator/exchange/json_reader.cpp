@@ -59,6 +59,8 @@ class character_stream {
   std::size_t held_ = 0;
 };
 
+// RapidJSON calls the methods that hide its own.
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
 class tree_builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, tree_builder> {
  public:
   tree_builder(json& root, std::function<bool(const json&)> take)
@@ -94,6 +96,8 @@ class tree_builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, tree
       root_->erase(root_->size() - 1);
     return true;
   }
+
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   void drop_unfinished() {
     if (open_.size() > 2) *open_[2] = nullptr;

@@ -95,6 +95,16 @@ void run_builder::fail(cell_record& which, cell_status status, const std::string
   which.results = {{measured, {}, {}}};
 }
 
+void run_builder::add_total(result& to) const {
+  for (round_record& round : to.rounds) {
+    if (std::isnan(round.value)) round.value = median(round.samples);
+  }
+  to.total = summarise(to.rounds);
+  if (!std::isfinite(to.total->value)) throw input_error(to.measured.name + " is too large");
+  if (sampling_ == sampling::one_process && to.measured.decides && to.rounds.size() == 1)
+    allow_for_other_processes(*to.total, std::sqrt(variance(to.rounds.front().samples)));
+}
+
 run_record run_builder::finish(const std::string& now) {
   if (run_.cells.empty()) throw input_error("the file holds no timing");
   if (run_.info.hardware.empty()) run_.info.hardware = run_.info.device;
@@ -104,17 +114,7 @@ run_record run_builder::finish(const std::string& now) {
       std::erase_if(measured.rounds,
                     [](const round_record& round) { return round.samples.empty(); });
       each.rounds_done = std::max(each.rounds_done, static_cast<int>(measured.rounds.size()));
-      if (measured.rounds.empty() || measured.total) continue;
-      for (round_record& round : measured.rounds) {
-        if (std::isnan(round.value)) round.value = median(round.samples);
-      }
-      measured.total = summarise(measured.rounds);
-      if (!std::isfinite(measured.total->value))
-        throw input_error(measured.measured.name + " is too large");
-      if (sampling_ == sampling::one_process && measured.measured.decides &&
-          measured.rounds.size() == 1)
-        allow_for_other_processes(*measured.total,
-                                  std::sqrt(variance(measured.rounds.front().samples)));
+      if (!measured.rounds.empty() && !measured.total) add_total(measured);
     }
   }
   if (run_.info.uuid.empty()) run_.info.uuid = uuid_of(run_to_json(run_));

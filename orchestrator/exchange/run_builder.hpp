@@ -40,6 +40,8 @@ class run_builder {
   run_record finish(const std::string& now);
 
  private:
+  void add_total(result& to) const;
+
   run_record run_;
   sampling sampling_ = sampling::rounds;
   std::map<std::pair<std::string, std::string>, std::size_t> positions_;

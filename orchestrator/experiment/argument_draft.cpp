@@ -1,6 +1,7 @@
 #include "experiment/argument_draft.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <optional>
 
 #include "base/text.hpp"

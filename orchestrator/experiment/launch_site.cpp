@@ -1,6 +1,7 @@
 #include "experiment/launch_site.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <span>
 
 #include "base/text.hpp"

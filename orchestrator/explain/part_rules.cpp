@@ -15,9 +15,8 @@ std::optional<contrast> widest_in(const cell_group& group, const std::string& wh
     return !each->value(whole) || part_times_of(each->record()).empty();
   });
   if (measured.size() < 2) return std::nullopt;
-  const auto [fastest, slowest] =
-      std::ranges::minmax(measured, {}, [&](const auto* each) { return *each->value(whole); });
-  return exceeds(*slowest, *fastest, whole, 1.1);
+  std::ranges::sort(measured, {}, [&](const auto* each) { return *each->value(whole); });
+  return exceeds(*measured.back(), *measured.front(), whole, 1.1);
 }
 
 void add_figure(finding& to, const measured_cell& cell, const part_time& part) {

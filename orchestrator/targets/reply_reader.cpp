@@ -81,6 +81,8 @@ bool reply_reader::take_message(const protocol::message& fields) {
     if (outcome_.samples.size() > known && !part_of(fields[1]).empty()) add_part(fields[1]);
   } else if (kind == "series" && fields.size() >= 2) {
     add_values(fields, plugin_->series, is_pass_, outcome_.series);
+  } else if (kind == "fact" && fields.size() == 3 && fields[1] == "compiling") {
+    is_compiling_ = fields[2] == "true";
   } else if (kind == "fact" && fields.size() == 3) {
     outcome_.facts[fields[1]] = fields[2];
   } else if (kind == "attachment" && fields.size() == 3) {

@@ -20,6 +20,7 @@ class reply_reader {
 
   round_outcome& outcome() { return outcome_; }
   [[nodiscard]] const std::string& manifest_text() const { return manifest_text_; }
+  [[nodiscard]] bool is_compiling() const { return is_compiling_; }
 
  private:
   void add_part(const std::string& name);
@@ -27,6 +28,7 @@ class reply_reader {
 
   const manifest* plugin_;
   bool is_pass_;
+  bool is_compiling_ = false;
   round_outcome outcome_;
   std::string manifest_text_;
   std::size_t bytes_ = 0;

@@ -15,6 +15,9 @@ using read_status = child_process::read_status;
 // A context takes under a second, but compiling kernels for an unforeseen GPU takes far longer.
 constexpr auto start_timeout = 120s;
 
+// A board takes minutes for a file that uses Thrust.
+constexpr std::chrono::nanoseconds compile_timeout = 15min;
+
 // Escaped twice on its way through the agent, it still fits in a line.
 constexpr std::size_t part_bytes = std::size_t{1} << 20U;
 
@@ -162,12 +165,18 @@ round_outcome worker_client::measure(const cell_request& next) {
 
 reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout, bool is_pass) {
   agent_->write(std::exchange(request_, ""));
-  const deadline limit = after(timeout);
   reply_reader reply(*plugin_, is_pass);
-  auto next = agent_->read_line(limit);
-  while (next.status == read_status::line && !reply.take(next.line)) {
-    next = agent_->read_line(limit);
-  }
+  std::chrono::nanoseconds left = timeout;
+  std::chrono::nanoseconds left_to_compile = std::max(timeout, compile_timeout);
+  const auto read_line = [&] {
+    std::chrono::nanoseconds& budget = reply.is_compiling() ? left_to_compile : left;
+    const auto start = std::chrono::steady_clock::now();
+    auto line = agent_->read_line(after(budget));
+    budget -= std::chrono::steady_clock::now() - start;
+    return line;
+  };
+  auto next = read_line();
+  while (next.status == read_status::line && !reply.take(next.line)) next = read_line();
 
   round_outcome& outcome = reply.outcome();
   if (next.status == read_status::closed) {
@@ -175,7 +184,10 @@ reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout, bool i
     outcome.detail = "the worker " + agent_->ending()->text();
   } else if (next.status == read_status::timed_out) {
     outcome.status = cell_status::timeout;
-    outcome.detail = "no result within the timeout of " + duration_text(timeout);
+    outcome.detail = reply.is_compiling()
+                         ? "the compiler didn't finish within " +
+                               duration_text(std::max(timeout, compile_timeout))
+                         : "no result within the timeout of " + duration_text(timeout);
   } else if (next.status == read_status::too_long) {
     outcome.status = cell_status::error;
     outcome.detail =

@@ -59,7 +59,8 @@ fill_rule fill_of(const argument_definition& given, const own_buffer& buffer,
     made.least = value_of(given.range[0], type, scope);
     made.most = value_of(given.range[1], type, scope);
     if (made.most < made.least) throw std::invalid_argument("its range ends before it starts");
-    made.repeats = false;  // they may be indices, whose spread decides what the cache holds
+    // Wider numbers may be indices or coordinates, whose spread decides what the cache holds.
+    made.repeats = is_narrow(type);
   } else if (given.fill == "random") {
     made.most = type == element_type::int8 ? 127 : 255;
     if (is_real(type) || is_boolean(given, scope)) made.most = 1;

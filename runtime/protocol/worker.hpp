@@ -17,6 +17,9 @@
 //
 // METRIC is one of the manifest's, or METRIC:PART for one part of the cell.
 //
+// The fact `compiling` is `true` and then `false` around a compilation, which has a timeout of its
+// own. It isn't stored.
+//
 // The worker exits as soon as its stdin closes, whatever the plugin is doing.
 #pragma once
 

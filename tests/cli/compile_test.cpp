@@ -2,31 +2,18 @@
 #include <fmt/format.h>
 
 #include "support/own_kernels.hpp"
-#include "support/sandbox.hpp"
+#include "support/toolkit.hpp"
 #include "support/wrapping_cases.hpp"
 
 namespace gpusweep::test {
 namespace {
-
-finished compile(sandbox& box, const std::string& yaml, const words& options = {}) {
-  return box.sweep(yaml + "\nplugin: compiling\nmeasure: {rounds: 1}", options);
-}
-
-// "ok", or the detail.
-std::string outcome_of(const sandbox& box, const std::string& kernel) {
-  return box
-      .query(fmt::format(
-          "SELECT CASE status WHEN 'ok' THEN 'ok' ELSE status || ': ' || detail END FROM cells "
-          "WHERE run_id = (SELECT max(id) FROM runs) AND params LIKE '%\"kernel\":\"{}\"%'",
-          kernel))
-      .at(0);
-}
 
 TEST_CASE("the example kernels compile in every wrapper") {
   SKIP_WITHOUT_COMPILERS();
   const auto [name, cell] = GENERATE(table<std::string, std::string>({{"saxpy", "UNROLL=4"},
                                                                       {"filter", "RADIUS=3"},
                                                                       {"reduce", "BLOCK=128"},
+                                                                      {"frame", "kernel=filter"},
                                                                       {"matmul", "TILE=32"}}));
   sandbox box;
   fs::copy(source_directory() / "examples/kernels", box.path());
@@ -61,6 +48,20 @@ matrix: {kernel: k, wrap: resident})";
   box.env["CUDACXX"] = "/no/such/nvcc";
   CHECK(compile(box, yaml).status == 0);
   CHECK_THAT(outcome_of(box, "k"), has_text("unsupported: the target has neither NVRTC nor nvcc"));
+}
+
+TEST_CASE("compiling doesn't count towards a cell's timeout") {
+  SKIP_WITHOUT_COMPILERS();
+  sandbox box;
+  box.write_script("slow",
+                   fmt::format(R"(case "$*" in *-cubin*) sleep 4 ;; esac; exec {}/bin/nvcc "$@")",
+                               sdk::toolkit_roots().at(0)));
+  box.env["CUDACXX"] = box.path("slow").string();
+  box.env["GPUSWEEP_COMPILER"] = "nvcc";
+  box.write("k.cu", "__global__ void k() {}");
+  CHECK(box.sweep("plugin: compiling\nkernels: {k: {source: k.cu}}\nmatrix: {kernel: k}\n"
+                  "measure: {rounds: 1, timeout: 3s}")
+            .status == 0);
 }
 
 TEST_CASE("a source with host code falls to nvcc") {

@@ -24,10 +24,10 @@ TEST_CASE("an own kernel is unsupported on the CPU, beside a built-in one that r
 TEST_CASE("sources are stored with the run, exported, and named by a diff") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;
-  const std::string latin1 = "// caf\xE9\n__global__ void Mine() {}";
+  const std::string latin1 = "// caf\xE9\n__global__ void Mine() { (void)THREADS; }";
   box.write("k.cu", latin1);
   REQUIRE(box.sweep(two_block_sizes).status == 0);
-  box.write("k.cu", "__global__ void Mine() {}");
+  box.write("k.cu", "__global__ void Mine() { (void)THREADS; }");
   REQUIRE(box.sweep(two_block_sizes).status == 0);
   CHECK(box.query("SELECT path, text FROM sources WHERE run_id = 1") == words{"k.cu|" + latin1});
   CHECK_THAT(box.run({"diff", "1", "2"}).out, has_text("k.cu of sweep"));
@@ -50,7 +50,7 @@ TEST_CASE("sources are stored with the run, exported, and named by a diff") {
 TEST_CASE("a resumed run compiles the sources that it began with") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;
-  box.write("k.cu", "__global__ void Mine() {}");
+  box.write("k.cu", "__global__ void Mine() { (void)THREADS; }");
   REQUIRE(box.sweep(two_block_sizes).status == 0);
   REQUIRE(
       box.shell(

@@ -34,7 +34,8 @@ TEST_CASE("each benchmark of a suite gains rounds and a verdict, however short i
   REQUIRE(run_suite(box, suite_file(3)).status == 0);
   const finished judged = box.run({"diff", "1", "2", "--format", "csv"});
   CHECK(judged.status == 1);
-  CHECK_THAT(judged.out, has_text("real_time:BM_copy/64/threads=2,us,0.002,0.003,1.5"));
+  CHECK_THAT(judged.out,
+             has_text("real_time:BM_copy/64/threads=2,us,0.002,0.003,") && has_text(",regressed,"));
   CHECK_THAT(judged.out, has_text("real_time:BM_sort,us,900,900,1,1,1,equivalent"));
 
   REQUIRE(run_suite(box, suite_file(3)).status == 0);
@@ -59,7 +60,7 @@ TEST_CASE("claims and margins may name the metrics of a results file") {
   - {claim: c, metric: 'real_time:BM_sort', above: 1 GB/s}
 )");
   CHECK(box.query("SELECT verdict, value FROM claims ORDER BY claim") ==
-        words{"holds|900.0", "fails|4000.0", "not_applicable|"});
+        words{"holds|900.0", "fails|4000.0", "not_applicable|NULL"});
   CHECK_THAT(done.err, has_text("real_time:BM_sort is in us, so a claim's bound in GB/s doesn't"));
 
   box.write("prepared", suite_file(2.5));
@@ -88,7 +89,7 @@ TEST_CASE("a results file that import would refuse fails its cell, under its own
   CHECK(run_suite(box, R"({"benchmarks": [{"name": "BM_a", "real_)").status == 1);
   CHECK(box.query("SELECT status || ' ' || detail FROM cells")
             .at(0)
-            .starts_with("error out.json:1:"));
+            .starts_with("error out.json: parse error at line 1"));
 }
 
 TEST_CASE("an earlier execution's results file is never read again") {

@@ -122,9 +122,13 @@ TEST_CASE("a program's failure is an error that ends with its last words") {
 }
 
 TEST_CASE("a program may use every core, and isn't given the worker's descriptors") {
-  program_sandbox box(R"(nproc >"$LOG"; ls /proc/self/fd | wc -l >>"$LOG"; cat >>"$LOG")");
+  const std::string facts = "nproc; readlink /proc/self/fd/[3-9] /proc/self/fd/??*; cat";
+  program_sandbox box("(" + facts + R"() >"$LOG")");
   REQUIRE(box.run_app("run: ./app").status == 0);
-  CHECK(box.log() == split(trim(box.shell("nproc; ls /proc/self/fd | wc -l").out), '\n'));
+  // Whatever started the test may have left some open.
+  const words inherited = split(trim(box.shell("(" + facts + ") </dev/null").out), '\n');
+  CHECK(box.log().at(0) == inherited.at(0));
+  for (const std::string& each : box.log()) CHECK(std::ranges::count(inherited, each) > 0);
 }
 
 TEST_CASE("gigabytes of output fill no memory, and the figure after them is found") {

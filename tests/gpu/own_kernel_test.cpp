@@ -6,8 +6,6 @@
 namespace gpusweep::test {
 namespace {
 
-constexpr const char* briefly = "\nmeasure: {rounds: 1, max_samples: 3, timeout: 60s}";
-
 // The `kernels:` of an example, whose sources it copies.
 std::string kernels_of(const sandbox& box, const std::string& example) {
   fs::copy(source_directory() / "examples/kernels", box.path(),
@@ -31,22 +29,14 @@ TEST_CASE("the example kernels run and are right, by either compiler") {
 
 TEST_CASE("an own kernel and a sequence are right in every plugin, memory mode and stream layout") {
   SKIP_WITHOUT_GPU();
-  const auto [plugin, axes] = GENERATE(table<std::string, std::string>(
-      {{"throughput", "cache: cold"},
-       {"roundtrip", "dispatch: [launch, graph, flag, persistent], chain: 2"},
-       {"queue", "steps: 2, launches_per_step: 3, submit: [graph, fused], clear: [true, false]"},
-       {"lifecycle", "init: [host, device], reuse: 2"},
-       {"overlap", "order: breadth_first"},
-       {"contention", "host_threads: 2, query: occupancy"}}));
+  const auto [plugin, axes] = GENERATE(from_range(every_plugin()));
   const auto [example, size] = GENERATE(table<std::string, std::string>(
       {{"saxpy", "elements: 500001"},
        {"filter", "width: 1001, height: 303, grid: {threads: [32, 8]}"}}));
   sandbox box;
-  CHECK(run_on_gpu(box, fmt::format("plugin: {}\n{}matrix: {{kernel: {}, {}, {}, streams: "
-                                    "[default, 2], memory: [device, pageable, "
-                                    "pinned, registered, zero_copy, managed, managed_prefetch, "
-                                    "managed_attached, pool]}}{}",
-                                    plugin, kernels_of(box, example), example, size, axes, briefly))
+  CHECK(run_on_gpu(
+            box, fmt::format("plugin: {}\n{}matrix: {{kernel: {}, {}, {}, {}}}{}", plugin,
+                             kernels_of(box, example), example, size, axes, every_layout, briefly))
             .status == 0);
   CAPTURE(plugin, example, failed_cells(box));
   CHECK(failed_cells(box).empty());
@@ -79,7 +69,8 @@ matrix: {kernel: [right, unchecked, wrong]})") +
                                            briefly);
   CHECK(box.query("SELECT status, coalesce(detail, '') FROM cells ORDER BY cell") ==
         words{"ok|", "ok|unverified: the kernel has no `check`",
-              "wrong_result|y[2] is 4, but wrong.bin gives 5"});
+              "wrong_result|y[2] is 4, but wrong.bin gives 5; 1 of 3 compared values differ, the "
+              "worst by 1 at y[2]; `atol: 2` or `rtol: 0.5` would pass"});
   CHECK_THAT(ran.out, has_text("  unverified\n"));
 }
 

@@ -7,6 +7,25 @@
 
 namespace gpusweep::test {
 
+inline constexpr const char* briefly = "\nmeasure: {rounds: 1, max_samples: 3, timeout: 120s}";
+
+// Axes of a matrix.
+inline constexpr const char* every_layout =
+    "streams: [default, 2], memory: [device, pageable, pinned, registered, zero_copy, managed, "
+    "managed_prefetch, managed_attached, pool]";
+
+// Each with axes that take it through its ways to run a kernel. Some need one that they can wrap.
+inline std::vector<std::pair<std::string, std::string>> every_plugin(bool wraps = true) {
+  return {{"throughput", "cache: cold"},
+          {"roundtrip", wraps ? "dispatch: [launch, graph, flag, persistent], chain: 2"
+                              : "dispatch: [launch, graph], chain: 2"},
+          {"queue", std::string("steps: 2, launches_per_step: 3, clear: [true, false], submit: ") +
+                        (wraps ? "[graph, fused]" : "graph")},
+          {"lifecycle", "init: [host, device], reuse: 2"},
+          {"overlap", "order: breadth_first"},
+          {"contention", wraps ? "host_threads: 2, query: occupancy" : "host_threads: 2"}};
+}
+
 // Only "no GPU" skips: any other failure to run must show as one.
 inline bool has_gpu() {
   static const bool found = [] {

@@ -43,7 +43,7 @@ TEST_CASE("a program's values stay as they were written, unless they are typed o
 }
 
 TEST_CASE("a faulty command section is refused with its cause") {
-  const auto [command, cause] = GENERATE(table<std::string, std::string>(
+  const auto [command, cause] = GENERATE(Catch::Generators::table<std::string, std::string>(
       {{"build: make", "command needs the key \"run\""},
        {"run: ./a --fast", "never a shell line"},
        {"run: []", "the command is empty"},

@@ -13,8 +13,10 @@ namespace {
 
 TEST_CASE("every YAML example in the manual is valid") {
   const temporary_directory home;
-  fs::copy(source_directory() / "examples/kernels", home.path());
-  fs::copy(source_directory() / "examples/program", home.path(), fs::copy_options::recursive);
+  for (const char* folder : {"kernels", "calls", "program"}) {
+    fs::copy(source_directory() / "examples" / folder, home.path(),
+             fs::copy_options::recursive | fs::copy_options::skip_existing);
+  }
   int experiments = 0;
   for (const std::string& yaml : examples_in_manual("yaml")) {
     CAPTURE(yaml);

@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "kernel_spec/contents.hpp"
+#include "kernel_spec/coverage.hpp"
+#include "sdk/workload/plausibility.hpp"
 #include "support/catch.hpp"
 #include "support/failure.hpp"
 
@@ -50,10 +52,71 @@ float poison() {
 TEST_CASE("an output is compared within its tolerance, and without its padding") {
   CHECK(verdict(image(2, 2, 3), {1, 2, 99, 3, 4.00001F, 99}, {1, 2, 3, 4}) == "ok");
   CHECK(verdict(image(2, 2, 3), {1, 2, 99, 3.5F, 4, 99}, {1, 2, 3, 4}) ==
-        "y[1][0] is 3.5, but simple gives 3");
+        "y[1][0] is 3.5, but simple gives 3; 1 of 4 compared values differ, the worst by 0.5 at "
+        "y[1][0]; `atol: 1` would pass");
   check_definition loose;
   loose.atol = "0.5";
   CHECK(verdict(image(1, 1, 1), {3.5F}, {3}, loose) == "ok");
+}
+
+TEST_CASE("the default tolerance follows the output's size, and the advice on a mismatch passes") {
+  CHECK(verdict(image(3, 1, 3), {0.002703236F, 1.2F, -0.8F}, {0.002703320F, 1.2F, -0.8F}) == "ok");
+  CHECK_THAT(verdict(image(3, 1, 3), {2e-9F, 1e-9F, 1e-9F}, {1e-9F, 1e-9F, 1e-9F}),
+             has_text("1 of 3 compared values differ"));
+  CHECK_THAT(verdict(image(3, 1, 3), {1.01F, 2.25F, 3}, {1, 2, 3}),
+             has_text("2 of 3 compared values differ, the worst by 0.25 at y[1]; `atol: 0.5`"));
+  check_definition advised;
+  advised.atol = "0.5";
+  CHECK(verdict(image(3, 1, 3), {1.01F, 2.25F, 3}, {1, 2, 3}, advised) == "ok");
+}
+
+TEST_CASE("narrow reals have the bits that their formats define") {
+  const auto bits = [](element_type type, double value) {
+    std::uint16_t stored = 0;
+    store_element(type, &stored, 0, value);
+    return stored;
+  };
+  CHECK(bits(element_type::bfloat16, -2.5) == 0xC020);
+  CHECK(bits(element_type::float16, 65504) == 0x7BFF);
+  CHECK(bits(element_type::float8_e4m3, 448) == 0x7E);
+  CHECK(bits(element_type::float8_e4m3, 1.0 / 512) == 0x01);
+  CHECK(bits(element_type::float8_e5m2, 57344) == 0x7B);
+  for (const element_type type : {element_type::float8_e4m3, element_type::float8_e5m2,
+                                  element_type::bfloat16, element_type::float16}) {
+    std::size_t changed = 0;
+    for (unsigned all = 0; all < 1U << 8 * size_of(type); ++all) {
+      const double value = load_element(type, &all, 0);
+      changed += std::isfinite(value) && bits(type, value) != all ? 1U : 0U;
+    }
+    CHECK(changed == 0);
+  }
+}
+
+TEST_CASE("an output that is mostly unwritten is found, but one that equals the poison is not") {
+  const own_buffer output = image(1024, 1, 1024);
+  floats first(1024, poison());
+  floats second(1024, 0);
+  std::fill_n(first.begin(), 256, 1);
+  std::fill_n(second.begin(), 256, 1);
+  const coverage found(output, reader(first));
+  REQUIRE(found.is_doubtful());
+  CHECK_THROWS_WITH(found.verdict(reader(second), 256),
+                    has_text("only 256 of the 1024 values of y are written, by 256 threads"));
+  CHECK_THAT(found.verdict(reader(second), 1024), has_text("most of y is never written"));
+  CHECK(found.verdict(reader(first), 256).empty());
+  CHECK(!coverage(output, reader(second)).is_doubtful());
+}
+
+TEST_CASE("a rate is questioned only if neither the memory nor the cache can give it") {
+  device_facts device;
+  device.peak_bytes_per_second = 1e12;
+  device.l2_bytes = 40000000;
+  device.sm_count = 100;
+  device.sm_cycles_per_second = 1e9;
+  CHECK(doubt_about_rate(1e9, 1000, device).empty());
+  CHECK(doubt_about_rate(3e7, 10, device).empty());
+  CHECK_THAT(doubt_about_rate(1e9, 346, device), has_text("this device's memory"));
+  CHECK_THAT(doubt_about_rate(3e7, 1, device), has_text("this device's cache"));
 }
 
 TEST_CASE("an element that was never written is wrong") {
@@ -71,7 +134,7 @@ TEST_CASE("partial sums are compared by their total") {
   of_sums.of_sums = true;
   CHECK(verdict(image(3, 1, 3), {1, 2, 3}, {6}, of_sums) == "ok");
   CHECK(verdict(image(3, 1, 3), {1, 2, 4}, {6}, of_sums) ==
-        "the sum of y is 7, but simple gives 6");
+        "the sum of y is 7, but simple gives 6; `atol: 2` or `rtol: 0.5` would pass");
 }
 
 TEST_CASE("random contents depend on the seed and the name, not on the pitch") {

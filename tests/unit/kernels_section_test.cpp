@@ -9,7 +9,7 @@ namespace {
 
 class project_directory : public temporary_directory {
  public:
-  project_directory() { write("k.cu", ""); }
+  project_directory() { write("k.cu", "int uses = V + THREADS;"); }
 
   [[nodiscard]] std::vector<experiment> load(const std::string& yaml) const {
     return parse_experiments(yaml, path("e.yaml").string(), plugins());
@@ -27,7 +27,7 @@ class project_directory : public temporary_directory {
 
 TEST_CASE("the example kernels plan") {
   const auto all = load_experiments({source_directory() / "examples/kernels"}, plugins());
-  CHECK(keys_of(all).size() == 6 + 3 + 12 + 4);
+  CHECK(keys_of(all).size() == 6 + 1 + 3 + 12 + 4);
   CHECK(all.front().cells.front().key ==
         "RADIUS=1 height=720 kernel=filter threads=32,8 width=1280");
 }

@@ -17,16 +17,17 @@ words matches_of(const std::string& text, const std::string& output, std::size_t
 }
 
 TEST_CASE("a pattern's first group finds what Perl's would") {
-  const auto [pattern, output, values] = GENERATE(table<std::string, std::string, words>(
-      {{"t=([0-9.]+)", "t=1.5 t=2\nt=", {"1.5", "2"}},
-       {R"(^(\d+)$)", "1\r\nx2\n3 \n4", {"1", "4"}},
-       {R"(\bt (\d))", "at 1, t 2", {"2"}},
-       {R"((?:min|max):\s*(-?\d+(\.\d+)?))", "min: -1.5 mean: 2 max:3", {"-1.5", "3"}},
-       {"a.*?([0-9]+)", "a 12 34", {"12"}},
-       {"a.*([0-9]+)", "a 12 34", {"4"}},
-       {R"((\d{2,3}) [µu]s)", "1 us 1234 µs 56 us", {"234", "56"}},
-       {R"({"ms": ([^,}]+))", R"({"ms": 1e-3})", {"1e-3"}},
-       {"([[:digit:]]+)%", "50% 7", {"50"}}}));
+  const auto [pattern, output, values] =
+      GENERATE(Catch::Generators::table<std::string, std::string, words>(
+          {{"t=([0-9.]+)", "t=1.5 t=2\nt=", {"1.5", "2"}},
+           {R"(^(\d+)$)", "1\r\nx2\n3 \n4", {"1", "4"}},
+           {R"(\bt (\d))", "at 1, t 2", {"2"}},
+           {R"((?:min|max):\s*(-?\d+(\.\d+)?))", "min: -1.5 mean: 2 max:3", {"-1.5", "3"}},
+           {"a.*?([0-9]+)", "a 12 34", {"12"}},
+           {"a.*([0-9]+)", "a 12 34", {"4"}},
+           {R"((\d{2,3}) [µu]s)", "1 us 1234 µs 56 us", {"234", "56"}},
+           {R"({"ms": ([^,}]+))", R"({"ms": 1e-3})", {"1e-3"}},
+           {"([[:digit:]]+)%", "50% 7", {"50"}}}));
   CAPTURE(pattern);
   CHECK(matches_of(pattern, output) == values);
   CHECK(matches_of(pattern, output, 1) == values);

@@ -44,7 +44,7 @@ TEST_CASE("rules judge a single cell, without a matrix") {
 }
 
 TEST_CASE("a faulty rule is refused at its place") {
-  const auto [rule, cause] = GENERATE(table<std::string, std::string>(
+  const auto [rule, cause] = GENERATE(Catch::Generators::table<std::string, std::string>(
       {{"thread > 1", "did you mean \"threads\"?"},
        {"memory != 'zerocpy'", "did you mean \"zero_copy\"?"},
        {"memory != 'Zero-Copy'", "is written 'zero_copy'"},

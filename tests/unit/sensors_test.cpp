@@ -65,9 +65,10 @@ TEST_CASE("another machine is no Jetson, and its CPU's governor is checked") {
 }
 
 TEST_CASE("a Nano's and a Thor's clocks are read") {
-  const auto [chip, gpu, memory] = GENERATE(Catch::Generators::table<std::string, std::string, std::string>(
-      {{"tegra210", "57000000.gpu", "kernel/debug/clk/override.emc/clk_rate"},
-       {"tegra264", "gpu-gpc-0", "class/devfreq/bwmgr/cur_freq"}}));
+  const auto [chip, gpu, memory] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::string>(
+          {{"tegra210", "57000000.gpu", "kernel/debug/clk/override.emc/clk_rate"},
+           {"tegra264", "gpu-gpc-0", "class/devfreq/bwmgr/cur_freq"}}));
   const temporary_directory tree;
   write_device_tree(tree, "board", "Jetson", chip);
   tree.write("board/sys/class/devfreq/" + gpu + "/cur_freq", "921600000\n");

@@ -2,6 +2,7 @@
 
 #include "sdk/api/observer.hpp"
 #include "sdk/api/plugin.hpp"
+#include "support/compiling.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -36,6 +37,7 @@ std::int32_t guarded(const gpusweep_request* request, const gpusweep_recorder* s
   try {
     const cell requested(*request);
     recorder out(*sink, requested.options());
+    compiling::listener() = [out](bool has_begun) { out.fact("compiling", has_begun); };
     action(requested, out);
     return GPUSWEEP_OK;
   } catch (const unsupported& limit) {

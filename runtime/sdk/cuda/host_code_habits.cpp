@@ -33,16 +33,21 @@ class observer_of_calls {
     const owned_stream held = make_stream({stream_kind::blocking, 0});
     const owned_stream other = make_stream({stream_kind::blocking, 0});
     const event marker = make_event(cudaEventDisableTiming);
-    return holds_every_time([&]() -> bool {
+    bool was_held_up = false;
+    const bool never_went_ahead = holds_every_time([&]() -> bool {
       gate_.close(held.get(), patience_cycles_);
       trial_->alone().launch_on(given);
       GPUSWEEP_CUDA(cudaEventRecord(marker.get(), other.get()));
       const stopwatch watch;
       while (cudaEventQuery(marker.get()) == cudaErrorNotReady) {
-        if (watch.elapsed_us() > prompt_us) return true;
+        if (watch.elapsed_us() < prompt_us) continue;
+        was_held_up = true;
+        return true;
       }
-      return false;
+      // Once the gate has given up, the attempt shows nothing.
+      return gate_.has_expired();
     });
+    return never_went_ahead && was_held_up;
   }
 
   bool leaves_work_elsewhere(cudaStream_t given) {

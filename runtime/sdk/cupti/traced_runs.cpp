@@ -24,12 +24,23 @@ double microseconds(std::uint64_t from, std::uint64_t to) {
   return static_cast<double>(static_cast<std::int64_t>(to - from)) / 1e3;
 }
 
+// What comes before a run may launch kernels too, as restoring a buffer does.
+std::vector<activity> without_preparation(const std::vector<activity>& all, std::size_t runs,
+                                          std::size_t preparing) {
+  if (all.empty() || all.size() % runs != 0)
+    throw unsupported(concat("CUPTI saw ", all.size(), " kernels in ", runs, " runs"));
+  std::vector<activity> kept;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i % (all.size() / runs) >= preparing) kept.push_back(all[i]);
+  }
+  return kept;
+}
+
 // Runs don't overlap, so order alone tells whose a kernel is, whatever the clocks say.
 traced_loop match(const std::vector<host_span>& runs, const std::vector<activity>& kernels,
                   const part_naming& parts) {
   const std::size_t in_run = kernels.size() / runs.size();
-  if (in_run == 0 || kernels.size() % runs.size() != 0)
-    throw unsupported(concat("CUPTI saw ", kernels.size(), " kernels in ", runs.size(), " runs"));
+  if (in_run == 0) throw unsupported("CUPTI saw no kernel in a run");
   traced_loop all;
   bool clocks_agree = true;
   for (std::size_t i = warm_up_runs; i < runs.size(); ++i) {
@@ -62,6 +73,9 @@ traced_loop trace_runs(const settings& options, const std::function<void()>& pre
 
   drain();
   tracer::take();  // what setting up has launched
+  prepare();
+  drain();
+  const std::size_t preparing = tracer::take().size();
   stopwatch watch;
   while (runs.size() < least || (runs.size() < most && watch.elapsed_us() < budget_us)) {
     prepare();
@@ -71,7 +85,7 @@ traced_loop trace_runs(const settings& options, const std::function<void()>& pre
     if (runs.size() == warm_up_runs) watch.lap_us();
   }
   drain();
-  return match(runs, tracer::take(), parts);
+  return match(runs, without_preparation(tracer::take(), runs.size(), preparing), parts);
 }
 
 }  // namespace sdk

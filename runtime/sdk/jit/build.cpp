@@ -7,6 +7,7 @@
 #include "sdk/jit/compiler_log.hpp"
 #include "sdk/jit/device_headers.hpp"
 #include "sdk/jit/program_cache.hpp"
+#include "support/compiling.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
@@ -70,6 +71,7 @@ void choose_architecture(compile_job& job, int architecture) {
 }
 
 compiled_program compile_with(const compiler& by, const program_text& program, int architecture) {
+  const compiling meanwhile;
   const work_directory scratch;
   const std::string root = root_within(scratch.path(), program);
   make_directories(root);

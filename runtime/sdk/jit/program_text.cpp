@@ -82,7 +82,7 @@ std::string signature_of(const stage_definition& stage, const std::string& stora
       const std::string field =
           concat("((", names.at(item.parent), "::item*)0)->", item.given->name);
       type = concat("decltype(", field, ')');
-      offset = "(unsigned)(unsigned long)&" + field;
+      offset = concat("GPUSWEEP_OFFSET_OF(", field, ')');
     } else if (!item.is_symbol) {
       type = concat("gpusweep_device::parameter<gpusweep_function, ", position++, ">::type");
     }

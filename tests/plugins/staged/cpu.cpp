@@ -1,4 +1,4 @@
-// STAGED_FACTOR scales the time of the first blur.
+// STAGED_FACTOR scales the time of the first blur. A kernel before each run belongs to no part.
 #include "sdk/cupti/tracer.hpp"
 #include "sdk/plugin.hpp"
 #include "support/system.hpp"
@@ -37,7 +37,7 @@ void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
     launch("_Z4blurPf", blur_ns(cell));
     launch("_Z4blurPf", 2000);
   };
-  watch({[] {}, run, [] {}});
+  watch({[] { launch("_Z7restorev", 50000); }, run, [] {}});
 }
 
 }  // namespace sdk

@@ -18,6 +18,13 @@ struct __nv_fp8x4_e5m2;
 #define GPUSWEEP_QUOTED(...) #__VA_ARGS__
 #define GPUSWEEP_TEXT_OF(...) GPUSWEEP_QUOTED(__VA_ARGS__)
 
+// Of a field in a struct at address 0. NVRTC has no offsetof, and takes a cast for no constant.
+#ifdef __CUDACC_RTC__
+#define GPUSWEEP_OFFSET_OF(...) unsigned(__INTADDR__(&__VA_ARGS__))
+#else
+#define GPUSWEEP_OFFSET_OF(...) unsigned((unsigned long)&__VA_ARGS__)
+#endif
+
 namespace gpusweep_device {
 
 __host__ __device__ constexpr bool same_text(const char* a, const char* b) {
