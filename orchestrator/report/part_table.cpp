@@ -1,6 +1,7 @@
 #include "report/part_table.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "analysis/parts.hpp"
 #include "model/part.hpp"

@@ -13,7 +13,8 @@ namespace {
 
 // A CSV file has only the figures, and a copy of an unfinished run lacks its later rounds.
 auto completeness_of(const run_record& run) {
-  std::size_t beside_figures = run.environment.size() + run.claims.size() + run.changes.size();
+  const std::size_t beside_figures =
+      run.environment.size() + run.claims.size() + run.changes.size();
   std::size_t steps = 0;
   for (const cell_record& each : run.cells)
     steps +=

@@ -116,13 +116,12 @@ class expression_parser {
         {"==", operation::equal},         {"!=", operation::unequal},
         {"<=", operation::less_or_equal}, {">=", operation::greater_or_equal},
         {"<", operation::less},           {">", operation::greater}};
-    for (const auto& each : signs) {
-      if (!take(each.first)) continue;
-      sum();
-      emit(each.second);
-      return true;
-    }
-    return false;
+    const auto* sign = std::begin(signs);
+    while (sign != std::end(signs) && !take(sign->first)) ++sign;
+    if (sign == std::end(signs)) return false;
+    sum();
+    emit(sign->second);
+    return true;
   }
 
   void sum() {

@@ -94,8 +94,9 @@ class pattern_parser {
       code part = atom(plain);
       if (take_count(part) || plain.empty()) {
         run.clear();
-      } else if (depth_ == 0 && (run += plain).size() > longest_literal_.size()) {
-        longest_literal_ = run;
+      } else if (depth_ == 0) {
+        run += plain;
+        if (run.size() > longest_literal_.size()) longest_literal_ = run;
       }
       append(made, part);
     }

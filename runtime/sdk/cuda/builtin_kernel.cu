@@ -82,24 +82,24 @@ class builtin_kernel : public kernel {
               const wrapping& how) const override {
     kernels::kernel_args args = args_;
     std::copy(buffers.begin(), buffers.end(), args.data);
-    const dim3 blocks = to_dim3(shape_.blocks);
-    const dim3 threads = to_dim3(shape_.threads);
+    const dim3 grid_dim = to_dim3(shape_.blocks);
+    const dim3 block_dim = to_dim3(shape_.threads);
     const std::size_t shared = shape_.shared_bytes;
     switch (how.kind) {
       case wrapper::plain:
-        plain<Kernel><<<blocks, threads, shared, stream>>>(args);
+        plain<Kernel><<<grid_dim, block_dim, shared, stream>>>(args);
         break;
       case wrapper::fused:
-        fused<Kernel><<<blocks, threads, shared, stream>>>(args, how.repeats, how.clear);
+        fused<Kernel><<<grid_dim, block_dim, shared, stream>>>(args, how.repeats, how.clear);
         break;
       case wrapper::stamped:
-        stamped<Kernel><<<blocks, threads, shared, stream>>>(args, how.stamps);
+        stamped<Kernel><<<grid_dim, block_dim, shared, stream>>>(args, how.stamps);
         break;
       case wrapper::flagged:
-        flagged<Kernel><<<blocks, threads, shared, stream>>>(args, how.port, how.step);
+        flagged<Kernel><<<grid_dim, block_dim, shared, stream>>>(args, how.port, how.step);
         break;
       case wrapper::resident:
-        resident<Kernel><<<blocks, threads, shared, stream>>>(args, how.port);
+        resident<Kernel><<<grid_dim, block_dim, shared, stream>>>(args, how.port);
         break;
     }
     check(cudaGetLastError(), "launching the kernel");

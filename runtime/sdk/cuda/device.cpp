@@ -142,8 +142,8 @@ void open_device(const cell& process, recorder& out) {
   report(device(), out);
   try {
     out.fact("device_tick_ns", std::round(calibrated_clock().step_ns));
-  } catch (
-      const unsupported&) {  // NOLINT(bugprone-empty-catch): a cell that needs the timer says so
+    // NOLINTNEXTLINE(bugprone-empty-catch): a cell that needs the timer says so
+  } catch (const unsupported&) {
   }
   add_device_observers();
 }

@@ -75,7 +75,7 @@ void check_driver(int result, const char* what) {
 
 std::shared_ptr<void> module_of(const compiled_program& program, bool is_private) {
   static std::map<const compiled_program*, void*> lasting;
-  void* own = nullptr;
+  void* own = nullptr;  // NOLINT(misc-const-correctness): the driver writes it, through `module`
   void*& module = is_private ? own : lasting[&program];
   if (module == nullptr) {
     check_driver(driver().library.call("cuModuleLoadData", &module, program.image.c_str()),

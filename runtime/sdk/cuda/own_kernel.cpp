@@ -292,6 +292,7 @@ std::uint64_t own_kernel::blocks_per_launch() const {
 
 std::vector<std::string> own_kernel::part_names() const {
   std::vector<std::string> names;
+  names.reserve(stages_.size());
   for (const stage_definition& each : stages_) names.push_back(each.name);
   return names.size() > 1 && !names_parts_by_kernel() ? names : std::vector<std::string>();
 }
