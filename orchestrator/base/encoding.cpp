@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/stringbuffer.h>
 #include <sstream>
 
 #include "base/error.hpp"
@@ -44,6 +43,13 @@ class byte_stream {
 };
 // NOLINTEND(readability-identifier-naming)
 
+struct string_sink {
+  // NOLINTNEXTLINE(readability-identifier-naming): the name that RapidJSON calls
+  void Put(char byte) { text += byte; }
+
+  std::string text;
+};
+
 }  // namespace
 
 // RapidJSON's streams tell the encoding and convert it. Unlike ICU, they add no tables to a static
@@ -60,8 +66,8 @@ text_reader::text_reader(std::istream& bytes, std::string file)
 
 std::string text_reader::next() {
   auto& units = state_->units;
-  rapidjson::StringBuffer piece;
-  while (piece.GetSize() < piece_bytes && (units.Peek() != 0 || !state_->bytes.has_ended())) {
+  string_sink piece;
+  while (piece.text.size() < piece_bytes && (units.Peek() != 0 || !state_->bytes.has_ended())) {
     unsigned point = 0;
     if (!rapidjson::AutoUTF<unsigned>::Decode(units, &point) || point == 0) {
       throw input_error(fmt::format("{}:{}:{}: this is not UTF-8 text; save the file as UTF-8",
@@ -76,7 +82,7 @@ std::string text_reader::next() {
   if (state_->bytes.has_failed())
     throw input_error(
         fmt::format("{}: can't read it: {}", file_, std::generic_category().message(errno)));
-  return {piece.GetString(), piece.GetSize()};
+  return std::move(piece.text);
 }
 
 std::string decode_text(const std::string& bytes, std::string_view file) {

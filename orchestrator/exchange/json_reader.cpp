@@ -1,5 +1,12 @@
 #include "exchange/json_reader.hpp"
 
+// RapidJSON 1.1 learns that its stack is too small by adding to a pointer that starts as null.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#include <rapidjson/internal/stack.h>
+#pragma clang attribute pop
+#endif
+
 #include <fmt/format.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
