@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fstream>
 #include <stdexcept>
@@ -29,10 +30,10 @@ std::string cpu_model(const std::string& otherwise) {
 // The usual step between two readings that differ: the clock's tick, or else the cost of reading
 // it.
 long clock_step_ns() {
-  std::vector<double> steps;
-  for (sdk::stopwatch watch; steps.size() < 9;) {
-    const double step_us = watch.lap_us();
-    if (step_us > 0) steps.push_back(step_us);
+  std::array<double, 31> steps{};
+  sdk::stopwatch watch;
+  for (double& step_us : steps) {
+    while (step_us <= 0) step_us = watch.lap_us();
   }
   std::sort(steps.begin(), steps.end());
   return std::lround(1e3 * steps[steps.size() / 2]);
