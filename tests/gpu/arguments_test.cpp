@@ -28,7 +28,8 @@ TEST_CASE("each kind of argument is right in every plugin, memory mode and strea
   std::erase_if(failed, [](const std::string& cell) {
     return cell.ends_with("|unsupported|clusters need compute capability 9.0");
   });
-  CHECK(failed == words{});
+  INFO(join(failed, "\n"));
+  CHECK(failed.empty());
 }
 
 TEST_CASE("structs and symbols also reach a persistent kernel, and a texture is refused there") {

@@ -56,7 +56,7 @@ TEST_CASE("the examples of cuBLAS, CUB and Thrust run and are right") {
   INFO(ran.err);
   CHECK(ran.status == 0);
   CHECK(box.query("SELECT status, count(*) FROM cells GROUP BY 1") == words{"ok|6"});
-  CHECK(box.query("SELECT metric FROM results WHERE metric LIKE '%gpusweep::%'") == words{});
+  CHECK(box.query("SELECT metric FROM results WHERE metric LIKE '%gpusweep::%'").empty());
 }
 
 TEST_CASE("a call is right in every plugin, memory mode and stream layout") {
@@ -70,7 +70,7 @@ TEST_CASE("a call is right in every plugin, memory mode and stream layout") {
     INFO(plugin << ran.err);
     CHECK(ran.status == 0);
   }
-  CHECK(failed_cells(box) == words{});
+  CHECK(failed_cells(box).empty());
   CHECK(box.query(
             "SELECT DISTINCT metric FROM results WHERE metric LIKE 'traced_time:%' ORDER BY 1") ==
         words{"traced_time:add_one", "traced_time:twice"});

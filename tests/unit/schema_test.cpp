@@ -71,9 +71,9 @@ TEST_CASE("the experiment schema and the parser agree") {
       "{matrix: {threads: [32, 64]}, require: [threads > 32]}",
       "{matrix: {}, expect: [{claim: c, metric: 'traced_time:blur', below: 1us}]}",
       "{plugin: command, command: {run: [sleep, 1]}}",
-      "{plugin: command, matrix: {n: [1, 2]}, command: {build: make, run: [./a, '{n}'], env: {A: "
-      "1}, "
-      "parameters: [n], metrics: {t: {pattern: '(.+)', unit: ms}}, results: a.json, trace: true}}",
+      R"({plugin: command, matrix: {n: [1, 2]}, command: {
+          build: make, run: [./a, '{n}'], env: {A: 1}, parameters: [n],
+          metrics: {t: {pattern: '(.+)', unit: ms}}, results: a.json, trace: true}})",
       read(source_directory() / "orchestrator/cli/templates/example.yaml")};
   for (const auto& file : fs::directory_iterator(source_directory() / "experiments"))
     good.push_back(read(file));

@@ -14,7 +14,7 @@ printed_samples::printed_samples(const program_job::printed_metric& metric)
       scanners_(2, output_scanner(pattern_, [this](const std::string& value) { take(value); })) {}
 
 void printed_samples::scan(std::size_t stream, const char* bytes, std::size_t size) {
-  if (fault_.empty() && !(has_matched_ && samples_.size() == most))
+  if (fault_.empty() && (!has_matched_ || samples_.size() != most))
     scanners_.at(stream).add(bytes, size);
 }
 
