@@ -10,7 +10,8 @@
 #include "support/toolkit.hpp"
 
 #ifdef GPUSWEEP_HAS_CUPTI
-#include <cupti.h>
+#include <cupti_activity.h>
+#include <cupti_version.h>
 #endif
 
 // The library is loaded at run time, since a target may lack it. Its header gives the types.
