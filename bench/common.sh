@@ -55,3 +55,15 @@ megabytes() {
   /usr/bin/time -o memory.log -f %M "$@" >/dev/null 2>&1 || true
   tail -n 1 memory.log | awk '{ printf "%.0f\n", $1 * 1024 / 1e6 }'
 }
+
+# percent_off A B: how far A is from B
+percent_off() {
+  awk "BEGIN { d = 100 * ($1 / $2 - 1); printf \"%.2f\", d < 0 ? -d : d }"
+}
+
+# by_ncu METRICS ARGUMENT...: lines of "metric value" for the cell that `gpusweep launch` is given.
+by_ncu() {
+  ncu --target-processes all --profile-from-start off --cache-control none --clock-control none \
+    --csv --print-units base --metrics "$1" gpusweep launch "${@:2}" >ncu.log 2>&1 || { cat ncu.log >&2; return 2; }
+  awk -F '","' '/^"[0-9]/ { gsub(/[",]/, "", $NF); print $(NF - 2), $NF }' ncu.log
+}

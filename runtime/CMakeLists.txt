@@ -20,15 +20,18 @@ if(GPUSWEEP_HAS_CUDA)
   target_link_libraries(gpusweep_architectures PRIVATE CUDA::cudart_static)
 endif()
 if(GPUSWEEP_CUPTI_HEADERS)
-  target_include_directories(gpusweep_sdk_cupti SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
-  target_compile_definitions(gpusweep_sdk_cupti PRIVATE GPUSWEEP_HAS_CUPTI)
+  foreach(folder gpusweep_sdk_counters gpusweep_sdk_cupti)
+    target_include_directories(${folder} SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
+    target_compile_definitions(${folder} PRIVATE GPUSWEEP_HAS_CUPTI)
+  endforeach()
 endif()
 
 # The compiler doesn't report what support/embed.hpp makes the assembler read.
 file(GLOB embedded CONFIGURE_DEPENDS sdk/jit/device/* */*.cuh sdk/*/*.cuh support/*.sh)
 set_source_files_properties(sdk/jit/device_headers.cpp support/toolkit.cpp
   PROPERTIES OBJECT_DEPENDS "${embedded}" SKIP_UNITY_BUILD_INCLUSION ON)
-set_property(SOURCE sdk/cpu/open.cpp sdk/cupti/observers.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+set_property(SOURCE sdk/api/observer.cpp sdk/cpu/open.cpp sdk/cupti/observers.cpp
+  PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Installed headers keep their include paths: sdk/plugin.hpp forwards to sdk/api/plugin.hpp.
 set(forwarding ${CMAKE_CURRENT_BINARY_DIR}/forwarding)

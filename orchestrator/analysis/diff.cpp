@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/moved_counters.hpp"
 #include "analysis/moved_parts.hpp"
 #include "analysis/sensor_facts.hpp"
 #include "analysis/statistics.hpp"
@@ -143,6 +144,8 @@ void judge_and_sort(std::vector<diff_row>& rows, bool same_target) {
     }
     complete_note(row);
   }
+  judge_counters(rows);
+  name_moved_counters(rows);
   std::ranges::sort(rows, {}, [](const diff_row& row) {
     const double ratio = row.figures.ratio.value_or(0);
     return std::tuple(row.outcome, !row.is_small_change, !row.measured.decides,

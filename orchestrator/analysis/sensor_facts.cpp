@@ -45,11 +45,19 @@ fact_map sensor_facts(const run_record& run) {
 
 bool is_same_reading(const std::string& key, const std::string& a, const std::string& b) {
   if (a == b || key == "slurm_job" || key.ends_with("_tick_ns")) return true;
+  static const std::map<std::string, double> of_passes{{"roof_bandwidth", 0.05},
+                                                       {"roof_flops", 0.05},
+                                                       {"launch_cost_us", 0.5},
+                                                       {"idle_power_w", 0.3}};
+  // A run may have gone without a pass, which changes nothing of its machine.
+  if ((of_passes.contains(key) || key == "energy_rails") && (a.empty() || b.empty())) return true;
   const auto* const found = std::ranges::find(readings, key, &reading::name);
+  if (found == readings.end() && !of_passes.contains(key)) return false;
+  const double usual_change = found != readings.end() ? found->usual_change : of_passes.at(key);
   const auto before = split_quantity(a);
   const auto after = split_quantity(b);
-  return found != readings.end() && before && after &&
-         std::abs(after->number - before->number) <= found->usual_change * std::abs(before->number);
+  return before && after &&
+         std::abs(after->number - before->number) <= usual_change * std::abs(before->number);
 }
 
 }  // namespace gpusweep

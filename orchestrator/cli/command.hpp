@@ -78,6 +78,7 @@ command compare_command();
 command history_command();
 command explain_command();
 command timeline_command();
+command launch_command();
 command report_command();
 command sql_command();
 command import_command();

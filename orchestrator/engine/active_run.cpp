@@ -107,7 +107,8 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
   for (batch due = scheduler_->next(cells_); !due.empty(); due = scheduler_->next(cells_)) {
     add_new_cells();
     connected.retire_worker();
-    for (const std::size_t index : due) take_round(connected, index);
+    const int workers = workers_ahead(due);
+    for (const std::size_t index : due) take_round(connected, index, workers);
     for (const pass& each : all_passes) {
       for (const std::size_t index : due) take_pass(connected, index, each);
     }
@@ -159,6 +160,7 @@ void active_run::complete() {
     }
   }
   fact_map facts = sensor_facts(stored);
+  facts.insert(observed_facts_.begin(), observed_facts_.end());
   if (highest_power_w_) facts["power_w"] = fmt::format("{:.5g}", *highest_power_w_);
   if (!hazards_.empty()) facts["spoilers"] = hazards_;
   store_->with([&](connection& /*turn*/) { writer_->complete(claims, facts); });
@@ -207,10 +209,29 @@ cell_request active_run::request_for(std::size_t index, int round) const {
           run_.info.seed.value_or(0)};
 }
 
-void active_run::take_round(target_connection& connected, std::size_t index) {
+// The first round has the device to itself, and so shows which cells need all of its memory.
+int active_run::workers_ahead(const batch& due) const {
+  for (const experiment_info& each : run_.experiments) {
+    for (const pass& one : all_passes) {
+      if (one.needs_device_alone && each.measure.takes(one.name)) return 1;
+    }
+  }
+  if (std::ranges::any_of(cells_, [](const run_cell& each) { return each.plugin->takes_program; }))
+    return 1;
+  int most = 1;
+  for (const std::size_t index : due) {
+    if (cells_[index].rounds_done == 0) return 1;
+    most = std::max(most, cells_[index].rounds_left());
+  }
+  return most;
+}
+
+void active_run::take_round(target_connection& connected, std::size_t index, int workers) {
   run_cell& next = cells_[index];
   const int round = next.rounds_done + 1;
-  round_outcome outcome = connected.measure(request_for(index, round));
+  cell_request asked = request_for(index, round);
+  asked.workers_ahead = workers;
+  round_outcome outcome = connected.measure(asked);
   if (const auto& program = next.plugin->program; program && program->results)
     read_program_results(outcome, program->results->filled(next.which));
   // NVML gives the mean of the last second, and a board's sensor is read once the cell has ended.
@@ -235,19 +256,26 @@ void active_run::take_round(target_connection& connected, std::size_t index) {
                      fmt::format("{}, round {}", target_.name, round));
 }
 
+bool active_run::is_due(const run_cell& next, const pass& which) const {
+  if (next.status != cell_status::pending && next.status != cell_status::ok) return false;
+  if (!next.experiment->measure.takes(which.name) || failed_passes_.contains(&which)) return false;
+  if (which.has_metrics && next.plugin->metrics_of_pass(which.name).empty()) return false;
+  if (!which.serves.empty() && next.plugin->find_metric(which.serves) == nullptr) return false;
+  if (which.taken == pass::extent::once) return !begun_passes_.contains(&which);
+  return which.taken == pass::extent::each_round || next.rounds_done == 1;
+}
+
 void active_run::take_pass(target_connection& connected, std::size_t index, const pass& which) {
   const run_cell& next = cells_[index];
-  const bool is_due = which.has_metrics ? std::ranges::count(next.plugin->metrics, which.name,
-                                                             &declared_metric::pass) > 0
-                                        : next.rounds_done == 1;
-  const bool was_ok = next.status == cell_status::pending || next.status == cell_status::ok;
-  if (!is_due || !was_ok || !next.experiment->measure.takes(which.name) ||
-      failed_passes_.contains(&which))
-    return;
-
+  if (!is_due(next, which)) return;
   cell_request asked = request_for(index, next.rounds_done);
   asked.later_pass = &which;
+  asked.is_first = begun_passes_.insert(&which).second;
   const round_outcome outcome = connected.measure(asked);
+  for (const auto& [name, value] : outcome.facts) {
+    if (name.starts_with("run.")) observed_facts_.emplace(name.substr(4), value);
+    if (name == "warning" && warnings_.insert(value).second) say("warning: " + value);
+  }
   if (outcome.status == cell_status::ok) {
     store_->with([&](connection& /*turn*/) {
       writer_->add_to_round(index, *next.plugin, asked.round, outcome, next.status);
@@ -258,9 +286,10 @@ void active_run::take_pass(target_connection& connected, std::size_t index, cons
   if (gives_up) failed_passes_.insert(&which);
   const std::string lack =
       fmt::format("warning: no {}{}: ", which.gives, gives_up ? " from here on" : "");
+  const bool needs_root = is_jetson_ && which.needs_cupti;
   // A pass that nobody asked for gives only its first cause.
   if (warnings_.insert(which.by_default ? lack : lack + outcome.detail).second)
-    say(lack + outcome.detail + (is_jetson_ ? ". On a Jetson, CUPTI works only for root" : ""));
+    say(lack + outcome.detail + (needs_root ? ". On a Jetson, CUPTI works only for root" : ""));
 }
 
 }  // namespace gpusweep

@@ -46,7 +46,9 @@ class active_run {
   void on_device(const fact_map& facts);
   void add_new_cells();
   [[nodiscard]] cell_request request_for(std::size_t index, int round) const;
-  void take_round(target_connection& connected, std::size_t index);
+  [[nodiscard]] int workers_ahead(const batch& due) const;
+  void take_round(target_connection& connected, std::size_t index, int workers);
+  [[nodiscard]] bool is_due(const run_cell& next, const pass& which) const;
   void take_pass(target_connection& connected, std::size_t index, const pass& which);
   void note_hazards(const std::vector<timing_hazard>& all);
   void require_power_mode(const std::string& now) const;
@@ -63,7 +65,9 @@ class active_run {
   std::optional<run_writer> writer_;  // used only inside store_->with()
   std::string hazards_;
   std::set<std::string> warnings_;
+  std::set<const pass*> begun_passes_;
   std::set<const pass*> failed_passes_;
+  fact_map observed_facts_;
   std::optional<double> highest_power_w_;
   bool is_jetson_ = false;
   bool complete_ = false;

@@ -78,8 +78,9 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
   plugin = command.plugin;
   if (plugin->program) info.files = plugin->program->carried.files;
   const yaml::node* measure = fields.find("measure");
-  info.measure =
-      measure != nullptr ? read_measure(*measure, *plugin, command.defaults) : command.defaults;
+  info.measure = measure != nullptr
+                     ? read_measure(*measure, plugin, command.defaults, command.warnings)
+                     : command.defaults;
 
   kernels_section own;
   if (!fields.mapping("kernels").empty()) {

@@ -1,6 +1,7 @@
 #include "experiment/measure_section.hpp"
 
 #include "base/quantity.hpp"
+#include "experiment/instrument_switches.hpp"
 
 namespace gpusweep {
 namespace {
@@ -23,8 +24,8 @@ void read_margins(const yaml::node& margin, const manifest& plugin, measure_sett
 
 }  // namespace
 
-measure_settings read_measure(const yaml::node& section, const manifest& plugin,
-                              measure_settings defaults) {
+measure_settings read_measure(const yaml::node& section, manifest_ptr& plugin,
+                              measure_settings defaults, std::vector<std::string>& warnings) {
   measure_settings read = std::move(defaults);
   if (section.type == yaml::kind::null) return read;
   std::vector<std::string> keys{"rounds",      "timeout", "min_samples",
@@ -48,9 +49,9 @@ measure_settings read_measure(const yaml::node& section, const manifest& plugin,
                                      measure_settings::most_samples);
     read.min_samples = std::min(read.min_samples, read.max_samples);
   }
-  if (const auto* margin = fields.find("margin")) read_margins(*margin, plugin, read);
-  for (const pass& each : all_passes)
-    read.passes.emplace(each.name, fields.flag(std::string(each.name), each.by_default));
+  plugin = with_instruments(fields, plugin, warnings);
+  if (const auto* margin = fields.find("margin")) read_margins(*margin, *plugin, read);
+  for (const pass& each : all_passes) read.passes.emplace(each.name, read_switch(fields, each));
   return read;
 }
 

@@ -6,7 +6,8 @@
 
 namespace gpusweep {
 
-measure_settings read_measure(const yaml::node& section, const manifest& plugin,
-                              measure_settings defaults);
+// Where it asks for an instrument, `plugin` becomes a copy that has that one's metrics too.
+measure_settings read_measure(const yaml::node& section, manifest_ptr& plugin,
+                              measure_settings defaults, std::vector<std::string>& warnings);
 
 }  // namespace gpusweep

@@ -122,6 +122,7 @@ outcome polling_contention(const experiment_results& cells) {
 outcome launch_bound(const experiment_results& cells) {
   if (outcome found = launch_bound_loop(cells)) return found;
   if (outcome found = launch_bound_trip(cells)) return found;
+  if (cells.fact("launch_cost_us") > 0) return std::nullopt;  // kernel_faults() knows better
   std::optional<contrast> bound;
   for (const measured_cell& each : cells.cells()) {
     if (each.is("memory", {"device", "pool"}) &&

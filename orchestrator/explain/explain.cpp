@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "explain/overview.hpp"
+#include "explain/roofline.hpp"
 #include "explain/rules.hpp"
 
 namespace gpusweep {
@@ -28,10 +29,14 @@ constexpr std::array all_rules{rules::throttling,
                                rules::bimodal,
                                rules::noisy};
 
-// Throttling puts all else in doubt. Then come the largest ratios.
+// Throttling puts all else in doubt. Then come the largest ratios, among which a fault in a kernel
+// counts as a factor of two.
 double weight_of(const finding& found) {
   if (found.rule == "throttling") return HUGE_VAL;
   if (found.rule == "noisy" || found.rule == "bimodal") return 0;
+  const std::array faults{"uncoalesced",    "bank_conflicts",  "register_spills",
+                          "too_few_blocks", "occupancy_limit", "latency_bound"};
+  if (std::ranges::count(faults, found.rule) > 0) return 2;
   return found.proof.front().ratio.value_or(1);
 }
 
@@ -49,11 +54,17 @@ explanation explain(const run_record& run, const manifest_source& manifest_of) {
       if (found) made.findings.emplace_back(std::move(*found)).experiment = experiment.name;
     }
     overview seen = overview_of(cells, manifest_of(experiment), experiment.measure);
-    if (!seen.best.empty() || !seen.axes.empty())
+    for (finding& found : rules::kernel_faults(cells))
+      made.findings.emplace_back(std::move(found)).experiment = experiment.name;
+    for (const measured_cell& each : cells.cells()) {
+      if (auto placed = place_on_roofline(each, cells)) seen.roofline.push_back(std::move(*placed));
+    }
+    if (!seen.best.empty() || !seen.axes.empty() || !seen.roofline.empty() ||
+        seen.too_few_rounds > 0)
       made.overviews.emplace_back(std::move(seen)).experiment = experiment.name;
   }
   std::ranges::sort(made.findings, {}, [](const finding& each) {
-    return std::tuple(-weight_of(each), each.experiment, each.rule);
+    return std::tuple(-weight_of(each), each.experiment, each.rule, each.seen);
   });
   return made;
 }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/enum_names.hpp"
+
 namespace gpusweep {
 
 // One cell's figure, alone or over another.
@@ -45,10 +47,26 @@ struct axis_effect {
   evidence widest;
 };
 
+// `unknown` is far below both roofs, with no counters to say why.
+GPUSWEEP_ENUM(bound, memory, arithmetic, latency, launch, too_few_blocks, unknown);
+
+// Where a cell lies under the device's roofs. Shares are percentages of them.
+struct placement {
+  evidence time;  // the most exact that the cell has
+  bound by = bound::unknown;
+  double bytes = 0;  // that the kernel must move
+  double flops = 0;
+  double memory_share = 0;
+  double arithmetic_share = 0;
+};
+
 struct overview {
   std::string experiment;
   std::vector<best_cell> best;    // where some cell is worse
   std::vector<axis_effect> axes;  // those that matter, the most first
+  double span = 1;                // the worst cell over the best, where no one axis comes near it
+  std::vector<placement> roofline;
+  int too_few_rounds = 0;  // how many there are, if that hides all but large differences
 };
 
 struct explanation {

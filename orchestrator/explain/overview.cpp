@@ -1,10 +1,15 @@
 #include "explain/overview.hpp"
 
+#include <utility>
+
+#include "analysis/comparison.hpp"
 #include "analysis/statistics.hpp"
 #include "model/own_program.hpp"
 
 namespace gpusweep {
 namespace {
+
+constexpr int fewest_rounds_to_rank = 5;
 
 using name_set = std::set<std::string>;
 
@@ -169,6 +174,20 @@ overview overview_of(const experiment_results& cells, const manifest& declared,
   std::ranges::sort(made.axes, {}, [](const axis_effect& each) {
     return std::tuple(-each.typical_ratio, -*each.widest.ratio, each.axis);
   });
+
+  cell_group all = transformed(cells.cells(), [](const measured_cell& each) { return &each; });
+  all = rank.sorted(all);
+  if (all.size() < 2) return made;
+  const auto whole = rank.beats(*all.front(), *all.back());
+  const auto is_far_below = [&](const axis_effect& each) {
+    return 1.25 * *each.widest.ratio < whole->ratio();
+  };
+  if (whole && std::ranges::all_of(made.axes, is_far_below)) made.span = whole->ratio();
+  const int rounds = all.front()->find(rank.name())->total->rounds;
+  const bool might_differ = *all.front()->value(rank.name()) != *all.back()->value(rank.name());
+  if (might_differ && rounds < fewest_rounds_to_rank &&
+      (made.axes.empty() || std::cmp_less(rounds, fewest_rounds_to_judge)))
+    made.too_few_rounds = rounds;
   return made;
 }
 

@@ -32,6 +32,9 @@ outcome launch_contention(const experiment_results& cells);
 outcome profiler_cost(const experiment_results& cells);
 outcome low_occupancy(const experiment_results& cells);
 
+// kernel_rules.cpp: the slowest case of each fault, for each kernel
+std::vector<finding> kernel_faults(const experiment_results& cells);
+
 // part_rules.cpp
 outcome moved_part(const experiment_results& cells);
 outcome largest_part(const experiment_results& cells);

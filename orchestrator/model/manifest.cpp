@@ -27,6 +27,14 @@ const declared_metric* manifest::find_metric(std::string_view wanted) const {
   return find_in(metrics, wanted);
 }
 
+std::vector<std::string> manifest::metrics_of_pass(std::string_view pass_name) const {
+  std::vector<std::string> names;
+  for (const declared_metric& each : metrics) {
+    if (each.pass == pass_name) names.push_back(each.name);
+  }
+  return names;
+}
+
 const parameter& manifest::parameter_named(std::string_view wanted) const {
   if (const parameter* found = find_parameter(wanted)) return *found;
   auto names = transformed(parameters, &parameter::name);

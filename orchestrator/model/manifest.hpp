@@ -44,6 +44,8 @@ struct manifest {
   [[nodiscard]] const parameter* find_parameter(std::string_view wanted) const;
   [[nodiscard]] const declared_metric* find_metric(std::string_view wanted) const;
 
+  [[nodiscard]] std::vector<std::string> metrics_of_pass(std::string_view pass_name) const;
+
   // Also takes METRIC:PART, which is described as that metric but never decides.
   [[nodiscard]] std::optional<declared_metric> describe_metric(std::string_view wanted) const;
 

@@ -13,11 +13,10 @@ struct ladder {
 };
 
 const std::vector<ladder>& ladders() {
-  static const std::vector<ladder> all{{1, {"ns", "us", "ms", "s"}},
-                                       {1, {"MB/s", "GB/s", "TB/s"}},
-                                       {1, {"MFLOP/s", "GFLOP/s", "TFLOP/s"}},
-                                       {0, {"1/s", "k/s", "M/s", "G/s"}},
-                                       {0, {"B", "kB", "MB", "GB", "TB"}}};
+  static const std::vector<ladder> all{
+      {1, {"ns", "us", "ms", "s"}},           {1, {"MB/s", "GB/s", "TB/s"}},
+      {1, {"MFLOP/s", "GFLOP/s", "TFLOP/s"}}, {0, {"1/s", "k/s", "M/s", "G/s"}},
+      {1, {"uJ", "mJ", "J", "kJ"}},           {0, {"B", "kB", "MB", "GB", "TB"}}};
   return all;
 }
 

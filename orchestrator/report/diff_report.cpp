@@ -2,13 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "model/part.hpp"
 #include "model/readable.hpp"
+#include "report/cell_findings.hpp"
 
 namespace gpusweep {
 namespace {
 
 constexpr std::size_t most_rows = 40;
-constexpr std::size_t most_characters = 160;
+constexpr std::size_t most_characters = 200;
 
 std::string shortened(const std::string& text) {
   if (text.size() <= most_characters) return text;
@@ -69,6 +71,18 @@ std::string verdict_counts(const std::vector<diff_row>& rows) {
          (small > 0 ? fmt::format(" ({} with a real change inside the margin)", small) : "");
 }
 
+std::vector<diff_row> one_for_each_finding(const std::vector<diff_row>& rows) {
+  cell_findings<diff_row> folded;
+  for (const diff_row& row : rows) {
+    const bool folds = row.measured.decides && row.figures.ratio && row.outcome < verdict::fixed &&
+                       part_of(row.measured.name).empty();
+    folded.add(row, static_cast<int>(row.outcome),
+               folds ? std::optional(row.measured.name + " " + readable_change(*row.figures.ratio))
+                     : std::nullopt);
+  }
+  return folded.rows();
+}
+
 void print_section(std::ostream& out, const diff_section& section, bool all_rows, format style) {
   print_note(out, "a: " + section.a, style);
   print_note(out, "b: " + section.b, style);
@@ -76,15 +90,14 @@ void print_section(std::ostream& out, const diff_section& section, bool all_rows
 
   table rows{
       {"verdict", "experiment", "cell", "metric", "a", "b", "change", "95% interval", "note"}, {}};
-  const std::size_t shown =
-      all_rows ? section.rows.size() : std::min(most_rows, section.rows.size());
-  for (std::size_t i = 0; i < shown; ++i) rows.rows.push_back(readable_row(section.rows[i]));
+  const std::vector<diff_row> listed = all_rows ? section.rows : one_for_each_finding(section.rows);
+  const std::size_t shown = all_rows ? listed.size() : std::min(most_rows, listed.size());
+  for (std::size_t i = 0; i < shown; ++i) rows.rows.push_back(readable_row(listed[i]));
   drop_empty_columns(rows);
   print_heading(out, "Results, worst first", style);
   print_table(out, rows, style);
-  if (shown < section.rows.size()) {
-    print_note(out, fmt::format("and {} more, which --all shows", section.rows.size() - shown),
-               style);
+  if (shown < listed.size()) {
+    print_note(out, fmt::format("and {} more, which --all shows", listed.size() - shown), style);
   }
   if (style == format::table) out << '\n';
   print_note(out, verdict_counts(section.rows), style);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/embedded.hpp"
+#include "model/instruments.hpp"
 #include "model/pass.hpp"
 
 namespace gpusweep {
@@ -65,9 +66,13 @@ void define_plugin(const manifest& plugin, ordered_json& definitions) {
 std::string experiment_schema(std::span<const manifest_ptr> plugins) {
   ordered_json schema = ordered_json::parse(embedded::schema_outline().front().text);
   for (const pass& each : all_passes) {
-    schema["properties"]["measure"]["properties"][std::string(each.name)] = {
-        {"description", each.description}, {"type", "boolean"}, {"default", each.by_default}};
+    ordered_json& key = schema["properties"]["measure"]["properties"][std::string(each.name)];
+    key = {{"description", each.description}, {"type", "boolean"}, {"default", each.by_default}};
+    if (each.takes_names) key["type"] = ordered_json::array({"boolean", "string", "array"});
   }
+  schema["definitions"]["instrument"]["anyOf"] = {
+      {{"enum", transformed(instrument_metrics(), &instrument_metric::name)}},
+      {{"type", "string"}, {"pattern", "__"}}};
   for (const manifest_ptr& plugin : plugins) {
     schema["properties"]["plugin"]["enum"].push_back(plugin->name);
     ordered_json rule;
@@ -85,7 +90,8 @@ std::string experiment_schema(std::span<const manifest_ptr> plugins) {
     rule["then"]["properties"]["matrix"] = reference(plugin->name + ".matrix");
     ordered_json& of_claim = rule["then"]["properties"]["expect"]["items"]["properties"];
     of_claim["metric"]["anyOf"] = {{{"enum", transformed(plugin->metrics, &metric::name)}},
-                                   reference("part")};
+                                   reference("part"),
+                                   reference("instrument")};
     for (const char* key : {"of", "over"}) of_claim[key] = reference(plugin->name + ".settings");
     schema["allOf"].push_back(rule);
   }

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t top_findings = 3;
 constexpr std::size_t most_tied_named = 4;
+constexpr std::size_t most_placed = 40;
 
 // "with memory=pinned", for a cell that differs from another in that.
 std::string difference(const std::string& key, const std::string& from) {
@@ -41,6 +42,45 @@ std::string describe(const axis_effect& effect) {
                      readable(*effect.widest.ratio, "ratio"));
 }
 
+std::string advice_on_rounds(int rounds) {
+  return fmt::format(
+      "With {}, only a large difference can be told from noise. Take 5 or more to rank the cells.",
+      counted(static_cast<std::size_t>(rounds), "round"));
+}
+
+std::string share_text(double percent) {
+  return percent > 0 ? readable(percent, "%") : "";
+}
+
+void print_roofline(std::ostream& out, const std::vector<placement>& all, const fact_map& facts,
+                    format style) {
+  if (all.empty()) return;
+  table rows{{"cell", "time", "bound by", "memory", "arithmetic", "FLOP/B"}, {}};
+  for (const placement& each : std::span(all).first(std::min(all.size(), most_placed))) {
+    rows.rows.push_back(
+        {each.time.cell, readable(each.time.value, "us"), replace_all(name_of(each.by), "_", " "),
+         maybe(share_text(each.memory_share)), maybe(share_text(each.arithmetic_share)),
+         each.bytes > 0 && each.flops > 0 ? readable(each.flops / each.bytes, "") : field()});
+  }
+  drop_empty_columns(rows);
+  const auto roof = [&](const char* fact, const char* unit) {
+    return readable(std::stod(facts.at(fact)), unit);
+  };
+  if (style == format::table) out << '\n';
+  print_note(out,
+             fmt::format("Shares of this device's roofs, which are {} and {}:",
+                         roof("roof_bandwidth", "GB/s"), roof("roof_flops", "GFLOP/s")),
+             style);
+  print_table(out, rows, style);
+  if (all.size() > most_placed)
+    print_note(out, fmt::format("and {} more, which --format csv has", all.size() - most_placed),
+               style);
+  if (std::ranges::count(all, bound::unknown, &placement::by) > 0)
+    print_note(out,
+               "To learn what binds a cell that is `unknown`, add `measure: {counters: true}`.",
+               style);
+}
+
 void add_row(table& rows, const finding& found) {
   const evidence first = found.proof.empty() ? evidence() : found.proof.front();
   const auto all = transformed(found.proof, [](auto& each) { return json_quote(describe(each)); });
@@ -61,6 +101,12 @@ table rows_of(const explanation& found) {
       add_row(rows, {"best_cell", describe(each), "", "", {each.best}, "", seen.experiment});
     for (const axis_effect& each : seen.axes)
       add_row(rows, {"axis", describe(each), "", "", {each.widest}, "", seen.experiment});
+    for (const placement& each : seen.roofline)
+      add_row(rows, {"bound", name_of(each.by), "", "", {each.time}, "", seen.experiment});
+    if (seen.too_few_rounds > 0)
+      add_row(
+          rows,
+          {"few_rounds", advice_on_rounds(seen.too_few_rounds), "", "", {}, "", seen.experiment});
   }
   return rows;
 }
@@ -93,12 +139,18 @@ std::string describe(const evidence& proof) {
 
 std::vector<std::string> describe(const overview& seen) {
   auto lines = transformed(seen.best, [](const best_cell& each) { return describe(each); });
+  if (seen.too_few_rounds > 0) lines.push_back(advice_on_rounds(seen.too_few_rounds));
   if (seen.axes.empty()) return lines;
   std::string axes = fmt::format("For {}, the axis that matters most is {}",
                                  seen.axes.front().widest.metric, describe(seen.axes.front()));
   for (const axis_effect& each : std::span(seen.axes).subspan(1))
     axes += ", then " + describe(each);
   lines.push_back(axes + ".");
+  if (seen.span > 1) {
+    lines.push_back(fmt::format(
+        "Those ratios are with all else equal. From the best cell to the worst, it is {}.",
+        readable(seen.span, "ratio")));
+  }
   return lines;
 }
 
@@ -124,6 +176,7 @@ void print_explanation(std::ostream& out, const run_record& run, const explanati
     }
     if (seen == found.overviews.end()) continue;
     for (const std::string& line : describe(*seen)) out << "- " << printable(line) << '\n';
+    print_roofline(out, seen->roofline, run.environment, style);
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "model/part.hpp"
 #include "model/readable.hpp"
+#include "report/cell_findings.hpp"
 #include "report/diff_report.hpp"
 
 namespace gpusweep {
@@ -58,11 +60,21 @@ std::vector<std::string> standing_failures(const run_record& run) {
   return all;
 }
 
+std::vector<change_record> one_for_each_finding(const run_record& run) {
+  cell_findings<change_record> folded;
+  for (const change_record& each : run.changes) {
+    const auto ratio = part_of(each.metric).empty() ? each.ratio() : std::nullopt;
+    folded.add(each, static_cast<int>(each.verdict),
+               ratio ? std::optional(each.metric + " " + readable_change(*ratio)) : std::nullopt);
+  }
+  return folded.rows();
+}
+
 std::string headline(const night& tonight) {
   std::map<change_verdict, std::size_t> counts;
   std::size_t standing = 0;
   for (const run_record* each : runs_with_changes(tonight)) {
-    for (const change_record& change : each->changes) ++counts[change.verdict];
+    for (const change_record& change : one_for_each_finding(*each)) ++counts[change.verdict];
   }
   for (const judged_run& each : tonight.runs) standing += standing_failures(each.run).size();
   counts.erase(change_verdict::unconfirmed);
@@ -77,10 +89,11 @@ std::string headline(const night& tonight) {
 }
 
 void print_changes(std::ostream& out, const run_record& run, format style) {
-  if (run.changes.empty()) return;
+  const std::vector<change_record> changes = one_for_each_finding(run);
+  if (changes.empty()) return;
   table rows{{"verdict", "experiment", "cell", "metric", "before", "now", "change", "note"}, {}};
   for (const change_record& each :
-       std::span(run.changes).first(std::min(most_listed, run.changes.size()))) {
+       std::span(changes).first(std::min(most_listed, changes.size()))) {
     const auto figure = [&](const std::optional<double>& value) {
       return value ? readable(*value, each.unit) : field();
     };
@@ -91,11 +104,10 @@ void print_changes(std::ostream& out, const run_record& run, format style) {
   }
   drop_empty_columns(rows);
   print_table(out, rows, style);
-  if (run.changes.size() <= most_listed) return;
-  print_note(
-      out,
-      fmt::format("and {} more, in the view nightly_changes", run.changes.size() - most_listed),
-      style);
+  if (changes.size() <= most_listed) return;
+  print_note(out,
+             fmt::format("and {} more, in the view nightly_changes", changes.size() - most_listed),
+             style);
 }
 
 void print_run(std::ostream& out, const judged_run& judged, format style) {

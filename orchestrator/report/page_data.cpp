@@ -98,6 +98,16 @@ json chart_hints(const manifest& declared) {
   return hints;
 }
 
+json roofline_of(const overview& seen) {
+  return transformed(seen.roofline, [](const placement& each) {
+    return json{{"cell", each.time.cell},
+                {"time", each.time.value},
+                {"bytes", each.bytes},
+                {"flops", each.flops},
+                {"bound", replace_all(name_of(each.by), "_", " ")}};
+  });
+}
+
 json findings_of(const explanation& found, const std::string& experiment) {
   json all = json::array();
   for (const finding& each : found.findings) {
@@ -232,7 +242,8 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
        {"history_runs", history_runs},
        {"findings", findings_of(found, experiment.name)},
        {"claims", claims_of(run, experiment.name)},
-       {"overview", seen != found.overviews.end() ? describe(*seen) : std::vector<std::string>()}});
+       {"overview", seen != found.overviews.end() ? describe(*seen) : std::vector<std::string>()},
+       {"roofline", seen != found.overviews.end() ? roofline_of(*seen) : json::array()}});
 }
 
 std::string page_data::fill(const std::string& page, std::vector<alert> alerts, int nights) const {

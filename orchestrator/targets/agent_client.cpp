@@ -237,6 +237,22 @@ void agent_client::start_worker() {
   ending_.reset();
 }
 
+agent_client::parked_worker agent_client::park_worker() {
+  std::string number = demand({"park"}).facts["worker"];
+  return {std::move(number), std::exchange(output_, ""), take_errors(), std::exchange(ending_, {})};
+}
+
+void agent_client::resume_worker(parked_worker which) {
+  demand({"resume", which.number});
+  output_ = std::move(which.output);
+  errors_ = std::move(which.errors);
+  ending_ = which.ending;
+}
+
+void agent_client::drop_worker(const parked_worker& which) {
+  demand({"drop", which.number});
+}
+
 void agent_client::reap() {
   demand({"reap"});
 }

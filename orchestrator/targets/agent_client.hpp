@@ -72,6 +72,17 @@ class agent_client {
   void reap();
   void stop_worker();
 
+  // A worker that lives on without being the current one, and what it had said.
+  struct parked_worker {
+    std::string number;
+    std::string output;
+    std::string errors;
+    std::optional<child_process::ending> ending;
+  };
+  parked_worker park_worker();
+  void resume_worker(parked_worker which);  // kills the current one
+  void drop_worker(const parked_worker& which);
+
   // The current worker's streams, as child_process has them.
   void write(const std::string& bytes);
   child_process::read_result read_line(deadline limit);

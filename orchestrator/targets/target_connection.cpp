@@ -73,9 +73,22 @@ round_outcome target_connection::measure(const cell_request& next) {
     outcome.detail = fmt::format("the plugin {} measures only GPUs", next.plugin->name);
     return outcome;
   }
+  outcome = attempt(next);
+  // The memory that it lacks may be what the spare workers hold.
+  if (outcome.status == cell_status::unsupported && next.later_pass == nullptr &&
+      spares_.holds_any()) {
+    spares_.give_up();
+    retire_worker();
+    outcome = attempt(next);
+  }
+  return outcome;
+}
+
+round_outcome target_connection::attempt(const cell_request& next) {
+  round_outcome outcome;
   const bool is_timed = next.later_pass == nullptr;
   const std::string key = worker_key(*next.plugin, *next.which);
-  if (key != worker_key_ || (is_timed && worker_was_observed_)) outcome = replace_worker(next);
+  if (key != worker_key_ || (is_timed && worker_was_observed_)) outcome = replace_worker(next, key);
   if (outcome.status == cell_status::ok) {
     worker_->send_files(next, files_sent_);
     outcome = worker_->measure(next);
@@ -86,12 +99,18 @@ round_outcome target_connection::measure(const cell_request& next) {
   return outcome;
 }
 
-round_outcome target_connection::replace_worker(const cell_request& next) {
+round_outcome target_connection::replace_worker(const cell_request& next, const std::string& key) {
+  spares_.prepare(next, key);
+  if (std::optional<worker_client> ready = spares_.take(key)) {
+    worker_ = std::move(ready);
+    return {};
+  }
   // The old context is torn down while the new one is made, and is gone before anything is timed.
   // That also keeps a driver without persistence mode from shutting the GPU down in between.
   const bool overlaps = worker_.has_value();
   const auto start = [&] {
-    round_outcome outcome = worker_.emplace(agent_, *next.plugin).open(*next.which);
+    worker_.emplace(agent_, *next.plugin).begin_opening(*next.which, is_profiled_);
+    round_outcome outcome = worker_->await_opening();
     agent_.reap();
     return outcome;
   };
@@ -104,6 +123,8 @@ round_outcome target_connection::replace_worker(const cell_request& next) {
     throw environment_error(
         fmt::format("{}{}", opened.detail, no_gpu ? cpu_hint(agent_.where()) : ""));
   }
+  if (const auto room = opened.facts.extract("room_for_workers"); room && is_digits(room.mapped()))
+    spares_.allow(std::stoul(room.mapped().substr(0, 3)));
   opened.facts.insert(target_facts_.begin(), target_facts_.end());
   if (opened.status == cell_status::ok) on_device_(opened.facts);
   opened.facts.clear();

@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "targets/worker_client.hpp"
+#include "targets/spare_workers.hpp"
 
 namespace gpusweep {
 
@@ -35,13 +35,18 @@ class target_connection {
 
   round_outcome measure(const cell_request& next);
 
+  // From here on, workers open the device without timing anything, as under a profiler.
+  void expect_profiler() { is_profiled_ = true; }
+
   // Runs the target's `after`.
   void close() { agent_.close(); }
 
  private:
-  round_outcome replace_worker(const cell_request& next);
+  round_outcome attempt(const cell_request& next);
+  round_outcome replace_worker(const cell_request& next, const std::string& key);
 
   agent_client agent_;
+  spare_workers spares_{agent_};
   device_listener on_device_;
   fact_map target_facts_;
   std::map<std::string, bool> loadable_;
@@ -49,6 +54,7 @@ class target_connection {
   std::optional<worker_client> worker_;
   std::string worker_key_;  // empty if the worker must not be used again
   bool worker_was_observed_ = false;
+  bool is_profiled_ = false;
 };
 
 }  // namespace gpusweep

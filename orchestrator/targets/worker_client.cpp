@@ -87,7 +87,7 @@ void worker_client::add(const std::vector<std::string>& fields) {
   request_ += protocol::encode(fields);
 }
 
-round_outcome worker_client::open(const cell& example) {
+void worker_client::begin_opening(const cell& example, bool is_crowded) {
   for (const setting_ptr& each : example.settings) {
     if (plugin_->parameter_named(each->name).scope == parameter_scope::process) {
       add({"parameter", each->name, each->wire});
@@ -100,7 +100,12 @@ round_outcome worker_client::open(const cell& example) {
   const auto physical = agent_->identity().find("gpu_index");
   add({"option", "core_offset",
        physical != agent_->identity().end() ? physical->second : std::to_string(where.gpu)});
+  if (is_crowded) add({"option", "crowded", "true"});
   add({"open"});
+  agent_->write(std::exchange(request_, ""));
+}
+
+round_outcome worker_client::await_opening() {
   return std::move(await_reply(start_timeout).outcome());
 }
 
@@ -152,7 +157,11 @@ round_outcome worker_client::measure(const cell_request& next) {
   add({"option", "budget_ns", std::to_string(settings.budget.count())});
   add({"option", "timeout_ns", std::to_string(settings.timeout.count())});
   const bool is_pass = next.later_pass != nullptr;
-  if (is_pass) add({"option", "pass", std::string(next.later_pass->name)});
+  if (is_pass) {
+    add({"option", "pass", std::string(next.later_pass->name)});
+    add({"option", "metrics", join(next.plugin->metrics_of_pass(next.later_pass->name), ",")});
+    if (next.is_first) add({"option", "first", "true"});
+  }
   add({"measure"});
   round_outcome outcome = std::move(await_reply(settings.timeout, is_pass).outcome());
   keep_only_requested(next, outcome);
@@ -164,7 +173,7 @@ round_outcome worker_client::measure(const cell_request& next) {
 }
 
 reply_reader worker_client::await_reply(std::chrono::nanoseconds timeout, bool is_pass) {
-  agent_->write(std::exchange(request_, ""));
+  if (!request_.empty()) agent_->write(std::exchange(request_, ""));
   reply_reader reply(*plugin_, is_pass);
   std::chrono::nanoseconds left = timeout;
   std::chrono::nanoseconds left_to_compile = std::max(timeout, compile_timeout);

@@ -18,6 +18,10 @@ struct cell_request {
   int round;
   std::int64_t seed;
   const pass* later_pass = nullptr;
+  bool is_first = false;  // of that pass, in this run
+
+  // How many workers like its own the run will need from here on, if they may start together.
+  int workers_ahead = 1;
 };
 
 // A new worker process on the agent's target, with one plugin loaded. It replaces the one before.
@@ -29,7 +33,15 @@ class worker_client {
   worker_client(agent_client& agent, const manifest& plugin);
 
   // Readies the device for the cells that share `example`'s process-wide parameters.
-  round_outcome open(const cell& example);
+  round_outcome open(const cell& example) {
+    begin_opening(example, false);
+    return await_opening();
+  }
+
+  // The same in two steps, between which the worker may be parked. Nothing can be timed while the
+  // device `is_crowded`.
+  void begin_opening(const cell& example, bool is_crowded);
+  round_outcome await_opening();
 
   // Gives the target what the cell's kernel or program needs, less the digests in `sent`, and adds
   // to those. Throws environment_error.

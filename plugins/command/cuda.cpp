@@ -35,6 +35,11 @@ void measure(const cell& cell, recorder& out) {
   program(cell, device_variables()).measure(out);
 }
 
+void offer_loop(const cell& cell, recorder& /*out*/, const loop_watcher& watch) {
+  release_device();
+  program(cell, device_variables()).offer(watch);
+}
+
 void trace(const cell& cell, recorder& out) {
   release_device();
   program(cell, device_variables()).trace(out);

@@ -5,6 +5,7 @@
 #include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/workload.hpp"
+#include "sdk/cuda/workload_loop.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "sdk/plugin.hpp"
 #include "support/thread_team.hpp"
@@ -149,6 +150,10 @@ void measure(const cell& cell, recorder& out) {
     each.wait();
     each.verify([&] { each.run_once(); });
   }
+}
+
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
+  offer_workload(cell, out, watch);
 }
 
 }  // namespace sdk

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "sdk/cuda/workload.hpp"
+#include "sdk/cuda/workload_loop.hpp"
 #include "sdk/plugin.hpp"
 
 namespace gpusweep {
@@ -75,6 +76,10 @@ void measure(const cell& cell, recorder& out) {
     until_done(&workload::to_host);
   };
   work.verify(one_transfer, reuse);
+}
+
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
+  offer_workload(cell, out, watch);
 }
 
 }  // namespace sdk

@@ -1,5 +1,6 @@
 #include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/workload.hpp"
+#include "sdk/cuda/workload_loop.hpp"
 #include "sdk/plugin.hpp"
 
 namespace gpusweep {
@@ -114,6 +115,10 @@ void measure(const cell& cell, recorder& out) {
     out.record("copy_overlap", copy_overlap_percent(stages, work));
 
   work.verify([&] { stages.run(); });
+}
+
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
+  offer_workload(cell, out, watch);
 }
 
 }  // namespace sdk

@@ -3,6 +3,7 @@
 #include "queue_depth.hpp"
 #include "sdk/cuda/graph.hpp"
 #include "sdk/cuda/workload.hpp"
+#include "sdk/cuda/workload_loop.hpp"
 #include "sdk/plugin.hpp"
 
 namespace gpusweep {
@@ -125,6 +126,10 @@ void measure(const cell& cell, recorder& out) {
   };
   work.verify(one_step, static_cast<unsigned>(cell.count("launches_per_step")),
               cell.is("clear", "true"));
+}
+
+void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
+  offer_workload(cell, out, watch);
 }
 
 }  // namespace sdk

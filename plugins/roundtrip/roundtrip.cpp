@@ -70,7 +70,13 @@ void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
     work.restore();
     pace.await_turn();
   };
-  watch({prepare, [&] { dispatch->run_once(); }, [&] { work.wait(); }});
+  loop turn = {prepare, [&] { dispatch->run_once(); }, [&] { work.wait(); }, nullptr};
+  const auto paced = [&] {
+    pace.await_turn();
+    dispatch->run_once();
+  };
+  if (work.habits().resets.empty()) turn.repeat = paced;
+  watch(turn);
 }
 
 }  // namespace sdk

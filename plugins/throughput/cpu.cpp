@@ -20,5 +20,15 @@ void measure(const cell& cell, recorder& out) {
   work.verify();
 }
 
+void offer_loop(const cell& cell, recorder& /*out*/, const loop_watcher& watch) {
+  host_workload work(cell);
+  loop turn = {[] {}, [&] { work.run(); }, [] {}, nullptr};
+  if (!cell.is("cache", "cold")) turn.repeat = turn.run;
+  watch(turn);
+}
+
+// CUPTI would see nothing of it.
+void trace(const cell& /*cell*/, recorder& /*out*/) {}
+
 }  // namespace sdk
 }  // namespace gpusweep

@@ -18,6 +18,12 @@ metrics:
       reference by the host's clock.
     clock: device
     decides: true
+  batch_time:
+    description: >-
+      What one more launch adds to a graph of them. Absent with `cache: cold`, with a buffer that is
+      reset, for a function that a graph can't hold, before CUDA 10.1, and on the CPU.
+    clock: none
+    decides: true
   traced_time:
     description: >-
       From the first kernel's start to the last one's end, by CUPTI's records. Between several
@@ -51,4 +57,12 @@ metrics:
   occupancy:
     description: The share of an SM's warps that the kernel can fill, by the occupancy API.
     unit: "%"
+    better: neither
+  spill_bytes:
+    description: Local memory for each thread that holds registers which didn't fit.
+    unit: B
+    better: neither
+  static_shared_bytes:
+    description: Shared memory for each block that the kernel declares with a size.
+    unit: B
     better: neither

@@ -25,7 +25,7 @@ class server {
       link_.receive();
       for (protocol::message next; !link_.is_lost() && link_.next(next);) take(next);
     }
-    workers_.kill_current();
+    workers_.kill_all();
     workers_.reap();
     scratch_.await_idle();
     scratch_.remove();
@@ -84,6 +84,12 @@ class server {
       link_.send({"fact", "path", scratch_.path()});
     } else if (verb == "start") {
       workers_.start(command[1]);
+    } else if (verb == "park") {
+      link_.send({"fact", "worker", std::to_string(workers_.park())});
+    } else if (verb == "resume") {
+      workers_.resume(std::stoi(command[1]));
+    } else if (verb == "drop") {
+      workers_.drop(std::stoi(command[1]));
     } else if (verb == "reap" || verb == "stop") {
       if (verb == "stop") workers_.kill_current();
       if (!workers_.reap() || !scratch_.await_idle())

@@ -4,18 +4,19 @@
 #include <cstdint>
 
 #include "agent/sensors.hpp"
-#include "agent/shared_library.hpp"
+#include "support/nvml.hpp"
 
 namespace gpusweep {
 namespace agent {
 namespace {
+
+using sdk::shared_library;
 
 // Constants of nvml.h.
 const int sm_clock = 1;
 const int memory_clock = 2;
 const int die_sensor = 0;
 const int slowdown_threshold = 1;
-const int insufficient_size = 7;
 const std::uint64_t idle_reason = 0x1;
 const std::uint64_t power_reasons = 0x4 | 0x80;
 const std::uint64_t thermal_reasons = 0x20 | 0x40;
@@ -88,7 +89,7 @@ class nvml_sensors : public sensors {
                            number_text(most) + " MHz",
                        "sudo " + smi + " --lock-gpu-clocks=tdp,tdp"});
     }
-    const unsigned others = processes("Compute") + processes("Graphics");
+    const unsigned others = sdk::processes_on(nvml_, device_);
     if (others > 0) {
       found.push_back({"process",
                        others == 1 ? "another process is using the GPU"
@@ -121,18 +122,6 @@ class nvml_sensors : public sensors {
     return 0;
   }
 
-  // Only the count is asked for, since the list's layout changes between drivers.
-  unsigned processes(const std::string& kind) const {
-    const std::string function = "nvmlDeviceGet" + kind + "RunningProcesses";
-    for (const char* version : {"_v3", "_v2", ""}) {
-      unsigned count = 0;
-      const int result =
-          nvml_.call((function + version).c_str(), device_, &count, static_cast<void*>(nullptr));
-      if (result != shared_library::missing) return result == insufficient_size ? count : 0;
-    }
-    return 0;
-  }
-
   shared_library nvml_;
   void* device_;
 };
@@ -141,14 +130,8 @@ class nvml_sensors : public sensors {
 
 std::unique_ptr<sensors> open_nvml_sensors(int cuda_device) {
   const shared_library nvml("libnvidia-ml.so.1");
-  unsigned count = 0;
-  if (nvml.call("nvmlInit_v2") != 0 || nvml.call("nvmlDeviceGetCount_v2", &count) != 0)
-    return nullptr;
-  void* device = nullptr;
-  const int result = count == 1 ? nvml.call("nvmlDeviceGetHandleByIndex_v2", 0U, &device)
-                                : nvml.call("nvmlDeviceGetHandleByPciBusId_v2",
-                                            bus_id_of(cuda_device).c_str(), &device);
-  return std::unique_ptr<sensors>(result == 0 ? new nvml_sensors(nvml, device) : nullptr);
+  void* device = sdk::nvml_device(nvml, [&] { return bus_id_of(cuda_device); });
+  return std::unique_ptr<sensors>(device != nullptr ? new nvml_sensors(nvml, device) : nullptr);
 }
 
 }  // namespace agent

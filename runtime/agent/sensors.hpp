@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "agent/system_files.hpp"
 #include "protocol/agent.hpp"
+#include "support/system_files.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -14,6 +14,11 @@ namespace agent {
 using facts = std::map<std::string, std::string>;
 
 using protocol::timing_hazard;
+using sdk::first_number;
+using sdk::matching;
+using sdk::number_text;
+using sdk::read_number;
+using sdk::read_text;
 
 // One device's sensors. They only read, and every reading is optional.
 class sensors {

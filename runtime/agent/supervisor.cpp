@@ -41,28 +41,25 @@ void supervisor::start(const std::string& program) {
   require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, in) == 0 &&
               pipe2(out, O_CLOEXEC) == 0 && pipe2(err, O_CLOEXEC) == 0,
           "can't connect a worker");
-  input_ = in[0];
-  output_ = out[0];
-  errors_ = err[0];
-  for (const int ours : {input_, output_, errors_}) fcntl(ours, F_SETFL, O_NONBLOCK);
-  current_ = spawn({program}, {{in[1], out[1], err[1]}});
+  current_.input = in[0];
+  current_.output = out[0];
+  current_.errors = err[0];
+  for (const int ours : {current_.input, current_.output, current_.errors})
+    fcntl(ours, F_SETFL, O_NONBLOCK);
+  current_.process = spawn({program}, {{in[1], out[1], err[1]}});
   for (const int theirs : {in[1], out[1], err[1]}) close(theirs);
 }
 
 void supervisor::relay() {
   pollfd watched[] = {{STDIN_FILENO, POLLIN, 0},
-                      {unsent_.empty() ? -1 : input_, POLLOUT, 0},
-                      {output_, POLLIN, 0},
-                      {errors_, POLLIN, 0}};
+                      {current_.unsent.empty() ? -1 : current_.input, POLLOUT, 0},
+                      {current_.output, POLLIN, 0},
+                      {current_.errors, POLLIN, 0}};
   // Waking seldom keeps the agent out of the measurement.
-  poll(watched, 4, current_ != 0 && output_ < 0 ? 1 : 1000);
-  if (!unsent_.empty()) {
-    const ssize_t size = ::write(input_, unsent_.data(), unsent_.size());
-    if (size >= 0) unsent_.erase(0, static_cast<std::size_t>(size));
-    if (size < 0 && errno != EAGAIN) unsent_.clear();
-  }
+  poll(watched, 4, current_.process != 0 && current_.output < 0 ? 1 : 1000);
+  send_input();
   // Errors go first, so that what a plugin printed arrives before the end of its cell.
-  const std::string output = read_some(output_);
+  const std::string output = read_some(current_.output);
   relay_errors();
   if (output.empty()) {
     report_end();
@@ -71,17 +68,24 @@ void supervisor::relay() {
   }
 }
 
+void supervisor::send_input() {
+  if (current_.unsent.empty()) return;
+  const ssize_t size = ::write(current_.input, current_.unsent.data(), current_.unsent.size());
+  if (size >= 0) current_.unsent.erase(0, static_cast<std::size_t>(size));
+  if (size < 0 && errno != EAGAIN) current_.unsent.clear();
+}
+
 void supervisor::relay_errors() {
-  const std::string errors = read_some(errors_);
+  const std::string errors = read_some(current_.errors);
   if (!errors.empty()) link_->send({"err", errors});
 }
 
 void supervisor::report_end() {
   bool by_signal = false;
   int number = 0;
-  if (current_ == 0 || !has_ended(current_, by_signal, number)) return;
+  if (current_.process == 0 || !has_ended(current_.process, by_signal, number)) return;
   relay_errors();
-  const std::string output = read_some(output_);
+  const std::string output = read_some(current_.output);
   if (!output.empty()) link_->send({"out", output});
   kill_current();
   // A job's cancellation or a shutdown signals every process in turn. If the agent's turn comes,
@@ -94,16 +98,35 @@ void supervisor::report_end() {
     link_->send({"ended", by_signal ? "signal" : "status", std::to_string(number)});
 }
 
-void supervisor::kill_current() {
-  if (current_ != 0) {
-    kill(-current_, SIGKILL);
-    killed_.push_back(current_);
+int supervisor::park() {
+  send_input();
+  std::swap(parked_[++last_number_], current_);
+  return last_number_;
+}
+
+void supervisor::resume(int number) {
+  kill_current();
+  current_ = parked_.at(number);
+  parked_.erase(number);
+}
+
+void supervisor::drop(int number) {
+  kill_worker(parked_.at(number));
+  parked_.erase(number);
+}
+
+void supervisor::kill_all() {
+  kill_current();
+  while (!parked_.empty()) drop(parked_.begin()->first);
+}
+
+void supervisor::kill_worker(worker& which) {
+  if (which.process != 0) {
+    kill(-which.process, SIGKILL);
+    killed_.push_back(which.process);
   }
-  current_ = 0;
-  unsent_.clear();
-  close_once(input_);
-  close_once(output_);
-  close_once(errors_);
+  for (int* each : {&which.input, &which.output, &which.errors}) close_once(*each);
+  which = worker();
 }
 
 bool supervisor::reap() {

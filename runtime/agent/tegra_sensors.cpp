@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "agent/sensors.hpp"
+#include "support/power_rails.hpp"
 #include "support/strings.hpp"
 
 namespace gpusweep {
@@ -19,12 +20,6 @@ const double busy_per_mille = 50;
 std::string upper(std::string text) {
   for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
   return text;
-}
-
-// The directory with its slash, and the digit in a name like rail_name_2 or in2_label.
-std::pair<std::string, std::string> directory_and_channel(const std::string& path) {
-  return std::make_pair(path.substr(0, path.rfind('/') + 1),
-                        path.substr(path.find_last_of("0123456789"), 1));
 }
 
 class tegra_sensors : public sensors {
@@ -122,17 +117,8 @@ class tegra_sensors : public sensors {
 
   // Of the rail that feeds the GPU. On an Orin, that rail feeds other units too.
   double power() const {
-    for (const std::string& name :
-         matching(root_, "sys/bus/i2c/drivers/ina3221x/*/iio*/rail_name_?")) {
-      if (!sdk::contains(upper(read_text(name)), "GPU")) continue;
-      const auto rail = directory_and_channel(name);
-      return read_number(rail.first + "in_power" + rail.second + "_input") / 1e3;
-    }
-    for (const std::string& label : matching(root_, "sys/class/hwmon/hwmon*/in?_label")) {
-      if (!sdk::contains(upper(read_text(label)), "GPU")) continue;
-      const auto rail = directory_and_channel(label);
-      return read_number(rail.first + "in" + rail.second + "_input") *
-             read_number(rail.first + "curr" + rail.second + "_input") / 1e6;
+    for (const sdk::power_rail& rail : sdk::power_rails(root_)) {
+      if (sdk::contains(upper(rail.name), "GPU")) return rail.watts();
     }
     return std::nan("");
   }

@@ -13,6 +13,9 @@
 //   sense                   fact NAME VALUE ...
 //   scratch                 fact path PATH: a directory that lasts as long as the connection
 //   start PROGRAM           (kills the current worker, without waiting for its end)
+//   park                    fact worker NUMBER: the current worker lives on, but isn't relayed
+//   resume NUMBER           (likewise kills the current worker, and makes a parked one current)
+//   drop NUMBER             (kills a parked worker)
 //   reap                    (waits for the end of the workers that were killed)
 //   stop                    (kills the current worker, and reaps)
 //

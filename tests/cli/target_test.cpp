@@ -71,6 +71,19 @@ TEST_CASE("one GPU runs one measurement at a time, under any name and in any inv
   CHECK(order == "1111100");
 }
 
+TEST_CASE("a card's energy comes from whole steps of its counter, with a warning about company") {
+  fake_card box;
+  box.env["FAKE_NVML_PROCESSES"] = "2";
+  box.write("sweep.yaml", "plugin: scripted\nmatrix: {}\nmeasure: {rounds: 5, energy: true}");
+  const finished done = box.run({"run", "sweep.yaml"});
+  CHECK(done.status == 0);
+  CHECK_THAT(done.err, has_text("another process is using the GPU, and `energy` includes"));
+  CHECK(box.number("SELECT value FROM results WHERE metric = 'power'") == Approx(250).epsilon(0.1));
+  CHECK(box.number("SELECT value FROM results WHERE metric = 'energy'") > 0.9 * 250 * 2);
+  CHECK(box.query("SELECT value FROM environment WHERE key = 'energy_rails'") ==
+        words{"the whole card"});
+}
+
 TEST_CASE("NVML's readings are stored with each round, and a throttled round is marked and kept") {
   fake_card box;
   box.env["FAKE_NVML_REASONS"] = "0x40";

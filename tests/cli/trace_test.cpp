@@ -26,6 +26,15 @@ TEST_CASE("traced metrics split a run, and come after all that the host times") 
         words{"finish_delay|7.0|2", "reading|0.0|2", "start_delay|3.0|2", "traced_time|10.0|2"});
 }
 
+TEST_CASE("a large grid is timed by serial records, which add nothing to its blocks") {
+  SKIP_WITHOUT_CUPTI();
+  traced_sandbox box;
+  CHECK(box.trace("{blocks: [1000, 262144]}").status == 0);
+  CHECK(box.query("SELECT cell, value FROM results WHERE metric = 'traced_time' ORDER BY 1") ==
+        words{"blocks=1000|280.1", "blocks=262144|280.0"});
+  CHECK(box.number("SELECT count(*) FROM results WHERE metric = 'start_delay'") == 2);
+}
+
 TEST_CASE("delays are left out when the clocks disagree") {
   SKIP_WITHOUT_CUPTI();
   traced_sandbox box;

@@ -56,6 +56,18 @@ int fake_kernel(std::uint64_t start, std::uint64_t end, std::uint32_t stream) {
   return fake_named_kernel("_Z4blurPf", start, end, stream);
 }
 
+// As on a device, each block adds to a concurrent record, and nothing to a serial one.
+int fake_grid(std::uint64_t nanoseconds, std::int32_t blocks) {
+  CUpti_ActivityKernel4 record{};
+  record.gridX = blocks;
+  record.gridY = record.gridZ = 1;
+  const std::uint64_t start = fake().now;
+  add(record, CUPTI_ACTIVITY_KIND_KERNEL, start, start + nanoseconds);
+  add(record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, start,
+      start + nanoseconds + static_cast<std::uint64_t>(blocks / 10));
+  return fake_advance(2 * nanoseconds);
+}
+
 // With the driver's call that the runtime makes meanwhile.
 int fake_call(std::uint64_t start, std::uint64_t end) {
   CUpti_ActivityAPI record{};

@@ -1,6 +1,7 @@
 // Stands in for libnvidia-ml.so.1, with one idle card of made-up readings. FAKE_NVML_REASONS and
 // FAKE_NVML_PROCESSES change what it reports. Like a real card's, some of its calls aren't
 // supported.
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -53,6 +54,12 @@ int nvmlDeviceGetTemperatureThreshold(void*, int, unsigned*) {
 }
 int nvmlDeviceGetPowerUsage(void*, unsigned*) {
   return not_supported;
+}
+// 250 W, in steps of 100 ms.
+int nvmlDeviceGetTotalEnergyConsumption(void*, unsigned long long* millijoules) {
+  const auto steps =
+      std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(100);
+  return give(millijoules, 25000 * static_cast<unsigned long long>(steps));
 }
 int nvmlDeviceGetPowerManagementLimit(void*, unsigned* milliwatts) {
   return give(milliwatts, 700000U);

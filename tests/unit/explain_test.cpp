@@ -3,6 +3,7 @@
 #include <random>
 
 #include "analysis/summary.hpp"
+#include "report/explanation_report.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
 
@@ -248,6 +249,22 @@ TEST_CASE(
   CHECK(seen.best[1].tied == words{"threads=256"});
   CHECK(seen.axes.at(0).axis == "grid");
   CHECK(seen.axes.at(0).typical_ratio == Approx(3).epsilon(0.02));
+}
+
+TEST_CASE("the overview gives the whole table's span, and says when rounds are too few to rank") {
+  run_record run = run_of("throughput",
+                          {{"threads=32 memory=device", {{"kernel_time", 400}}},
+                           {"threads=64 memory=device", {{"kernel_time", 200}}},
+                           {"threads=64 memory=pool", {{"kernel_time", 100}}}},
+                          0.0001);
+  CHECK(describe(explained(run).overviews.at(0)).back() ==
+        "Those ratios are with all else equal. From the best cell to the worst, it is 4.00x.");
+  run.cells.erase(run.cells.begin());
+  for (cell_record& cell : run.cells) {
+    cell.results[0].rounds.resize(1);
+    cell.results[0].total = summarise(cell.results[0].rounds);
+  }
+  CHECK_THAT(describe(explained(run).overviews.at(0)).at(0), has_text("With 1 round, only"));
 }
 
 TEST_CASE("a flat matrix has nothing to explain") {

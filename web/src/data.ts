@@ -81,6 +81,8 @@ export interface Measurement {
     verdict: string;
   }[];
   overview: string[];
+  /** For one run of each cell's kernel, with the time in microseconds. */
+  roofline: { cell: string; time: number; bytes: number; flops: number; bound: string }[];
 }
 
 export interface Alert {

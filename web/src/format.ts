@@ -22,6 +22,17 @@ const scales: Record<string, [number, string][]> = {
     [1e3, "k/s"],
     [1, "/s"],
   ],
+  mJ: [
+    [1e3, "J"],
+    [1, "mJ"],
+    [1e-3, "µJ"],
+  ],
+  B: [
+    [1e9, "GB"],
+    [1e6, "MB"],
+    [1e3, "kB"],
+    [1, "B"],
+  ],
   ratio: [[1, "×"]],
   count: [[1, ""]],
 };

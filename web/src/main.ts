@@ -9,9 +9,11 @@ import { alerts } from "./views/alerts";
 import { chart, targets } from "./views/chart";
 import { cliff, hasSteps } from "./views/cliff";
 import { distribution } from "./views/distribution";
+import { energy, hasEnergy } from "./views/energy";
 import { heatMap } from "./views/heat_map";
 import { history } from "./views/history";
 import { hasPhases, phases } from "./views/phases";
+import { roofline } from "./views/roofline";
 import { timeline } from "./views/timeline";
 import { findings, setup } from "./views/words";
 
@@ -31,6 +33,8 @@ const views: [View, ...View[]] = [
   },
   { name: "distribution", show: distribution },
   { name: "history", show: history },
+  { name: "roofline", show: roofline, applies: (each) => each.chosen.roofline.length > 0 },
+  { name: "energy", show: energy, applies: hasEnergy },
   { name: "queue", show: cliff, applies: hasSteps },
   { name: "phases", show: phases, applies: hasPhases },
   {

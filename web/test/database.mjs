@@ -1,6 +1,6 @@
 // A database with something for every view. All but the recorded run is made-up test data.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -37,6 +37,37 @@ function nights() {
   return rows.join("\n");
 }
 
+// A run with the facts and metrics that the roofline and the energy view need.
+function withInstruments(gpusweep, write, directory) {
+  const rows = ["experiment,target,round,metric,unit,value,kernel"];
+  for (const [kernel, time, bandwidth, flops, energy] of [
+    ["copy", 100, 90, 0, 2],
+    ["fma", 200, 45, 900, 5],
+    ["matmul", 900, 2, 80, 14],
+  ]) {
+    for (const figure of [
+      `kernel_time,us,${time}`,
+      `bandwidth,GB/s,${bandwidth}`,
+      `flops,GFLOP/s,${flops}`,
+      `energy,mJ,${energy}`,
+    ])
+      rows.push(`roofs,board,1,${figure},${kernel}`);
+  }
+  write("roofs.csv", rows.join("\n"));
+  gpusweep("import", "roofs.csv", "--db", "roofs.db");
+  gpusweep("export", "--db", "roofs.db", "-o", "roofs.json");
+  const file = JSON.parse(readFileSync(join(directory, "roofs.json"), "utf8"));
+  file[0].environment = {
+    roof_bandwidth: "100",
+    roof_flops: "1000",
+    launch_cost_us: "5",
+    energy_rails: "VDD_IN",
+    idle_power_w: "4.5",
+  };
+  write("roofs.json", JSON.stringify(file));
+  return "roofs.json";
+}
+
 export function makeDatabase() {
   const directory = mkdtempSync(join(tmpdir(), "gpusweep-report-"));
   const env = {
@@ -51,7 +82,7 @@ export function makeDatabase() {
 
   const recorded = `${source}/db/recorded/h200.json`;
   write("nights.csv", nights());
-  gpusweep("import", recorded, "nights.csv");
+  gpusweep("import", recorded, "nights.csv", withInstruments(gpusweep, write, directory));
 
   write("gpusweep.yaml", `plugin_paths: [${JSON.stringify(`${build}/tests/plugins`)}]`);
   write(

@@ -170,6 +170,6 @@ for (const [device, settings] of [
           seen.add(view);
         }
       }
-      assert.equal(seen.size, 10);
+      assert.equal(seen.size, 12);
     }));
 }

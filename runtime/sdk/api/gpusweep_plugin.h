@@ -33,14 +33,19 @@ typedef struct gpusweep_pair {
 /* Parameters are those of the manifest that apply, spelt as in cell keys, except that durations
  * are whole nanoseconds. open() gets the ones with `scope: process`.
  *
- * Options for open():    gpu, cores (a comma-separated list; the first runs the calling thread)
+ * Options for open():    gpu, cores (a comma-separated list; the first runs the calling thread),
+ *                        and `crowded` if others may use the device meanwhile, so that nothing
+ *                        can be timed. Workers open side by side only after one has reported the
+ *                        fact `room_for_workers`: how many more the device can hold
  * Options for measure(): cores, round (from 1), seed, min_samples, max_samples, budget_ns,
  *                        timeout_ns; with `program: true` in the manifest, program and scratch
  * A plugin ignores options that it doesn't know.
  *
  * After all of a worker's cells, measure() may be called for each again with the option `pass`:
- * `trace` for the metrics that are `traced`, or `timeline` for the attachment of that name. Nothing
- * else that it records then is kept, and failing doesn't fail the cell. */
+ * `trace` for the metrics that are `traced`, `timeline` for the attachment of that name, or another
+ * that the plugin may ignore. `metrics` lists those that are wanted, and `first` is set the first
+ * time in a run. A fact `run.NAME` is then stored with the run, and a fact `warning` is shown once.
+ * Nothing else that it records is kept, and failing doesn't fail the cell. */
 typedef struct gpusweep_request {
   uint32_t size;
   uint32_t parameter_count;

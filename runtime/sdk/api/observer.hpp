@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "sdk/api/recorder.hpp"
+#include "sdk/api/plugin.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -17,6 +18,12 @@ using observer = void (*)(const cell& cell, recorder& out);
 // A backend adds its observers when it opens the device. `pass` is a name from the orchestrator's
 // model/pass.hpp, and a later observer of that name replaces the earlier one.
 void add_observer(const std::string& pass, observer take_pass);
+
+// The metrics that are wanted of this pass.
+std::vector<std::string> wanted_metrics(const cell& cell);
+
+// Hands the cell's loop to `watch`. Throws `unsupported` if it has none.
+void watch_loop(const cell& cell, recorder& out, const loop_watcher& watch);
 
 }  // namespace sdk
 }  // namespace gpusweep

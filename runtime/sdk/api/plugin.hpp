@@ -12,9 +12,13 @@ void measure(const cell& cell, recorder& out);
 
 // One turn of what a plugin measures, for an observer to repeat.
 struct loop {
-  std::function<void()> prepare;  // before each turn; it launches no kernel
+  std::function<void()> prepare;  // before each turn; it isn't observed
   std::function<void()> run;      // returns once its kernels have ended
   std::function<void()> drain;    // waits until the device is idle
+
+  // A turn that may follow another at once, and need not wait for its end. Empty if the device has
+  // work to do between two turns, which would count as theirs.
+  std::function<void()> repeat;
 };
 using loop_watcher = std::function<void(const loop&)>;
 
@@ -22,7 +26,7 @@ using loop_watcher = std::function<void(const loop&)>;
 // none. The symbol is weak, so its address is null in a plugin that doesn't define it.
 __attribute__((weak)) void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch);
 
-// A plugin may define this instead, to record its `traced` metrics in a way of its own.
+// A plugin may define this too, to record its `traced` metrics in a way of its own.
 __attribute__((weak)) void trace(const cell& cell, recorder& out);
 
 // Defined by the backend (cuda/ or cpu/): readies the device, reports its facts, and adds the

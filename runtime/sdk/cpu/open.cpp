@@ -1,6 +1,7 @@
 #include "sdk/api/observer.hpp"
 #include "sdk/api/plugin.hpp"
 #include "sdk/cupti/observers.hpp"
+#include "sdk/energy/observer.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -9,6 +10,14 @@ namespace sdk {
 void open_device(const cell& /*process*/, recorder& out) {
   out.fact("compiler", __VERSION__);
   add_observer("trace", observe_trace);
+  add_observer("energy", [](const cell& cell, recorder& to) { observe_energy(cell, to, nullptr); });
+  add_observer("roofs", [](const cell& /*cell*/, recorder& /*out*/) {});
+  add_observer("counters", [](const cell& /*cell*/, recorder& /*out*/) {
+    throw unsupported("they are a GPU's, and this target is a CPU");
+  });
+  add_observer("launch", [](const cell& cell, recorder& to) {
+    watch_loop(cell, to, [](const loop& turn) { turn.run(); });
+  });
   add_observer("timeline", [](const cell& /*cell*/, recorder& /*out*/) {
     throw unsupported("a CPU has no streams or blocks to show");
   });

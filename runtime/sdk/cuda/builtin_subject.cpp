@@ -36,6 +36,9 @@ class builtin_subject : public launch_plan {
       : kernel_(make_builtin_kernel(cell.text("kernel"))), lanes_(lanes) {
     const cudaFuncAttributes attributes = prepare(kernel_->entry(wrapper::plain));
     registers_ = attributes.numRegs;
+    // No built-in kernel has a local array, so all of its local memory is spills.
+    sizes_ = {static_cast<double>(attributes.localSizeBytes),
+              static_cast<double>(attributes.sharedSizeBytes)};
 
     const kernel_descriptor outline = kernel_->configure(cell, grid());
     kernel_limits limits = {static_cast<unsigned>(attributes.maxThreadsPerBlock),
@@ -52,6 +55,7 @@ class builtin_subject : public launch_plan {
   const kernel_descriptor& descriptor() const override { return descriptor_; }
   const grid& shape() const override { return shape_; }
   int registers() const override { return registers_; }
+  compiled_sizes sizes() const override { return sizes_; }
   int blocks_per_sm() const override { return blocks_per_sm_of(wrapper::plain); }
 
   void require(wrapper which) const override {
@@ -86,6 +90,7 @@ class builtin_subject : public launch_plan {
   grid shape_;
   kernel_descriptor descriptor_;
   int registers_ = 0;
+  compiled_sizes sizes_ = compiled_sizes();
 };
 
 }  // namespace

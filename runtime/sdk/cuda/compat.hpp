@@ -75,7 +75,13 @@ inline void reserve_shared_memory(const void*) {}
 inline void* capture_graph(cudaStream_t stream, const std::function<void(cudaStream_t)>& enqueue) {
   cudaGraph_t captured = nullptr;
   GPUSWEEP_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-  enqueue(stream);
+  try {
+    enqueue(stream);
+  } catch (...) {
+    if (cudaStreamEndCapture(stream, &captured) == cudaSuccess) cudaGraphDestroy(captured);
+    cudaGetLastError();
+    throw;
+  }
   GPUSWEEP_CUDA(cudaStreamEndCapture(stream, &captured));
   cudaGraphExec_t executable = nullptr;
 #if CUDART_VERSION >= 12000

@@ -1,5 +1,6 @@
 #include "sdk/cuda/device.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
@@ -8,6 +9,7 @@
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device_clock.hpp"
 #include "sdk/workload/features.hpp"
+#include "sdk/workload/memory_mode.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -112,6 +114,19 @@ void report(const device_facts& facts, recorder& out) {
   out.fact("toolkit", version_text(CUDART_VERSION));
 }
 
+// Further contexts may take an eighth of what is free. All that is in use counts as the size of
+// one.
+int room_for_workers() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  GPUSWEEP_CUDA(cudaMemGetInfo(&free, &total));
+  if (device().integrated || attribute(cudaDevAttrComputeMode, device_index()) != 0) return 0;
+  const double host_bytes_of_one = 256 << 20U;
+  const double on_device = static_cast<double>(free) / static_cast<double>(total - free + 1);
+  return static_cast<int>(
+      std::min({on_device / 8, free_host_bytes() / host_bytes_of_one / 8, 16.0}));
+}
+
 unsigned schedule_flag(const cell& process) {
   if (process.is("wait", "yield")) return cudaDeviceScheduleYield;
   if (process.is("wait", "block")) return cudaDeviceScheduleBlockingSync;
@@ -140,12 +155,14 @@ void open_device(const cell& process, recorder& out) {
   chosen().index = index;
   chosen().facts = read_facts(index);
   report(device(), out);
+  add_device_observers();
+  if (process.options().has("crowded")) return;
+  out.fact("room_for_workers", room_for_workers());
   try {
     out.fact("device_tick_ns", std::round(calibrated_clock().step_ns));
     // NOLINTNEXTLINE(bugprone-empty-catch): a cell that needs the timer says so
   } catch (const unsupported&) {
   }
-  add_device_observers();
 }
 
 }  // namespace sdk

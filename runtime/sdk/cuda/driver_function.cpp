@@ -2,6 +2,7 @@
 
 #include "sdk/cuda/device.hpp"
 #include "sdk/jit/signature.hpp"
+#include "sdk/jit/stack_frames.hpp"
 #include "support/failure.hpp"
 #include "support/toolkit.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 const int out_of_memory = 2;
 const int max_threads_per_block = 0;
 const int shared_size_bytes = 1;
+const int local_size_bytes = 3;
 const int num_regs = 4;
 const int max_dynamic_shared_size_bytes = 8;
 const int non_portable_cluster_size_allowed = 14;
@@ -114,6 +116,13 @@ int driver_function::most_threads() const {
 
 int driver_function::registers() const {
   return attribute(num_regs);
+}
+
+std::size_t driver_function::spill_bytes() const {
+  const auto local = static_cast<std::size_t>(attribute(local_size_bytes));
+  if (local == 0) return 0;
+  const std::size_t declared = declared_stack_bytes(program_->ptx, program_->entry);
+  return local > declared ? local - declared : 0;
 }
 
 std::size_t driver_function::static_shared_bytes() const {

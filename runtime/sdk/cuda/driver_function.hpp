@@ -19,6 +19,7 @@ class driver_function : public stage_function {
 
   int most_threads() const;
   int registers() const;
+  std::size_t spill_bytes() const;
   std::size_t static_shared_bytes() const;
   int blocks_per_sm(std::uint64_t threads, std::size_t shared_bytes) const;
 

@@ -41,8 +41,9 @@ void gate::open() {
 void gate::require_held() const {
   if (has_expired()) {
     throw std::runtime_error(
-        "the gate kernel reached its deadline before the work was queued; a profiler that "
-        "serialises launches, or a stalled host, does that");
+        "the gate kernel reached its deadline before the work was queued. A stalled host does "
+        "that, "
+        "and so does a profiler: open a cell in one with `gpusweep launch`");
   }
 }
 

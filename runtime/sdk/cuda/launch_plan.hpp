@@ -6,6 +6,12 @@
 namespace gpusweep {
 namespace sdk {
 
+// What the compiler has set aside, in the kernel of a sequence that has the most.
+struct compiled_sizes {
+  double spill_bytes;  // for each thread
+  double static_shared_bytes;
+};
+
 // A subject that is a kernel, or a sequence of kernels, with its grid resolved for this device. So
 // it has registers and an occupancy, and can be launched inside a wrapper.
 class launch_plan : public subject {
@@ -29,6 +35,7 @@ class launch_plan : public subject {
                       std::size_t lane) const = 0;
 
   virtual int registers() const = 0;
+  virtual compiled_sizes sizes() const = 0;
 
   // By the occupancy API, which knows nothing of what else is running.
   virtual int blocks_per_sm() const = 0;

@@ -1,8 +1,12 @@
 #include "sdk/cupti/observers.hpp"
 #include "sdk/api/observer.hpp"
+#include "sdk/counters/observer.hpp"
 #include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/device.hpp"
+#include "sdk/cuda/roofs.hpp"
 #include "sdk/cuda/workload.hpp"
+#include "sdk/energy/observer.hpp"
+#include "support/toolkit.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -24,9 +28,43 @@ void add_blocks(const cell& cell, const recorder& out, timeline& line) {
   line.add_blocks(stamps.blocks(), static_cast<std::size_t>(work.plan().blocks_per_launch()));
 }
 
+std::string bus_id() {
+  char id[32] = {};
+  GPUSWEEP_CUDA(cudaDeviceGetPCIBusId(id, sizeof(id), device_index()));
+  return id;
+}
+
+void observe_device_counters(const cell& cell, recorder& out) {
+  if (10 * device().major + device().minor < 75) {
+    throw unsupported(concat("they need compute capability 7.5, and the device has ",
+                             device().major, '.', device().minor,
+                             "; there, use nvprof with `gpusweep launch`"));
+  }
+  observe_counters(cell, out, device_index());
+}
+
+// One turn to warm up, and one between the marks that a profiler can wait for.
+void launch_for_profiler(const cell& cell, recorder& out) {
+  const toolkit_library driver("cuda", "GPUSWEEP_DRIVER");
+  watch_loop(cell, out, [&](const loop& turn) {
+    turn.prepare();
+    turn.run();
+    turn.prepare();
+    turn.drain();
+    driver.call("cuProfilerStart");
+    turn.run();
+    driver.call("cuProfilerStop");
+  });
+}
+
 }  // namespace
 
 void add_device_observers() {
+  add_observer("energy",
+               [](const cell& cell, recorder& out) { observe_energy(cell, out, bus_id); });
+  add_observer("roofs", [](const cell& /*cell*/, recorder& out) { measure_roofs(out); });
+  add_observer("counters", observe_device_counters);
+  add_observer("launch", launch_for_profiler);
   add_observer("trace", observe_trace);
   add_observer("timeline", [](const cell& cell, recorder& out) {
     observe_timeline(cell, out, [&](timeline& line) {

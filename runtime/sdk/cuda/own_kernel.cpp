@@ -304,6 +304,16 @@ int own_kernel::registers() const {
   return most;
 }
 
+compiled_sizes own_kernel::sizes() const {
+  std::size_t spills = 0;
+  std::size_t shared = 0;
+  for (const step& each : steps_.at(wrapper::plain)) {
+    spills = std::max(spills, each.kernel->spill_bytes());
+    shared = std::max(shared, each.kernel->static_shared_bytes());
+  }
+  return {static_cast<double>(spills), static_cast<double>(shared)};
+}
+
 int own_kernel::blocks_per_sm() const {
   return steps_.at(wrapper::plain)
       .front()

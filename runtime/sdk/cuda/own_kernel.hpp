@@ -47,6 +47,7 @@ class own_kernel : public launch_plan {
               std::size_t lane) const override;
   output_judge judge(const verification_pass& pass, bool clears) const override;
   int registers() const override;
+  compiled_sizes sizes() const override;
   int blocks_per_sm() const override;
   double occupancy() const override;
 

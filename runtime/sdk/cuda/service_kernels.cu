@@ -64,6 +64,23 @@ __global__ void probe_timer(std::uint64_t ticks, std::uint64_t* smallest_step) {
   *smallest_step = step;
 }
 
+const int chains = 8;
+const int chain_step = 64;
+
+// No sum is ever negative, but the compiler can't know that, and so keeps the work.
+__global__ void arithmetic(float* sink, int steps, float factor) {
+  float values[chains];
+  for (int k = 0; k < chains; ++k) values[k] = static_cast<float>(threadIdx.x + k);
+  for (int i = 0; i < steps; ++i) {
+#pragma unroll
+    for (int k = 0; k < chains * chain_step; ++k)
+      values[k % chains] = fmaf(values[k % chains], factor, 0.37F);
+  }
+  float sum = 0;
+  for (const float each : values) sum += each;
+  if (sum < 0) *sink = sum;
+}
+
 const unsigned fill_threads = 256;
 
 unsigned fill_blocks(std::size_t count) {
@@ -113,6 +130,13 @@ void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, cudaStr
   reserve_shared_memory(reinterpret_cast<const void*>(&holder));
   holder<<<blocks, threads, 0, stream>>>(flags);
   check(cudaGetLastError(), "launching the background kernel");
+}
+
+double launch_arithmetic(float* sink, std::size_t threads, int steps, cudaStream_t stream) {
+  const auto blocks = static_cast<unsigned>((threads + fill_threads - 1) / fill_threads);
+  arithmetic<<<blocks, fill_threads, 0, stream>>>(sink, steps, 0.999F);
+  check(cudaGetLastError(), "launching the arithmetic kernel");
+  return 2.0 * chains * chain_step * steps * blocks * fill_threads;
 }
 
 void launch_timer_probe(std::uint64_t ticks, std::uint64_t* smallest_step, cudaStream_t stream) {

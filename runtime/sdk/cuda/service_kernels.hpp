@@ -32,6 +32,10 @@ void launch_gate(gate_flags* flags, cudaStream_t stream, double most_cycles = HU
 // alone.
 void launch_holder(gate_flags* flags, unsigned blocks, unsigned threads, cudaStream_t stream);
 
+// Does `steps` batches of independent multiply-adds in each of at least that many threads, and
+// gives the number of operations.
+double launch_arithmetic(float* sink, std::size_t threads, int steps, cudaStream_t stream);
+
 // Waits until the global timer has advanced by `ticks`, and writes its smallest step.
 void launch_timer_probe(std::uint64_t ticks, std::uint64_t* smallest_step, cudaStream_t stream);
 

@@ -1,21 +1,52 @@
 #include "sdk/cupti/observers.hpp"
 
-#include "sdk/api/plugin.hpp"
+#include <algorithm>
+#include <cstdlib>
+
+#include "sdk/api/observer.hpp"
 #include "sdk/cupti/traced_runs.hpp"
 
 namespace gpusweep {
 namespace sdk {
+namespace {
+
+// The code that CUPTI adds to each block costs a large grid more than running its kernels one by
+// one does.
+bool is_better_serial(const std::vector<activity>& kernels) {
+  const double blocks_for_one_kernel = 16384;
+  const double blocks_for_each_gap = 131072;
+  if (const char* x = std::getenv("X_SERIAL")) return *x == '1';
+  double surplus = blocks_for_each_gap - blocks_for_one_kernel;
+  for (const activity& each : kernels) {
+    if (each.track != kernels.front().track) return false;
+    surplus += each.blocks - blocks_for_each_gap;
+  }
+  return !kernels.empty() && surplus > 0;
+}
+
+}  // namespace
 
 void observe_trace(const cell& cell, recorder& out) {
   if (trace != nullptr) trace(cell, out);
-  if (offer_loop == nullptr) return;
-  const tracer tracing(tracer::extent::kernels);
+  if (trace != nullptr || offer_loop == nullptr) return;
+  const std::vector<std::string> wanted = wanted_metrics(cell);
+  const bool wants_delays = std::any_of(wanted.begin(), wanted.end(), [](const std::string& name) {
+    return name == "start_delay" || name == "finish_delay";
+  });
+  std::unique_ptr<tracer> tracing(new tracer(tracer::extent::kernels));
   offer_loop(cell, out, [&](const loop& turn) {
-    const traced_loop runs =
-        trace_runs(cell.options(), turn.prepare, turn.run, turn.drain, out.parts());
+    const turn_outline outline = outline_of(turn);
+    const bool is_serial = is_better_serial(outline.kernels);
+    traced_loop runs;
+    if (wants_delays || !is_serial) runs = trace_runs(cell.options(), turn, outline, out.parts());
     out.record("start_delay", runs.start_delay_us);
-    out.record("traced_time", runs.traced_us);
     out.record("finish_delay", runs.finish_delay_us);
+    if (is_serial) {
+      tracing = nullptr;
+      tracing.reset(new tracer(tracer::extent::serial_kernels));
+      runs = trace_runs(cell.options(), turn, outline, out.parts());
+    }
+    out.record("traced_time", runs.traced_us);
     for (const part_samples& each : runs.parts)
       out.record("traced_time:" + each.name, each.times_us);
   });

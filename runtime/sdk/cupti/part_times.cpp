@@ -28,6 +28,8 @@ std::vector<std::string> stages_of(const std::vector<activity>& kernels,
   return all;
 }
 
+}  // namespace
+
 std::vector<std::string> parts_of(const std::vector<activity>& kernels, std::size_t in_run,
                                   const part_naming& naming) {
   std::vector<std::string> all;
@@ -37,8 +39,6 @@ std::vector<std::string> parts_of(const std::vector<activity>& kernels, std::siz
     all.push_back(part_name_of(kernels[i].name));
   return all;
 }
-
-}  // namespace
 
 std::vector<part_samples> part_times(const std::vector<activity>& kernels, std::size_t in_run,
                                      const part_naming& naming) {

@@ -14,6 +14,10 @@ struct part_samples {
   std::vector<double> times_us;
 };
 
+// The part of each kernel, or nothing if the cell has none.
+std::vector<std::string> parts_of(const std::vector<activity>& kernels, std::size_t in_run,
+                                  const part_naming& naming);
+
 // For each part, in the order of their first kernels, and for each run, the microseconds during
 // which at least one of the part's kernels ran.
 // `kernels` are sorted by start, and each run has `in_run` of them.

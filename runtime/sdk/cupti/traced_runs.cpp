@@ -12,8 +12,8 @@ namespace {
 // Readings on the device vary so little that more would only cost time.
 const std::uint64_t enough_runs = 16;
 
-// The first launch under CUPTI instruments the kernel.
-const std::size_t warm_up_runs = 2;
+// The first launch after a flush of the records is slow.
+const std::size_t warm_up_runs = 1;
 
 struct host_span {
   std::uint64_t start;
@@ -61,8 +61,18 @@ traced_loop match(const std::vector<host_span>& runs, const std::vector<activity
 
 }  // namespace
 
-traced_loop trace_runs(const settings& options, const std::function<void()>& prepare,
-                       const std::function<void()>& run, const std::function<void()>& drain,
+turn_outline outline_of(const loop& turn) {
+  turn.drain();
+  tracer::take();  // what setting up has launched
+  turn.prepare();
+  turn.drain();
+  const std::size_t preparing = tracer::take().size();
+  turn.run();
+  turn.drain();
+  return {preparing, tracer::take()};
+}
+
+traced_loop trace_runs(const settings& options, const loop& turn, const turn_outline& outline,
                        const part_naming& parts) {
   const std::uint64_t least = warm_up_runs + options.count("min_samples");
   const std::uint64_t most =
@@ -71,21 +81,16 @@ traced_loop trace_runs(const settings& options, const std::function<void()>& pre
   std::vector<host_span> runs;
   runs.reserve(static_cast<std::size_t>(most));
 
-  drain();
-  tracer::take();  // what setting up has launched
-  prepare();
-  drain();
-  const std::size_t preparing = tracer::take().size();
   stopwatch watch;
   while (runs.size() < least || (runs.size() < most && watch.elapsed_us() < budget_us)) {
-    prepare();
+    turn.prepare();
     const std::uint64_t start = tracer::now();
-    run();
+    turn.run();
     runs.push_back({start, tracer::now()});
     if (runs.size() == warm_up_runs) watch.lap_us();
   }
-  drain();
-  return match(runs, without_preparation(tracer::take(), runs.size(), preparing), parts);
+  turn.drain();
+  return match(runs, without_preparation(tracer::take(), runs.size(), outline.preparing), parts);
 }
 
 }  // namespace sdk

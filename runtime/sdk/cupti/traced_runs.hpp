@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "sdk/api/plugin.hpp"
 #include "sdk/cupti/part_times.hpp"
 
 namespace gpusweep {
@@ -19,14 +20,28 @@ struct traced_loop : traced_runs {
   std::vector<part_samples> parts;
 };
 
-// Takes a few turns of a `loop` (api/plugin.hpp). The delays compare the host's clock with the
+// What the tracer sees of one turn of a loop.
+struct turn_outline {
+  std::size_t preparing;  // kernels, as of restoring a buffer
+  std::vector<activity> kernels;
+};
+
+turn_outline outline_of(const loop& turn);
+
+// Takes a few more turns. The delays compare the host's clock with the
 // device's, and are left out if that gives a negative one. Throws `unsupported` if the kernels
 // can't be traced.
 //
 // Make the tracer before the workload: CUPTI may miss the kernels of a graph that is older.
-traced_loop trace_runs(const settings& options, const std::function<void()>& prepare,
-                       const std::function<void()>& run, const std::function<void()>& drain,
-                       const part_naming& parts = part_naming());
+traced_loop trace_runs(const settings& options, const loop& turn, const turn_outline& outline,
+                       const part_naming& parts);
+
+inline traced_loop trace_runs(const settings& options, const std::function<void()>& prepare,
+                              const std::function<void()>& run,
+                              const std::function<void()>& drain) {
+  const loop turn = {prepare, run, drain, nullptr};
+  return trace_runs(options, turn, outline_of(turn), part_naming());
+}
 
 }  // namespace sdk
 }  // namespace gpusweep

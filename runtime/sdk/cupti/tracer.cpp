@@ -6,16 +6,13 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "sdk/cupti/library.hpp"
 #include "support/failure.hpp"
-#include "support/toolkit.hpp"
 
 #ifdef GPUSWEEP_HAS_CUPTI
 #include <cupti_activity.h>
 #include <cupti_version.h>
 #endif
-
-// The library is loaded at run time, since a target may lack it. Its header gives the types.
-#define GPUSWEEP_CUPTI(name) library().function<decltype(name)>(#name)
 
 namespace gpusweep {
 namespace sdk {
@@ -41,18 +38,6 @@ collected& records() {
   return state;
 }
 
-const toolkit_library& library() {
-  static const toolkit_library loaded("cupti", "GPUSWEEP_CUPTI");
-  return loaded;
-}
-
-void check_cupti(CUptiResult result) {
-  if (result == CUPTI_SUCCESS) return;
-  const char* name = nullptr;
-  GPUSWEEP_CUPTI(cuptiGetResultString)(result, &name);
-  throw unsupported(concat("CUPTI answers ", name != nullptr ? name : concat(result)));
-}
-
 std::string demangled(const char* name) {
   if (name == nullptr) return "kernel";
   char* readable = abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
@@ -63,8 +48,12 @@ std::string demangled(const char* name) {
 
 template <class Record>
 activity of_copy(const Record& record, const char* what) {
-  return {activity_kind::copy, record.start, record.end, record.streamId,
-          concat(what, ", ", record.bytes, " bytes")};
+  return {activity_kind::copy,
+          record.start,
+          record.end,
+          record.streamId,
+          concat(what, ", ", record.bytes, " bytes"),
+          0};
 }
 
 activity of_copy(const CUpti_ActivityMemcpy& record) {
@@ -79,17 +68,22 @@ activity of_call(const CUpti_ActivityAPI& record) {
   const char* name = nullptr;
   GPUSWEEP_CUPTI(cuptiGetCallbackName)(domain, record.cbid, &name);
   const std::string text = name != nullptr ? name : "call";
-  return {is_runtime ? activity_kind::runtime_call : activity_kind::driver_call, record.start,
-          record.end, record.threadId, text.substr(0, text.find("_v"))};
+  return {is_runtime ? activity_kind::runtime_call : activity_kind::driver_call,
+          record.start,
+          record.end,
+          record.threadId,
+          text.substr(0, text.find("_v")),
+          0};
 }
 
 void keep(CUpti_ActivityKind kind, const void* record, collected& into) {
-  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || kind == CUPTI_ACTIVITY_KIND_KERNEL) {
     const auto& kernel = *static_cast<const CUpti_ActivityKernel4*>(record);
     // Zeros mean that the device had no room for the timestamps.
     if (kernel.start == 0 || kernel.end < kernel.start) into.has_lost_some = true;
-    into.all.push_back(
-        {activity_kind::kernel, kernel.start, kernel.end, kernel.streamId, demangled(kernel.name)});
+    const double blocks = static_cast<double>(kernel.gridX) * kernel.gridY * kernel.gridZ;
+    into.all.push_back({activity_kind::kernel, kernel.start, kernel.end, kernel.streamId,
+                        demangled(kernel.name), blocks});
   } else if (kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
     into.all.push_back(of_copy(*static_cast<const CUpti_ActivityMemcpy*>(record)));
   } else if (kind == CUPTI_ACTIVITY_KIND_MEMSET) {
@@ -135,7 +129,7 @@ bool flush_into(std::vector<activity>& all) {
 
 void require_cupti() {
   std::uint32_t version = 0;
-  if (library().has("cuptiGetVersion")) GPUSWEEP_CUPTI(cuptiGetVersion)(&version);
+  if (cupti_library().has("cuptiGetVersion")) GPUSWEEP_CUPTI(cuptiGetVersion)(&version);
   if (version < 10) throw unsupported("the target has no CUPTI of CUDA 9 or later");
 }
 
@@ -150,8 +144,9 @@ tracer::tracer(extent what) {
   std::vector<activity> stale;
   flush_into(stale);
 
-  // The other kind of kernel record would make the kernels run one by one.
-  std::vector<CUpti_ActivityKind> kinds = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  std::vector<CUpti_ActivityKind> kinds = {what == extent::serial_kernels
+                                               ? CUPTI_ACTIVITY_KIND_KERNEL
+                                               : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
   if (what == extent::everything) {
     kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET,
                                CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER});
@@ -179,7 +174,7 @@ std::vector<activity> tracer::take() {
 
 std::string tracer::library_path() {
   require_cupti();
-  return library().path_of("cuptiGetVersion");
+  return cupti_library().path_of("cuptiGetVersion");
 }
 
 void tracer::stream_to(listener& chosen) {

@@ -18,13 +18,16 @@ struct activity {
   std::uint64_t end;
   std::uint32_t track;  // its stream, or a call's thread
   std::string name;
+  double blocks;  // of a kernel
 };
 
 // Collects CUPTI's activity records while it lives. It slows every launch, and may go on doing so,
 // so nothing that is timed by the host's clock may follow it in a process. One at a time.
 class tracer {
  public:
-  enum class extent : std::uint8_t { kernels, everything };
+  // To time kernels that overlap, CUPTI adds code to every block. `serial_kernels` adds none, but
+  // makes the kernels run one by one.
+  enum class extent : std::uint8_t { kernels, serial_kernels, everything };
 
   // Throws `unsupported` if CUPTI is missing or refuses.
   explicit tracer(extent what);

@@ -31,6 +31,9 @@ program::program(const cell& cell, const std::vector<std::string>& variables)
   add_observer("timeline", [](const sdk::cell& /*cell*/, recorder& /*out*/) {
     throw unsupported("a program has none; `command: {trace: true}` times its kernels");
   });
+  add_observer("counters", [](const sdk::cell& /*cell*/, recorder& /*out*/) {
+    throw unsupported("a program has none; `gpusweep import` reads what `ncu --csv` says of it");
+  });
   for (program_job::command* each : {&job_.build, &job_.run})
     each->variables.insert(each->variables.begin(), variables.begin(), variables.end());
   if (!job_.results.empty() && !stays_inside(job_.results))
@@ -51,6 +54,15 @@ void program::attach_results(const recorder& out, std::size_t number, const exec
   const std::string bytes = read_file(results_path());
   for (std::size_t at = 0; at < bytes.size(); at += mebibyte)
     out.attach(concat(protocol::results_prefix, number), bytes.substr(at, mebibyte));
+}
+
+void program::offer(const loop_watcher& watch) const {
+  const auto execute = [&] {
+    const execution done =
+        starter_.run(job_.run, directory_, [](std::size_t, const char*, std::size_t) {});
+    if (!done.failure.empty()) fail_execution(job_.run.arguments[0] + ' ' + done.failure, done);
+  };
+  watch({[] {}, execute, [] {}, execute});
 }
 
 void program::measure(const recorder& out) const {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sdk/api/recorder.hpp"
+#include "sdk/api/plugin.hpp"
 #include "sdk/program/execution.hpp"
 
 namespace gpusweep {
@@ -19,6 +19,9 @@ class program {
   // Records wall_time, max_rss and the printed metrics, and attaches each `results` file. It starts
   // the program as often as the stopping rule says. Throws if that fails.
   void measure(const recorder& out) const;
+
+  // A turn starts it once.
+  void offer(const loop_watcher& watch) const;
 
   // Starts it once with our library injected, and records launches and traced_time, of all its
   // kernels and of each. Throws `unsupported` if they can't be had.

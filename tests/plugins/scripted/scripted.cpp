@@ -10,6 +10,8 @@
 #include <iostream>
 #include <thread>
 
+#include "sdk/api/observer.hpp"
+#include "sdk/energy/observer.hpp"
 #include "sdk/plugin.hpp"
 
 namespace gpusweep {
@@ -65,7 +67,16 @@ void misbehave(const std::string& behaviour, recorder& out) {
 
 }  // namespace
 
+void offer_loop(const cell& /*cell*/, recorder& /*out*/, const loop_watcher& watch) {
+  const auto run = [] { std::this_thread::sleep_for(std::chrono::milliseconds(2)); };
+  watch({[] {}, run, [] {}, run});
+}
+
 void measure(const cell& cell, recorder& out) {
+  // It may be passed off as a card's plugin.
+  add_observer("energy", [](const sdk::cell& which, recorder& to) {
+    observe_energy(which, to, [] { return "0:0.0"; });
+  });
   const std::uint64_t round = cell.options().count("round");
   std::ofstream(variable("SCRIPTED_LOG", "/dev/null"), std::ios::app)
       << round << ' ' << cell.text("id") << ' ' << getpid() << '\n';

@@ -37,7 +37,7 @@ void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
     launch("_Z4blurPf", blur_ns(cell));
     launch("_Z4blurPf", 2000);
   };
-  watch({[] { launch("_Z7restorev", 50000); }, run, [] {}});
+  watch({[] { launch("_Z7restorev", 50000); }, run, [] {}, nullptr});
 }
 
 }  // namespace sdk

@@ -18,6 +18,10 @@ int& traced_so_far() {
 // after.
 void play(const cell& cell) {
   static const toolkit_library fake("cupti", "GPUSWEEP_CUPTI");
+  if (cell.count("blocks") > 0) {
+    fake.call("fake_grid", std::uint64_t(280000), static_cast<std::int32_t>(cell.count("blocks")));
+    return;
+  }
   const std::uint64_t start = tracer::now() - (cell.is("fault", "skewed") ? 5000 : 0);
   fake.call("fake_call", start, start + 2000);
   fake.call("fake_kernel", start + 5000, start + 13000, 8U);
@@ -46,7 +50,7 @@ void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
   ++traced_so_far();
   if (cell.is("fault", "crash")) std::abort();
   play(cell);
-  watch({[] {}, [&] { play(cell); }, [] {}});
+  watch({[] {}, [&] { play(cell); }, [] {}, nullptr});
   out.record("reading", 1000);
 }
 

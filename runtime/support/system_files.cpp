@@ -1,11 +1,10 @@
-#include "agent/system_files.hpp"
+#include "support/system_files.hpp"
 
-#include <glob.h>
 #include <fstream>
 #include <sstream>
 
 namespace gpusweep {
-namespace agent {
+namespace sdk {
 
 std::string read_text(const std::string& path) {
   std::ostringstream whole;
@@ -37,5 +36,5 @@ std::string number_text(double number) {
   return text.str();
 }
 
-}  // namespace agent
+}  // namespace sdk
 }  // namespace gpusweep

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 namespace gpusweep {
-namespace agent {
+namespace sdk {
 
 // A driver's library, whose headers a board may lack. Its functions return 0 for success. It is
 // never unloaded.
@@ -25,5 +25,5 @@ class shared_library {
   void* handle_;
 };
 
-}  // namespace agent
+}  // namespace sdk
 }  // namespace gpusweep
