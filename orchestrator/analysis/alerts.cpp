@@ -27,9 +27,10 @@ void add_regressions(const run_record& run, const std::string& experiment,
     if (each.experiment != experiment || each.verdict != change_verdict::regressed ||
         !each.before || !each.after)
       continue;
-    to.push_back({alert_kind::regression, run.info.target,
-                  moved(each.metric, each.unit, *each.before, *each.after) + ", " + each.note,
-                  experiment, each.cell, each.metric});
+    to.push_back(
+        {alert_kind::regression, run.info.target,
+         moved(each.metric, each.unit, *each.before, *each.after) + ", " + each.note_and_cause(),
+         experiment, each.cell, each.metric});
   }
   for (const diff_row& row : since_previous) {
     const auto is_judged = [&](const change_record& each) {

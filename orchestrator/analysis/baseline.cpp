@@ -86,8 +86,10 @@ std::optional<baseline> baseline_of(series_history history) {
     until_yesterday.points.pop_back();
     const auto known = lasting_changes(until_yesterday);
     const std::size_t start = known.empty() ? 0 : known.back().point.index;
-    if (found.cause.empty() && now.back().point.index >= start + shortest_segment)
+    if (found.cause.empty() && now.back().point.index >= start + shortest_segment) {
       found.late_change = now.back();
+      found.before_late_change = all[now.back().point.index - 1].run->id;
+    }
     all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(start));
   }
   if (found.cause.empty()) drop_onset(all, history.margin);

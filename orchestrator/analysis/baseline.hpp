@@ -18,6 +18,7 @@ struct baseline {
 
   // A change, too small or slow for any one night, that shows only now. It is reported once.
   std::optional<history_change> late_change;
+  std::optional<std::int64_t> before_late_change;  // the last run before it
 };
 
 // The points need their verdicts. Empty if there is only the newest.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/statistics.hpp"
+#include "analysis/stopping_rule.hpp"
 #include "analysis/summary.hpp"
 
 namespace gpusweep {
@@ -43,6 +44,7 @@ std::optional<change_record> late_change(const baseline& against, const metric& 
                                          change_record change) {
   const auto& late = against.late_change;
   if (!late) return std::nullopt;
+  change.last_good_run = against.before_late_change;
   change.before = late->point.before;
   change.after = late->point.after;
   change.verdict = verdict_of(measured, change.after > change.before);
@@ -120,6 +122,7 @@ void change_detector::watch_figure(const cell_record& cell, const result& figure
                        after,
                        verdict_of(measured, after > before),
                        between(*against->previous.run, tonight_->info) + throttling_of(cell)};
+  change.last_good_run = against->previous.run->id;
   if (!against->cause.empty()) {
     change.verdict = change_verdict::changed;
     change.note = against->cause;
@@ -154,35 +157,49 @@ void change_detector::watch_claim(const claim_record& claim) {
        fmt::format("in {}; it must be {}", run_and_commit(tonight_->info), claim.bound)});
 }
 
+tolerance change_detector::tolerance_of(const cell_record& cell, const result& figure) const {
+  return {
+      tonight_->find_experiment(cell.identity.experiment)->measure.margin_of(figure.measured.name),
+      resolution_of(cell, figure)};
+}
+
+comparison change_detector::compare(const cell_record& cell, const result& figure,
+                                    const baseline& against) const {
+  const std::vector<double> rounds = round_values(figure.rounds);
+  const tolerance within = tolerance_of(cell, figure);
+  if (has_long_history(against)) return compare_with_history(against.steady, rounds, within);
+  const result& previous =
+      *cell_in(&past_->run(against.previous.run->id), cell.identity)->find(figure.measured.name);
+  if (previous.rounds.empty()) return {};
+  return compare_runs(round_values(previous.rounds), rounds, within, against.earlier);
+}
+
 // The p of the hypothesis that the figure moved no further than the margin in that direction.
 std::optional<double> change_detector::p_of(const cell_record& cell, const result& figure,
                                             const baseline& against, bool rise) const {
-  const std::string& name = figure.measured.name;
-  const double margin =
-      tonight_->find_experiment(cell.identity.experiment)->measure.margin_of(name);
   // The previous run may have been a lucky one, so the figure must stand out from the others too.
   const double usual = median(against.steady);
-  if (!differ_by(usual, figure.total->value, margin) || (figure.total->value > usual) != rise)
+  if (!differ_by(usual, figure.total->value, tolerance_of(cell, figure).margin) ||
+      (figure.total->value > usual) != rise)
     return 1;
-
-  const std::vector<double> rounds = round_values(figure.rounds);
-  const tolerance within{margin, resolution_of(cell, figure)};
-  comparison found;
-  if (has_long_history(against)) {
-    found = compare_with_history(against.steady, rounds, within);
-  } else {
-    const result& previous =
-        *cell_in(&past_->run(against.previous.run->id), cell.identity)->find(name);
-    if (previous.rounds.empty()) return std::nullopt;
-    found = compare_runs(round_values(previous.rounds), rounds, within, against.earlier);
-  }
+  const comparison found = compare(cell, figure, against);
   return found.increased == rise ? found.p : 1;
 }
 
-std::set<std::pair<std::string, std::string>> change_detector::suspects() const {
-  std::set<std::pair<std::string, std::string>> cells;
+std::set<cell_name> change_detector::suspects() const {
+  std::set<cell_name> cells;
   for (const suspect& each : suspects_) cells.emplace(each.change.experiment, each.change.cell);
   return cells;
+}
+
+std::vector<comparison> change_detector::weigh(const cell_record& again) const {
+  std::vector<comparison> all;
+  for (const suspect& each : suspects_) {
+    if (each.figure == nullptr || !each.change.is_about(again.identity)) continue;
+    if (const result* fresh = again.find(each.change.metric))
+      all.push_back(compare(again, *fresh, each.against));
+  }
+  return all;
 }
 
 // Gives the p of the repeated figure. If there is no such figure, it sets the change's verdict
@@ -205,8 +222,11 @@ std::vector<change_record> change_detector::conclude(const run_record* repeat) c
   std::vector<change_record> changes = transformed(suspects_, &suspect::change);
   std::vector<std::optional<double>> p_values(suspects_.size());
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    p_values[i] =
-        weigh_repeat(suspects_[i], repeated.find_cell(suspects_[i].cell->identity), changes[i]);
+    const cell_record* again = repeated.find_cell(suspects_[i].cell->identity);
+    const std::optional<double> p = weigh_repeat(suspects_[i], again, changes[i]);
+    if (!p || repeat == nullptr || again == nullptr) continue;
+    const stopping_rule rule(repeat->find_experiment(changes[i].experiment)->measure.rounds);
+    p_values[i] = rule.for_all_looks(*p, again->rounds_done);
   }
   const std::vector<bool> confirmed = discoveries(p_values);
   for (std::size_t i = 0; i < changes.size(); ++i) {

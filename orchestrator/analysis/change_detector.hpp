@@ -31,10 +31,14 @@ class change_detector {
   // Both must outlive this. The run needs its rounds.
   change_detector(const run_record& tonight, const past_source& past);
 
-  // The experiment and the key of each cell that should be measured again.
-  [[nodiscard]] std::set<std::pair<std::string, std::string>> suspects() const;
+  // The cells that should be measured again.
+  [[nodiscard]] std::set<cell_name> suspects() const;
 
-  // Worst first. `repeat` is the suspects' run, or null if there is none.
+  // How a suspect's fresh rounds compare with the past. Nothing for one that had failed. It reads
+  // no more of the past than the constructor did.
+  [[nodiscard]] std::vector<comparison> weigh(const cell_record& again) const;
+
+  // Worst first. `repeat` is the suspects' run, which a stopping_rule has ended, or null.
   [[nodiscard]] std::vector<change_record> conclude(const run_record* repeat) const;
 
  private:
@@ -50,6 +54,9 @@ class change_detector {
   void watch_status(const cell_record& cell, const run_record* previous);
   void watch_figure(const cell_record& cell, const result& figure);
   void watch_claim(const claim_record& claim);
+  [[nodiscard]] tolerance tolerance_of(const cell_record& cell, const result& figure) const;
+  [[nodiscard]] comparison compare(const cell_record& cell, const result& figure,
+                                   const baseline& against) const;
   [[nodiscard]] std::optional<double> p_of(const cell_record& cell, const result& figure,
                                            const baseline& against, bool rise) const;
   std::optional<double> weigh_repeat(const suspect& each, const cell_record* again,

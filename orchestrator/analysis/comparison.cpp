@@ -98,6 +98,9 @@ comparison test(difference found, const scale& on) {
   comparison result;
   result.p = two_sided_p(size - margin, total);
   result.p_of_small_change = two_sided_p(size - std::max(on.margin() / 5, too_fine), total);
+  result.shift = found.estimate;
+  result.margin = margin;
+  result.noise = total;
   result.increased = found.estimate > 0;
   result.within_margin = size + half <= margin;
   result.within_ticks = size > on.margin() && size <= too_fine;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/statistics.hpp"
 #include "model/run.hpp"
 
 // Whether two sets of round medians differ by more than a margin. Tests are on logarithms, so that
@@ -26,6 +27,11 @@ struct comparison {
   bool within_margin = false;  // the whole interval is
   bool within_ticks = false;   // the change is beyond the margin, but too fine for the clock
   bool assumes_process_spread = false;
+
+  // What `p` rests on, on the scale of the test.
+  double shift = 0;
+  double margin = 0;
+  variance_part noise;
 };
 
 // What counts as no change.

@@ -9,6 +9,7 @@
 #include "analysis/moved_parts.hpp"
 #include "analysis/sensor_facts.hpp"
 #include "analysis/statistics.hpp"
+#include "analysis/stopping_rule.hpp"
 #include "analysis/summary.hpp"
 #include "base/units.hpp"
 #include "base/uuid.hpp"
@@ -16,6 +17,8 @@
 
 namespace gpusweep {
 namespace {
+
+constexpr const char* other_method = "the plugin's method changed, so the figures don't compare";
 
 using comparer =
     std::function<void(diff_row&, const result& a, const result& b, double resolution)>;
@@ -126,9 +129,12 @@ void complete_note(diff_row& row) {
   if (row.note.starts_with("; ")) row.note.erase(0, 2);
 }
 
-void judge_and_sort(std::vector<diff_row>& rows, bool same_target) {
-  const auto p_values = transformed(rows, [](const diff_row& row) { return row.figures.p; });
-  const std::vector<bool> significant = discoveries(p_values);
+std::vector<bool> discoveries_in(const std::vector<diff_row>& rows) {
+  return discoveries(transformed(rows, [](const diff_row& row) { return row.figures.p; }));
+}
+
+void judge_and_sort(std::vector<diff_row>& rows, const std::vector<bool>& significant,
+                    bool same_target) {
   const std::vector<bool> moved = discoveries(
       transformed(rows, [](const diff_row& row) { return row.figures.p_of_small_change; }));
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -146,12 +152,7 @@ void judge_and_sort(std::vector<diff_row>& rows, bool same_target) {
   }
   judge_counters(rows);
   name_moved_counters(rows);
-  std::ranges::sort(rows, {}, [](const diff_row& row) {
-    const double ratio = row.figures.ratio.value_or(0);
-    return std::tuple(row.outcome, !row.is_small_change, !row.measured.decides,
-                      ratio > 0 ? -std::abs(std::log(ratio)) : -HUGE_VAL,
-                      std::tie(row.experiment, row.cell, row.measured.name));
-  });
+  sort_worst_first(rows);
 }
 
 std::vector<cell_pair> match_cells(const run_record& a, const run_record& b) {
@@ -167,6 +168,27 @@ std::vector<cell_pair> match_cells(const run_record& a, const run_record& b) {
     }
   }
   return pairs;
+}
+
+std::vector<diff_row> paired_rows(const cell_pair& pair, const paired_sides& sides) {
+  std::vector<diff_row> rows;
+  add_rows(rows, pair, [&](diff_row& row, const result& a, const result& b, double resolution) {
+    if (sides.a->method != sides.b->method) {
+      row.note = other_method;
+      return;
+    }
+    row.figures = compare_within_run(a.rounds, b.rounds,
+                                     {sides.b->measure.margin_of(row.measured.name), resolution});
+  });
+  for (diff_row& row : rows) {
+    row.experiment = sides.b->name;
+    if (!sides.metric.empty()) row.measured.decides = fold(row.measured.name) == fold(sides.metric);
+  }
+  return rows;
+}
+
+bool is_weighed(const diff_row& row) {
+  return row.measured.decides && row.figures.p;
 }
 
 fact_map comparable_facts(const run_record& run, const run_record& other) {
@@ -197,7 +219,7 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
              [&](diff_row& row, const result& before, const result& after, double resolution) {
                const experiment_info& experiment = *b.find_experiment(row.experiment);
                if (a.find_experiment(row.experiment)->method != experiment.method) {
-                 row.note = "the plugin's method changed, so the figures don't compare";
+                 row.note = other_method;
                  return;
                }
                row.figures = compare_results(
@@ -207,7 +229,7 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                           : std::vector<double>());
              });
   }
-  judge_and_sort(rows, same_target);
+  judge_and_sort(rows, discoveries_in(rows), same_target);
   name_moved_parts(rows, pairs);
   return rows;
 }
@@ -219,9 +241,48 @@ std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double m
       row.figures = compare_within_run(a.rounds, b.rounds, {margin, resolution});
     });
   }
-  judge_and_sort(rows, true);
+  judge_and_sort(rows, discoveries_in(rows), true);
   name_moved_parts(rows, pairs);
   return rows;
+}
+
+std::vector<comparison> weigh_pair(const cell_pair& pair, const paired_sides& sides) {
+  std::vector<diff_row> rows = paired_rows(pair, sides);
+  std::erase_if(rows, std::not_fn(is_weighed));
+  return transformed(rows, &diff_row::figures);
+}
+
+std::vector<diff_row> diff_sides(std::span<const cell_pair> pairs,
+                                 const std::function<paired_sides(const cell_pair&)>& sides_of) {
+  std::vector<diff_row> rows;
+  std::vector<bool> significant;
+  for (const cell_pair& pair : pairs) {
+    const paired_sides sides = sides_of(pair);
+    const stopping_rule rule(sides.b->measure.rounds);
+    const int rounds = pair.b->rounds_done;
+    std::vector<diff_row> own = paired_rows(pair, sides);
+    const auto weighed = static_cast<std::size_t>(std::ranges::count_if(own, is_weighed));
+    for (diff_row& row : own) {
+      const std::size_t tests = pairs.size() * (is_weighed(row) ? weighed : own.size());
+      significant.push_back(rule.standing_of(row.figures, rounds, tests) == standing::changed);
+      for (std::optional<double>* p : {&row.figures.p, &row.figures.p_of_small_change}) {
+        if (*p) *p = rule.for_all_looks(**p, rounds);
+      }
+      rows.push_back(std::move(row));
+    }
+  }
+  judge_and_sort(rows, significant, true);
+  name_moved_parts(rows, pairs);
+  return rows;
+}
+
+void sort_worst_first(std::vector<diff_row>& rows) {
+  std::ranges::sort(rows, {}, [](const diff_row& row) {
+    const double ratio = row.figures.ratio.value_or(0);
+    return std::tuple(row.outcome, !row.is_small_change, !row.measured.decides,
+                      ratio > 0 ? -std::abs(std::log(ratio)) : -HUGE_VAL,
+                      std::tie(row.experiment, row.cell, row.measured.name));
+  });
 }
 
 bool is_same_target(const run_record& a, const run_record& b) {

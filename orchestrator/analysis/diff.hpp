@@ -12,7 +12,7 @@ namespace gpusweep {
 
 // From the most pressing to the least.
 GPUSWEEP_ENUM(verdict, broken, regressed, slower, changed, improved, faster, fixed, removed, added,
-              inconclusive, equivalent);
+              inconclusive, equivalent, unchanged);
 
 struct diff_row {
   std::string experiment;
@@ -43,6 +43,22 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
 
 inline constexpr double margin_within_a_run = 0.02;
 std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double margin);
+
+// The two versions of an experiment in a comparison.
+struct paired_sides {
+  const experiment_info* a;
+  const experiment_info* b;  // has the margins, and the most rounds that a cell may get
+  std::string metric;        // the one that decides; empty for those that the plugin names
+};
+
+// Two cells that were measured in the same rounds, by each metric that decides.
+std::vector<comparison> weigh_pair(const cell_pair& pair, const paired_sides& sides);
+
+// The rows of cells that got rounds until a stopping_rule had decided what weigh_pair() gave.
+std::vector<diff_row> diff_sides(std::span<const cell_pair> pairs,
+                                 const std::function<paired_sides(const cell_pair&)>& sides_of);
+
+void sort_worst_first(std::vector<diff_row>& rows);
 
 // By name, and as far as their facts tell, the same machine.
 bool is_same_target(const run_record& a, const run_record& b);

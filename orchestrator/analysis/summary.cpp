@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "analysis/statistics.hpp"
+#include "base/quantity.hpp"
 
 namespace gpusweep {
 namespace {
@@ -90,6 +91,28 @@ void set_resolution(summary& total, double tick) {
   total.ci_low =
       std::min(*total.ci_low, std::max(total.value - tick / 2, std::min(total.value, 0.0)));
   total.ci_high = std::max(*total.ci_high, total.value + tick / 2);
+}
+
+clock_ticks::clock_ticks(const fact_map& facts) {
+  const auto tick_us = [&](const char* fact, double least) {
+    const auto nanoseconds = split_quantity(fact_or_empty(facts, fact));
+    return nanoseconds ? std::max(finest_tick_us, nanoseconds->number / 1e3) : least;
+  };
+  host_us_ = tick_us("host_tick_ns", finest_tick_us);
+  device_us_ = tick_us("device_tick_ns", host_us_);
+}
+
+summary clock_ticks::summary_of(std::span<const round_record> rounds, const manifest& plugin,
+                                const std::string& metric_name) const {
+  summary total = summarise(rounds);
+  const std::optional<declared_metric> known = plugin.describe_metric(metric_name);
+  if (!known) {
+    set_resolution(total, 0);  // a program's own figure may be a mean over many calls
+  } else if (known->unit == "us") {
+    const double tick = known->clock == metric_clock::device ? device_us_ : host_us_;
+    set_resolution(total, known->clock == metric_clock::none ? 0 : tick);
+  }
+  return total;
 }
 
 double resolution_of(const cell_record& cell, const result& measured) {

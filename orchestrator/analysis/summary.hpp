@@ -35,6 +35,21 @@ inline constexpr double ticks_of_no_change = 3;
 // Records the tick of the result's clock, and widens its interval to at least that.
 void set_resolution(summary& total, double tick);
 
+// How finely a target's clocks tick.
+class clock_ticks {
+ public:
+  clock_ticks() = default;
+  explicit clock_ticks(const fact_map& facts);
+
+  // summarise(), with the resolution of that metric's clock.
+  [[nodiscard]] summary summary_of(std::span<const round_record> rounds, const manifest& plugin,
+                                   const std::string& metric_name) const;
+
+ private:
+  double host_us_ = 0;
+  double device_us_ = 0;
+};
+
 // What one tick of its clock is worth in the result's unit. 0 if no clock is known to bound it.
 double resolution_of(const cell_record& cell, const result& measured);
 

@@ -74,6 +74,7 @@ command run_command();
 command runs_command();
 command show_command();
 command diff_command();
+command bisect_command();
 command compare_command();
 command history_command();
 command explain_command();

@@ -33,6 +33,7 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
       cells_.push_back({each.plugin, &info, one, info.measure.rounds});
   }
   add_new_cells();
+  progress.expect(rounds_left());
 }
 
 active_run::active_run(shared_database& store, progress_bar& progress, target where,
@@ -104,8 +105,7 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
                               std::bind_front(&active_run::on_device, this));
   note_hazards(connected.hazards());
   for (const manifest_ptr& each : plugins()) connected.can_load(*each);
-  for (batch due = scheduler_->next(cells_); !due.empty(); due = scheduler_->next(cells_)) {
-    add_new_cells();
+  for (batch due = next_batch(); !due.empty(); due = next_batch()) {
     connected.retire_worker();
     const int workers = workers_ahead(due);
     for (const std::size_t index : due) take_round(connected, index, workers);
@@ -117,12 +117,26 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
   connected.close();
 }
 
+batch active_run::next_batch() {
+  const std::size_t expected = rounds_left();
+  batch due = scheduler_->next(cells_);
+  progress_->expect(rounds_left());
+  progress_->advance(0, expected, target_.name);
+  add_new_cells();
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    run_cell& each = cells_[i];
+    if (each.status != cell_status::pending || each.may_go_on || each.rounds_left() > 0) continue;
+    each.status = cell_status::ok;
+    store_->with([&](connection& /*turn*/) { writer_->end_cell(i, *each.plugin); });
+  }
+  return due;
+}
+
 void active_run::add_new_cells() {
   const std::size_t known = run_.cells.size();
   for (const run_cell& each : std::span(cells_).subspan(known)) {
     run_.cells.emplace_back().identity =
-        identify(each.experiment->name, each.plugin->name, each.which);
-    progress_->expect(static_cast<std::size_t>(each.rounds));
+        identify(each.experiment->name, each.experiment->plugin, each.which);
   }
   if (!writer_ || known == cells_.size()) return;
   store_->with(
@@ -176,6 +190,7 @@ void active_run::give_up(const std::string& cause) {
     // Once this process is gone, the run counts as interrupted all the same.
     say(error.what());
   }
+  if (run_.info.kind == run_kind::comparison) return;
   progress_->say(
       fmt::format("run {0} is stored so far; finish it with `gpusweep run --resume {0}`", id()));
 }
@@ -199,6 +214,7 @@ void active_run::on_device(const fact_map& facts) {
     require_power_mode(mode->second);
     run_.info.power_mode = mode->second;
   }
+  scheduler_->take_facts(facts);
   open_run();
   store_->with([&](connection& /*turn*/) { writer_->add_facts(facts); });
 }
@@ -241,7 +257,8 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
   const int expected = next.rounds - round;
   if (outcome.status == cell_status::ok) next.rounds_done = round;
   scheduler_->take(next, outcome);
-  if (outcome.status != cell_status::ok || round >= next.rounds) next.status = outcome.status;
+  if (outcome.status != cell_status::ok || (round >= next.rounds && !next.may_go_on))
+    next.status = outcome.status;
   open_run();
   store_->with([&](connection& /*turn*/) {
     writer_->add_round(index, *next.plugin, round, outcome, next.status);
@@ -277,6 +294,7 @@ void active_run::take_pass(target_connection& connected, std::size_t index, cons
     if (name == "warning" && warnings_.insert(value).second) say("warning: " + value);
   }
   if (outcome.status == cell_status::ok) {
+    scheduler_->take_pass(next, outcome);
     store_->with([&](connection& /*turn*/) {
       writer_->add_to_round(index, *next.plugin, asked.round, outcome, next.status);
     });

@@ -44,6 +44,7 @@ class active_run {
 
  private:
   void on_device(const fact_map& facts);
+  batch next_batch();
   void add_new_cells();
   [[nodiscard]] cell_request request_for(std::size_t index, int round) const;
   [[nodiscard]] int workers_ahead(const batch& due) const;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "analysis/change_detector.hpp"
+#include "engine/night_causes.hpp"
+#include "engine/sequential_scheduler.hpp"
 #include "store/deliveries.hpp"
 #include "store/past_reader.hpp"
 #include "store/run_reader.hpp"
@@ -10,8 +12,11 @@
 namespace gpusweep {
 namespace {
 
-// One complete run on its way to a verdict. The reader is used only while nothing is being
-// measured.
+// A suspect that stays in doubt gets up to this many times its usual rounds.
+constexpr int confirmation_stretch = 2;
+
+// One complete run on its way to a verdict. The reader asks the database only while nothing is
+// being measured.
 struct watched_run {
   watched_run(connection& db, std::int64_t id)
       : run(load_run(db, id, run_detail::rounds)),
@@ -34,11 +39,25 @@ std::vector<experiment> suspects_of(const watched_run& watched,
   const auto suspects = watched.detector.suspects();
   for (experiment& each : experiments) {
     each.claims.clear();
+    each.info.measure.rounds *= confirmation_stretch;
     std::erase_if(each.cells,
                   [&](const cell& one) { return !suspects.contains({each.info.name, one.key}); });
   }
   std::erase_if(experiments, [](const experiment& each) { return each.cells.empty(); });
   return experiments;
+}
+
+std::vector<question> questions_about(const watched_run& watched,
+                                      const std::vector<experiment>& suspects) {
+  const auto weigh = [&watched](std::span<const cell_record> cells) {
+    return watched.detector.weigh(cells.front());
+  };
+  std::vector<question> all;
+  for (const experiment& each : suspects) {
+    for (std::size_t i = 0; i < each.cells.size(); ++i)
+      all.push_back({{all.size()}, weigh, each.info.measure.rounds / confirmation_stretch});
+  }
+  return all;
 }
 
 class nightly_runs {
@@ -70,7 +89,7 @@ class nightly_runs {
       target where = on_node_of(*std::ranges::find(targets, each.run.info.target, &target::name),
                                 each.run.environment);
       if (where.slurm) where.slurm->jobs = 1;
-      repeats.add(where, run, suspects);
+      repeats.add(where, run, suspects, sequential_scheduler_for(questions_about(each, suspects)));
       repeated.push_back(&each);
     }
     const std::vector<run_outcome> outcomes = repeats.run();
@@ -101,6 +120,15 @@ class nightly_runs {
         if (before != nullptr) judged.environment = environment_changes(*before, each.run);
       }
       tonight_->runs.push_back(std::move(judged));
+    }
+  }
+
+  // The findings are stored by now, so a job that is killed here loses only their causes.
+  void attribute(const std::vector<target>& targets, const std::vector<experiment>& experiments) {
+    for (judged_run& each : tonight_->runs) {
+      find_causes(*here_, store_, *std::ranges::find(targets, each.run.info.target, &target::name),
+                  experiments, each.run);
+      store_.with([&](connection& db) { add_changes(db, each.run.info.id, each.run.changes); });
     }
   }
 
@@ -145,6 +173,7 @@ void measure_and_judge(workspace& here, const run_options& options,
   work.measure(targets, experiments, run);
   work.repeat_suspects(targets, experiments, run);
   work.conclude();
+  work.attribute(targets, experiments);
 }
 
 }  // namespace gpusweep

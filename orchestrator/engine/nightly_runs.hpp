@@ -8,7 +8,8 @@
 namespace gpusweep {
 
 // Measures the experiments on the targets, judges each run against its history, repeats the
-// suspects, and stores what it found. Runs and troubles are added to `tonight` as they are known.
+// suspects, seeks the causes, and stores what it found. Runs and troubles are added to `tonight` as
+// they are known.
 void measure_and_judge(workspace& here, const run_options& options,
                        const std::vector<target>& targets,
                        const std::vector<experiment>& experiments, const run_info& run,

@@ -44,17 +44,20 @@ void parallel_runs::measure(active_run& one, const installation& programs) {
   } catch (const deployment_error&) {
     if (!options_.deploy) throw;
   }
-  deploy(one.where(), bundle(library_directory(), here_->plugins().all(), one.where().runs_on),
+  const auto plugins = options_.deploys_own_plugins ? one.plugins() : here_->plugins().all();
+  deploy(one.where(), bundle(library_directory(), plugins, one.where().runs_on),
          [&](const std::string& message) { one.say(message); });
   one.run_to_end(programs, limit());
 }
 
 run_outcome parallel_runs::attempt(active_run& one, const installation& programs) {
   std::string trouble;
+  bool failed_to_build = false;
   try {
     measure(one, programs);
   } catch (const environment_error& error) {
     trouble = error.what();
+    failed_to_build = dynamic_cast<const build_error*>(&error) != nullptr;
     progress_.say(fmt::format("gpusweep: target {}: {}", one.where().name, trouble));
     // A board that is off gets its run all the same, so that --resume can finish it.
     if (options_.store_failures || dynamic_cast<const unreachable_error*>(&error) != nullptr)
@@ -64,7 +67,7 @@ run_outcome parallel_runs::attempt(active_run& one, const installation& programs
     one.give_up(error.what());
     throw;
   }
-  return {one.where().name, one.id(), one.is_complete(), trouble};
+  return {one.where().name, one.id(), one.is_complete(), trouble, failed_to_build};
 }
 
 run_info new_run(const std::vector<experiment>& experiments) {

@@ -16,6 +16,7 @@ struct run_options {
   std::optional<std::chrono::nanoseconds> wait;  // for a queue or a busy device; else for ever
   bool deploy = false;                           // where the deployment is missing or stale
   bool store_failures = false;                   // even of a target that answers, but can't measure
+  bool deploys_own_plugins = false;              // a run's own, rather than all that are known
 };
 
 struct run_outcome {
@@ -23,6 +24,7 @@ struct run_outcome {
   std::int64_t id = 0;  // 0 if nothing was stored
   bool complete = false;
   std::string trouble;  // a complete run may have some too, if `after` failed
+  bool failed_to_build = false;
 };
 
 // Runs on several targets, side by side. A target that can't be used costs only its own run.

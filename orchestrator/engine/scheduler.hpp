@@ -17,6 +17,9 @@ struct run_cell {
   cell_status status = cell_status::pending;
   int rounds_done = 0;
 
+  // It stays pending after its last round, until the scheduler gives it more or clears this.
+  bool may_go_on = false;
+
   [[nodiscard]] int rounds_left() const {
     return status == cell_status::pending ? rounds - rounds_done : 0;
   }
@@ -32,11 +35,17 @@ class scheduler {
   virtual ~scheduler() = default;
 
   // Gives cells with rounds left, to be measured for one more round each in a fresh worker. It may
-  // first append cells of the run's experiments. An empty batch ends the run.
+  // first append cells of the run's experiments, or change their `rounds`. An empty batch ends the
+  // run.
   virtual batch next(std::vector<run_cell>& cells) = 0;
 
   // Hears each round's outcome, and may change the cell's `rounds` to end it now or go on longer.
   virtual void take(run_cell& /*measured*/, const round_outcome& /*outcome*/) {}
+
+  // Hears what a later pass has added to the cell's newest round.
+  virtual void take_pass(const run_cell& /*measured*/, const round_outcome& /*outcome*/) {}
+
+  virtual void take_facts(const fact_map& /*of_the_target*/) {}
 };
 
 using scheduler_maker = std::function<std::unique_ptr<scheduler>(const run_info&)>;

@@ -1,5 +1,7 @@
 #include "engine/sweep.hpp"
 
+#include <fmt/format.h>
+
 #include "store/run_reader.hpp"
 
 namespace gpusweep {
@@ -32,6 +34,10 @@ sweep_result resume_sweep(workspace& here, run_record stored) {
   shared_database store(here.database_path());
   if (stored.info.status == run_status::complete)
     return result_of(store, {{stored.info.target, stored.info.id, true, ""}});
+  if (stored.info.kind == run_kind::comparison) {
+    throw input_error(fmt::format("run {} is a comparison; give the command that began it again",
+                                  stored.info.id));
+  }
   const target where = here.settings().target_named(stored.info.target);
   parallel_runs rest(here, store);
   rest.resume(where, std::move(stored));

@@ -27,8 +27,9 @@ class writer {
   void unless_true(const char* key, bool value) {
     if (!value) object_[key] = false;
   }
-  void unless_empty(const char* key, const std::optional<double>& value) {
-    if (value) object_[key] = *value;
+  template <class Value>
+  void unless_empty(const char* key, const std::optional<Value>& value) {
+    if (value) object_[key] = write(*value);
   }
   void bytes(const char* key, const std::string& data) {
     object_[key] = boost::algorithm::hex(data);
@@ -125,6 +126,12 @@ void members(auto& visit, is<telemetry> auto& read) {
   visit.unless_empty("power_mode", read.power_mode);
 }
 
+void members(auto& visit, is<attribution> auto& each) {
+  visit("cause", each.cause);
+  visit("first_bad_commit", each.first_bad_commit);
+  visit("evidence", each.evidence);
+}
+
 void members(auto& visit, is<change_record> auto& each) {
   visit("experiment", each.experiment);
   visit("cell", each.cell);
@@ -134,6 +141,7 @@ void members(auto& visit, is<change_record> auto& each) {
   visit("new_value", each.after);
   visit("verdict", each.verdict);
   visit("note", each.note);
+  visit.unless_empty("behind", each.behind);
 }
 
 void members(auto& visit, is<cell_record> auto& each) {

@@ -155,7 +155,8 @@ std::vector<fs::path> files_under(const fs::path& path) {
 
 yaml::node_ptr document_of(const experiment_info& stored) {
   for (const yaml::node_ptr& document : yaml::parse(*stored.text, stored.path)) {
-    if (name_in(*document) == stored.name) return document;
+    const std::string name = name_in(*document);
+    if (name == stored.name || name + std::string(base_suffix) == stored.name) return document;
   }
   throw input_error(fmt::format("the run's copy of {} has no experiment {}", stored.path,
                                 json_quote(stored.name)));

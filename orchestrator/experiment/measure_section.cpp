@@ -9,6 +9,7 @@ namespace {
 void read_margins(const yaml::node& margin, const manifest& plugin, measure_settings& into) {
   if (margin.type != yaml::kind::mapping) {
     into.margin = margin.read("margin", parse_fraction);
+    into.states_margin = true;
     return;
   }
   for (const yaml::entry& each : margin.entries) {
@@ -16,6 +17,7 @@ void read_margins(const yaml::node& margin, const manifest& plugin, measure_sett
     const double share = each.value->read(name, parse_fraction);
     if (fold(name) == "default") {
       into.margin = share;
+      into.states_margin = true;
     } else {
       into.metric_margins[each.key->locate([&] { return plugin.metric_named(name).name; })] = share;
     }

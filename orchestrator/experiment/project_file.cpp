@@ -25,8 +25,9 @@ void add_target(project& into, const yaml::entry& source) {
 }
 
 void read_nightly(project& into, const yaml::node& source) {
-  const yaml::fields fields(source, "nightly",
-                            {"targets", "pull", "deploy", "reports", "wait", "on_regression"});
+  const yaml::fields fields(
+      source, "nightly",
+      {"targets", "pull", "deploy", "reports", "wait", "bisect", "on_regression"});
   nightly_settings& read = into.nightly;
   for (const yaml::node* name : fields.list("targets")) {
     name->read("targets", [&](const std::string& text) { return into.target_named(text); });
@@ -35,6 +36,7 @@ void read_nightly(project& into, const yaml::node& source) {
   read.pull = fields.flag("pull");
   read.deploy = fields.flag("deploy");
   read.wait = fields.parsed("wait", parse_duration).value_or(read.wait);
+  read.bisect = fields.parsed("bisect", parse_duration).value_or(read.bisect);
   read.reports = fields.text_or("reports", read.reports);
   read.on_regression = fields.text_or("on_regression", "");
 }

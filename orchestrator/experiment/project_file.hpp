@@ -16,7 +16,8 @@ struct nightly_settings {
   bool pull = false;
   bool deploy = false;
   std::filesystem::path reports = "reports";
-  std::chrono::nanoseconds wait = std::chrono::hours(4);  // for a busy device, or in a queue
+  std::chrono::nanoseconds wait = std::chrono::hours(4);       // for a busy device, or in a queue
+  std::chrono::nanoseconds bisect = std::chrono::minutes(30);  // for each run with regressions
   std::string on_regression;
 };
 

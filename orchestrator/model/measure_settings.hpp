@@ -18,7 +18,8 @@ struct measure_settings {
   int min_samples = 5;
   int max_samples = 200;
   std::chrono::nanoseconds budget = std::chrono::milliseconds(20);  // for one metric in one round
-  double margin = 0.05;  // a smaller change between two runs is no finding
+  double margin = 0.05;        // a smaller change between two runs is no finding
+  bool states_margin = false;  // the file sets `margin`; this isn't stored
   std::map<std::string, double> metric_margins;
   std::map<std::string, bool, std::less<>> passes;  // those that were switched on or off
 

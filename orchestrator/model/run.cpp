@@ -44,6 +44,11 @@ const cell_record* cell_index::find_cell(const cell_identity& cell) const {
   return found == cells_.end() ? nullptr : found->second;
 }
 
+std::string change_record::note_and_cause() const {
+  return behind ? fmt::format("{}; cause: {} ({})", note, name_of(behind->cause), behind->evidence)
+                : note;
+}
+
 bool run_record::has_lasting_failure(const cell_record& cell) const {
   return is_failure(cell.status) && std::ranges::none_of(changes, [&](const change_record& each) {
            return each.verdict == change_verdict::unconfirmed && each.is_about(cell.identity);

@@ -46,6 +46,12 @@ struct experiment_info {
   std::vector<kernel_file> files;  // of its own kernels, or of its program
 };
 
+// A comparison holds each experiment twice. The older version has this after its name.
+inline constexpr std::string_view base_suffix = " (base)";
+
+// A cell's experiment and its key.
+using cell_name = std::pair<std::string, std::string>;
+
 struct cell_identity {
   std::string experiment;
   std::string plugin;
@@ -139,6 +145,13 @@ struct claim_record {
   [[nodiscard]] std::string as_metric() const { return "claim: " + claim; }
 };
 
+// What is behind a regression.
+struct attribution {
+  change_cause cause = change_cause::unknown;
+  std::string first_bad_commit;
+  std::string evidence;
+};
+
 // What `nightly` found in a cell of this run. Without a metric it is about its status.
 struct change_record {
   std::string experiment;
@@ -149,7 +162,13 @@ struct change_record {
   std::optional<double> after;
   change_verdict verdict = change_verdict::unconfirmed;
   std::string note;
+  // NOLINTBEGIN(readability-redundant-member-init): with it, a braced list may leave them out
+  std::optional<attribution> behind{};
+  std::optional<std::int64_t> last_good_run{};  // known only on the night itself
+  // NOLINTEND(readability-redundant-member-init)
 
+  // The note, and then the cause, if that was sought.
+  [[nodiscard]] std::string note_and_cause() const;
   [[nodiscard]] std::optional<double> ratio() const {
     return before && after ? ratio_between(*before, *after) : std::nullopt;
   }

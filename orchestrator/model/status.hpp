@@ -14,7 +14,7 @@ constexpr bool is_failure(cell_status status) {
 
 GPUSWEEP_ENUM(run_status, running, complete, interrupted);
 
-GPUSWEEP_ENUM(run_kind, full, partial, confirmation);
+GPUSWEEP_ENUM(run_kind, full, partial, confirmation, comparison);
 
 GPUSWEEP_ENUM(run_source, measured, imported, published);
 
@@ -22,5 +22,7 @@ GPUSWEEP_ENUM(claim_verdict, holds, fails, inconclusive, not_applicable);
 
 // From the most pressing to the least. `unconfirmed` was a suspect that didn't repeat.
 GPUSWEEP_ENUM(change_verdict, broken, regressed, changed, improved, fixed, removed, unconfirmed);
+
+GPUSWEEP_ENUM(change_cause, code, machine, unknown);
 
 }  // namespace gpusweep

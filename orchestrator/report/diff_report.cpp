@@ -1,6 +1,7 @@
 #include "report/diff_report.hpp"
 
 #include <fmt/format.h>
+#include <set>
 
 #include "model/part.hpp"
 #include "model/readable.hpp"
@@ -83,24 +84,49 @@ std::vector<diff_row> one_for_each_finding(const std::vector<diff_row>& rows) {
   return folded.rows();
 }
 
-void print_section(std::ostream& out, const diff_section& section, bool all_rows, format style) {
-  print_note(out, "a: " + section.a, style);
-  print_note(out, "b: " + section.b, style);
-  print_environment(out, section.environment, "a", "b", style);
-
+void print_rows(std::ostream& out, const std::vector<diff_row>& all, bool all_rows, format style) {
   table rows{
       {"verdict", "experiment", "cell", "metric", "a", "b", "change", "95% interval", "note"}, {}};
-  const std::vector<diff_row> listed = all_rows ? section.rows : one_for_each_finding(section.rows);
+  const std::vector<diff_row> listed = all_rows ? all : one_for_each_finding(all);
   const std::size_t shown = all_rows ? listed.size() : std::min(most_rows, listed.size());
   for (std::size_t i = 0; i < shown; ++i) rows.rows.push_back(readable_row(listed[i]));
   drop_empty_columns(rows);
-  print_heading(out, "Results, worst first", style);
   print_table(out, rows, style);
   if (shown < listed.size()) {
     print_note(out, fmt::format("and {} more, which --all shows", listed.size() - shown), style);
   }
   if (style == format::table) out << '\n';
+}
+
+void print_section(std::ostream& out, const diff_section& section, bool all_rows, format style) {
+  print_note(out, "a: " + section.a, style);
+  print_note(out, "b: " + section.b, style);
+  print_environment(out, section.environment, "a", "b", style);
+  print_heading(out, "Results, worst first", style);
+  print_rows(out, section.rows, all_rows, style);
   print_note(out, verdict_counts(section.rows), style);
+}
+
+// Counts each cell once, under the worst verdict of the figures that decide.
+std::string judgement_of(const std::vector<diff_section>& sections) {
+  std::map<verdict, std::size_t> counts;
+  bool has_finding = false;
+  for (const diff_section& section : sections) {
+    std::set<cell_name> seen;
+    for (const diff_row& row : section.rows) {
+      if ((row.measured.decides || !row.a || !row.b) &&
+          seen.emplace(row.experiment, row.cell).second)
+        ++counts[row.outcome];
+      has_finding = has_finding || is_finding(row);
+    }
+  }
+  const auto parts = transformed(counts, [](auto each) {
+    return fmt::format("{} {}", counted(each.second, "cell"), name_of(each.first));
+  });
+  const std::string_view lead = has_finding                              ? "Worse"
+                                : counts.contains(verdict::inconclusive) ? "No regression shown"
+                                                                         : "No regression";
+  return fmt::format("{}: {}", lead, join(parts, ", "));
 }
 
 }  // namespace
@@ -114,6 +140,37 @@ void print_environment(std::ostream& out, const std::vector<environment_change>&
   }
   print_heading(out, "What changed in the environment", style);
   print_table(out, rows, style);
+}
+
+void print_judgement(std::ostream& out, const std::string& base,
+                     const std::vector<diff_section>& sections, bool all_rows, format style) {
+  if (!is_for_people(style)) {
+    print_table(out, exact_rows(sections), style);
+    return;
+  }
+  if (style == format::markdown) out << "## ";
+  print_note(out, judgement_of(sections), style);
+  for (const diff_section& section : sections) {
+    if (style == format::table) out << '\n';
+    print_note(out, fmt::format("a is {}, and b is {}.", base, section.b), style);
+    std::vector<diff_row> rows = section.rows;
+    std::erase_if(rows, [&](const diff_row& row) {
+      const bool is_quiet = row.outcome >= verdict::equivalent && !row.is_small_change;
+      const bool is_aside =
+          !row.measured.decides && row.a && row.b && row.outcome >= verdict::inconclusive;
+      return !all_rows && (is_quiet || is_aside);
+    });
+    if (!rows.empty()) print_rows(out, rows, all_rows, style);
+  }
+}
+
+std::string describe_row(const diff_row& row) {
+  if (!row.a || !row.b) return row.note;
+  return fmt::format("{} {} to {} ({}){}{}", row.measured.name, readable(*row.a, row.measured.unit),
+                     readable(*row.b, row.measured.unit),
+                     row.figures.ratio ? readable_change(*row.figures.ratio)
+                                       : readable_change(*row.a, *row.b, row.measured.unit),
+                     row.note.empty() ? "" : ", ", row.note);
 }
 
 void print_diff(std::ostream& out, const std::vector<diff_section>& sections, bool all_rows,

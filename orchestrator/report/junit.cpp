@@ -78,15 +78,45 @@ void add_claim(suite& tests, const run_record& run, const claim_record& claim) {
             fmt::format("{}: {}", name_of(claim.verdict), claim.bound));
 }
 
+tree root_with(const std::string& job, const std::vector<trouble>& troubles,
+               const std::string& started_at) {
+  tree root;
+  set(root.add_child("testsuites", {}), "name", "gpusweep " + job);
+  for (const trouble& each : troubles) {
+    const std::string name = each.target.empty() ? "gpusweep" : each.target;
+    suite(root, name, started_at).add(name, job, "error", each.cause);
+  }
+  return root;
+}
+
+std::string text_of(const tree& root) {
+  std::ostringstream xml;
+  write_xml(xml, root, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
+  return xml.str();
+}
+
 }  // namespace
 
-std::string junit_xml(const night& tonight) {
-  tree root;
-  set(root.add_child("testsuites", {}), "name", "gpusweep nightly");
-  for (const trouble& each : tonight.troubles) {
-    const std::string name = each.target.empty() ? "gpusweep" : each.target;
-    suite(root, name, tonight.started_at).add(name, "nightly", "error", each.cause);
+std::string junit_xml(const std::vector<diff_section>& sections,
+                      const std::vector<trouble>& troubles, const std::string& started_at) {
+  tree root = root_with("comparison", troubles, started_at);
+  for (const diff_section& section : sections) {
+    suite tests(root, section.target, started_at);
+    std::map<cell_name, std::vector<std::string>> failures;
+    for (const diff_row& row : section.rows) {
+      std::vector<std::string>& of_cell = failures[{row.experiment, row.cell}];
+      if (is_finding(row)) of_cell.push_back(name_of(row.outcome) + ": " + describe_row(row));
+    }
+    for (const auto& [name, found] : failures) {
+      tests.add(fmt::format("{}.{}", section.target, name.first), name.second,
+                found.empty() ? "" : "failure", join(found, "; "));
+    }
   }
+  return text_of(root);
+}
+
+std::string junit_xml(const night& tonight) {
+  tree root = root_with("nightly", tonight.troubles, tonight.started_at);
   for (const run_record& run : tonight.undelivered) {
     suite tests(root, run.info.target, run.info.started_at);
     for (const change_record& each : run.changes) {
@@ -101,9 +131,7 @@ std::string junit_xml(const night& tonight) {
     for (const cell_record& cell : each.run.cells) add_cell(tests, each.run, cell);
     for (const claim_record& claim : each.run.claims) add_claim(tests, each.run, claim);
   }
-  std::ostringstream xml;
-  write_xml(xml, root, boost::property_tree::xml_writer_make_settings<std::string>(' ', 2));
-  return xml.str();
+  return text_of(root);
 }
 
 }  // namespace gpusweep

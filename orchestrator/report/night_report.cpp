@@ -21,7 +21,7 @@ std::vector<const run_record*> runs_with_changes(const night& tonight) {
 
 table exact_rows(const night& tonight) {
   table rows{{"target", "verdict", "note", "run_id", "git_commit", "experiment", "cell", "metric",
-              "unit", "old_value", "new_value", "ratio"},
+              "unit", "old_value", "new_value", "ratio", "cause", "first_bad_commit", "evidence"},
              {}};
   for (const trouble& each : tonight.troubles) {
     rows.rows.emplace_back(std::vector<field>{maybe(each.target), "trouble", each.cause})
@@ -30,10 +30,13 @@ table exact_rows(const night& tonight) {
   for (const run_record* judged : runs_with_changes(tonight)) {
     const run_record& run = *judged;
     for (const change_record& each : run.changes) {
+      const attribution behind = each.behind.value_or(attribution());
       rows.rows.push_back({run.info.target, name_of(each.verdict), maybe(each.note), run.info.id,
                            maybe(run.info.git_commit), each.experiment, each.cell,
                            maybe(each.metric), maybe(each.unit), maybe(each.before),
-                           maybe(each.after), maybe(each.ratio())});
+                           maybe(each.after), maybe(each.ratio()),
+                           maybe(each.behind ? name_of(behind.cause) : ""),
+                           maybe(behind.first_bad_commit), maybe(behind.evidence)});
     }
   }
   return rows;
@@ -100,7 +103,7 @@ void print_changes(std::ostream& out, const run_record& run, format style) {
     const auto ratio = each.ratio();
     rows.rows.push_back({name_of(each.verdict), each.experiment, each.cell, maybe(each.metric),
                          figure(each.before), figure(each.after),
-                         ratio ? readable_change(*ratio) : field(), maybe(each.note)});
+                         ratio ? readable_change(*ratio) : field(), maybe(each.note_and_cause())});
   }
   drop_empty_columns(rows);
   print_table(out, rows, style);
@@ -156,7 +159,7 @@ std::string describe_change(const change_record& change) {
   const auto ratio = change.ratio();
   return fmt::format("{} {} to {}{}, {}", change.metric, readable(*change.before, change.unit),
                      readable(*change.after, change.unit),
-                     ratio ? " (" + readable_change(*ratio) + ")" : "", change.note);
+                     ratio ? " (" + readable_change(*ratio) + ")" : "", change.note_and_cause());
 }
 
 }  // namespace gpusweep

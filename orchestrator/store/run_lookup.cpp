@@ -106,7 +106,7 @@ std::vector<newest_run> newest_runs(connection& db, const std::string& target) {
   std::map<std::string, std::size_t> positions;
   db.each(
       "SELECT e.name, r.id, r.kind = 'full' FROM _run r CROSS JOIN _experiment e ON e.run = r.id "
-      "WHERE r.target = ? AND r.status = 'complete' AND r.kind != 'confirmation' "
+      "WHERE r.target = ? AND r.status = 'complete' AND r.kind IN ('full', 'partial') "
       "ORDER BY r.kind = 'full' DESC, r.started_at DESC, r.id DESC, e.position",
       {target}, [&](sql_row& row) {
         const std::string name = row.text();

@@ -33,11 +33,13 @@ run_info read_run(sql_row& row) {
 std::vector<change_record> load_changes(connection& db, std::int64_t run) {
   std::vector<change_record> all;
   db.each(
-      "SELECT experiment, cell, metric, unit, old_value, new_value, verdict, note FROM _change "
-      "WHERE run = ? ORDER BY position",
+      "SELECT experiment, cell, metric, unit, old_value, new_value, verdict, note, cause, "
+      "first_bad_commit, evidence FROM _change WHERE run = ? ORDER BY position",
       {run}, [&](sql_row& row) {
         all.push_back({row.text(), row.text(), row.text(), row.text(), row.maybe_real(),
                        row.maybe_real(), read_named<change_verdict>(row), row.text()});
+        if (const auto cause = find_named<change_cause>(row.text()))
+          all.back().behind = {*cause, row.text(), row.text()};
       });
   return all;
 }

@@ -4,7 +4,6 @@
 
 #include "analysis/summary.hpp"
 #include "base/host.hpp"
-#include "base/quantity.hpp"
 #include "base/utc.hpp"
 #include "store/identities.hpp"
 #include "store/sample_codec.hpp"
@@ -54,12 +53,7 @@ run_writer run_writer::resume(connection& db, const run_info& run) {
 }
 
 void run_writer::add_facts(const fact_map& facts) {
-  const auto tick_us = [&](const char* fact, double least) {
-    const auto nanoseconds = split_quantity(fact_or_empty(facts, fact));
-    return nanoseconds ? std::max(finest_tick_us, nanoseconds->number / 1e3) : least;
-  };
-  host_tick_us_ = tick_us("host_tick_ns", finest_tick_us);
-  device_tick_us_ = tick_us("device_tick_ns", host_tick_us_);
+  ticks_ = clock_ticks(facts);
   db_->write([&] {
     for (const auto& [key, value] : facts) {
       db_->execute("INSERT OR IGNORE INTO _fact VALUES (?, ?, ?)", {id(), key, value});
@@ -109,6 +103,15 @@ void run_writer::add_to_round(std::size_t position, const manifest& plugin, int 
   db_->write([&] {
     insert_records(cell, plugin, round, outcome);
     if (status == cell_status::ok) summarise_cell(cell, plugin);
+  });
+}
+
+void run_writer::end_cell(std::size_t position, const manifest& plugin) {
+  const std::int64_t cell = cells_.at(position);
+  db_->write([&] {
+    db_->execute("UPDATE _attempt SET status = 'ok' WHERE run = ? AND cell = ?", {id(), cell});
+    summarise_cell(cell, plugin);
+    point_latest_at(cell);
   });
 }
 
@@ -230,17 +233,8 @@ void run_writer::summarise_cell(std::int64_t cell, const manifest& plugin) {
         auto& of_series = rounds[{row.integer(), row.text()}];
         of_series.push_back({row.small_integer(), row.real(), decode_samples(row.text())});
       });
-  for (const auto& [series, each] : rounds) {
-    summary total = summarise(each);
-    const std::optional<declared_metric> known = plugin.describe_metric(series.second);
-    if (!known) {
-      set_resolution(total, 0);  // a program's own figure may be a mean over many calls
-    } else if (known->unit == "us") {
-      const double tick = known->clock == metric_clock::device ? device_tick_us_ : host_tick_us_;
-      set_resolution(total, known->clock == metric_clock::none ? 0 : tick);
-    }
-    insert_summary(series.first, total);
-  }
+  for (const auto& [series, each] : rounds)
+    insert_summary(series.first, ticks_.summary_of(each, plugin, series.second));
 }
 
 void run_writer::point_latest_at(std::int64_t cell) {
@@ -256,9 +250,12 @@ void add_changes(connection& db, std::int64_t run, std::span<const change_record
   db.write([&] {
     for (std::size_t i = 0; i < changes.size(); ++i) {
       const change_record& each = changes[i];
-      db.execute("INSERT INTO _change VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      const attribution behind = each.behind.value_or(attribution());
+      db.execute("INSERT OR REPLACE INTO _change VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                  {run, i, each.experiment, each.cell, each.metric, each.unit, each.before,
-                  each.after, name_of(each.verdict), or_null(each.note)});
+                  each.after, name_of(each.verdict), or_null(each.note),
+                  or_null(each.behind ? name_of(behind.cause) : ""),
+                  or_null(behind.first_bad_commit), or_null(behind.evidence)});
     }
   });
 }

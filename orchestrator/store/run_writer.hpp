@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/summary.hpp"
 #include "model/manifest.hpp"
 #include "model/run.hpp"
 #include "store/connection.hpp"
@@ -37,6 +38,9 @@ class run_writer {
   void add_to_round(std::size_t position, const manifest& plugin, int round,
                     const round_outcome& outcome, cell_status status);
 
+  // Makes a pending cell ok, with the rounds that it has.
+  void end_cell(std::size_t position, const manifest& plugin);
+
   void complete(std::span<const claim_record> claims, const fact_map& facts);
   void interrupt(const std::string& cause);
 
@@ -60,10 +64,10 @@ class run_writer {
   connection* db_;
   run_info run_;
   std::vector<std::int64_t> cells_;  // ids by position
-  double host_tick_us_ = 0;
-  double device_tick_us_ = 0;
+  clock_ticks ticks_;
 };
 
+// They replace any that the run has at their positions.
 void add_changes(connection& db, std::int64_t run, std::span<const change_record> changes);
 
 // A run whose process was killed still says `running`. This corrects that.

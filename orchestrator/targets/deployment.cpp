@@ -67,8 +67,7 @@ void deploy(const target& where, const bundle& sources, const notifier& notify) 
   }
   if (!log) throw environment_error("can't be reached: " + shell.describe_end());
   if (const auto ending = shell->wait(after(10s)); ending && ending->succeeded()) return;
-  throw environment_error("the deployment failed:" +
-                          (log->empty() ? " " + shell.describe_end() : *log));
+  throw build_error("the deployment failed:" + (log->empty() ? " " + shell.describe_end() : *log));
 }
 
 }  // namespace gpusweep

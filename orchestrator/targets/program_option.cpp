@@ -27,19 +27,28 @@ std::vector<sdk::program_job::file> laid_out(const program_files& carried) {
   return all;
 }
 
-}  // namespace
-
-std::string program_option(const own_program& program, const cell& which) {
+sdk::program_job job_of(const own_program& program, const cell& which,
+                        const std::string& identity) {
   sdk::program_job job;
   job.build = filled(program.build, which);
-  job.copy_name = uuid_of(program.identity + sdk::encode_job(job));
+  job.copy_name = uuid_of(identity + sdk::encode_job(job));
   job.start_directory = program.carried.start_directory;
   job.files = laid_out(program.carried);
   job.run = filled(program.run, which);
   for (const auto& [name, pattern, factor] : program.metrics)
     job.metrics.push_back({name, pattern, factor});
   if (program.results) job.results = program.results->filled(which);
-  return sdk::encode_job(job);
+  return job;
+}
+
+}  // namespace
+
+std::string program_option(const own_program& program, const cell& which) {
+  return sdk::encode_job(job_of(program, which, program.identity));
+}
+
+std::string program_inputs(const own_program& program, const cell& which) {
+  return sdk::encode_job(job_of(program, which, ""));
 }
 
 }  // namespace gpusweep

@@ -9,4 +9,7 @@ namespace gpusweep {
 // The option `program`, which tells a worker how to build and start the program of this cell.
 std::string program_option(const own_program& program, const cell& which);
 
+// The same, less what tells where the experiment's file is.
+std::string program_inputs(const own_program& program, const cell& which);
+
 }  // namespace gpusweep

@@ -1,12 +1,12 @@
 // `plugin: command` on other machines.
-#include "support/programs.hpp"
+#include "support/repository.hpp"
 #include "support/server.hpp"
 
 namespace gpusweep::test {
 namespace {
 
 TEST_CASE("a program runs over ssh as it does here") {
-  sandbox box;
+  repository box;
   const server sshd(box, "sshd");
   copy_deployment(box.path("deployed"));
   box.configure("targets:\n" +
@@ -16,16 +16,18 @@ TEST_CASE("a program runs over ssh as it does here") {
   check_values_arrive_whole(box, "orin");
   CHECK(fs::exists(box.path("far/files") / box.query("SELECT digest FROM sources").at(0)));
   check_hang_leaves_no_process(box, "orin");
+  check_comparison_on(box, "orin");
 }
 
 TEST_CASE("a program runs in a Slurm job as it does here") {
   SKIP_WITHOUT_ROOT();
-  sandbox box;
+  repository box;
   const server slurm(box, "slurm");
   box.configure("targets:\n" + cpu_target(box, "cluster", "slurm: {partition: gpu}"));
   check_values_arrive_whole(box, "cluster");
   CHECK(box.query("SELECT key FROM environment WHERE key = 'slurm_job'").size() == 1);
   check_hang_leaves_no_process(box, "cluster");
+  check_comparison_on(box, "cluster");
 }
 
 }  // namespace

@@ -7,10 +7,9 @@
 #include <random>
 
 #include "analysis/statistics.hpp"
-#include "exchange/csv_reader.hpp"
 #include "exchange/run_builder.hpp"
 #include "support/catch.hpp"
-#include "support/files.hpp"
+#include "support/processes.hpp"
 
 namespace gpusweep::test {
 namespace {
@@ -35,20 +34,6 @@ run_record run_of(const std::vector<values>& cells, direction better = direction
 
 diff_row only_row(const values& a, const values& b, direction better = direction::lower) {
   return diff_runs(run_of({a}, better), run_of({b}, better)).at(0);
-}
-
-// Each process's median, of the launch call (column 2) or the round trip (column 3).
-values process_medians(std::size_t column) {
-  const std::string text = read(source_directory() / "tests/data/h200-processes.csv");
-  csv_reader reader(text, ',', "");
-  std::vector<values> samples(40);
-  std::vector<std::string> fields;
-  reader.next(fields);
-  while (reader.next(fields))
-    samples.at(std::stoul(fields[0])).push_back(std::stod(fields[column]));
-  values medians(samples.size());
-  std::ranges::transform(samples, medians.begin(), median);
-  return medians;
 }
 
 struct splitter {

@@ -2,9 +2,13 @@
 #include <iostream>
 
 #include "base/interrupt.hpp"
+#include "base/utc.hpp"
+#include "cli/comparison_options.hpp"
 #include "cli/experiment_options.hpp"
+#include "engine/against_job.hpp"
 #include "engine/sweep.hpp"
 #include "report/explanation_report.hpp"
+#include "report/junit.hpp"
 #include "report/run_report.hpp"
 #include "store/run_reader.hpp"
 
@@ -70,8 +74,30 @@ sweep_result resume(workspace& here, const arguments& given) {
   return resume_sweep(here, std::move(stored));
 }
 
+exit_status measure_against(workspace& here, const arguments& given) {
+  if (given.has("--resume")) throw input_error("--against starts anew, so it takes no --resume");
+  comparison_settings settings = comparison_settings_from(given);
+  settings.measures_all = given.has("--all");
+  settings.seed = given.integer("--seed", 0, largest_seed);
+  settings.label = given.one("--label");
+  if (given.has("--label")) check_label(settings.label);
+  versions sources = chosen_versions(here, given);
+  const std::string started_at = utc_now();
+  const against_result found =
+      judge_against(here, sources, given.one("--against"), chosen_targets(here, given), settings);
+  if (!found.sections.empty())
+    print_judgement(std::cout, found.base, found.sections, given.has("--all"), given.style());
+  if (given.has("--junit"))
+    write_whole(given.one("--junit"), junit_xml(found.sections, found.troubles, started_at));
+  return found.status();
+}
+
 exit_status measure(workspace& here, const arguments& given) {
   defer_interrupts();
+  if (given.has("--against")) return measure_against(here, given);
+  for (const char* name : {"--all", "--margin", "--junit"}) {
+    if (given.has(name)) throw input_error(fmt::format("{} goes only with --against", name));
+  }
   const auto [runs, status] = given.has("--resume") ? resume(here, given) : start(here, given);
   if (!runs.empty()) print_runs(std::cout, runs, given.style());
   for (const run_record& each : runs) {
@@ -91,11 +117,17 @@ command run_command() {
                   {"--label", arity::one, "TEXT", "A name by which to refer to the run"},
                   {"--rounds", arity::one, "N", "Rounds, instead of each experiment's own number"},
                   {"--seed", arity::one, "N", "For the order of the cells (default: random)"},
-                  {"--resume", arity::one, "RUN", "Finish an interrupted run"}});
+                  {"--resume", arity::one, "RUN", "Finish an interrupted run"},
+                  {"--against", arity::one, "REV",
+                   "Judge the working tree against a git revision; exits 1 on a regression"},
+                  {"--all", arity::flag, "",
+                   "With --against: measure unchanged cells too, and show every row"},
+                  margin_option(),
+                  {"--junit", arity::one, "FILE", "With --against: also write JUnit XML"}});
   return {"run",
           "Measure experiments and store the results",
           {"run sweep.yaml --label before", "run sweep.yaml --target cpu --only kernel=fma",
-           "run --resume 12"},
+           "run --resume 12", "run --against main --format markdown"},
           std::move(options),
           measure};
 }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/diff.hpp"
+#include "base/git_repository.hpp"
+
+// What `bisect` found.
+
+namespace gpusweep {
+
+GPUSWEEP_ENUM(commit_verdict, good, bad, skipped);
+
+struct tried_commit {
+  git_commit commit;
+  std::optional<double> ratio;  // over the good end, of the figure that is worst here
+  commit_verdict outcome = commit_verdict::skipped;
+  std::string note;
+};
+
+// One slowdown.
+struct culprit {
+  std::vector<git_commit> commits;  // the first bad one, or those that it is among, oldest first
+  std::string obstacle;             // why it is no single commit
+  std::vector<diff_row> slowed;     // the figures that it made worse
+  std::vector<diff_row> others;     // what else changed in their cells
+
+  [[nodiscard]] std::string first_bad() const { return commits.size() == 1 ? commits[0].hash : ""; }
+};
+
+struct bisection {
+  std::vector<diff_row> ends;    // the bad one against the good one
+  std::vector<diff_row> slowed;  // those of them that were sought
+  std::vector<tried_commit> tried;
+  std::vector<culprit> culprits;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,58 @@
+#include "analysis/stopping_rule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpusweep {
+namespace {
+
+// From five rounds on, a stray one is trimmed.
+constexpr int first_look = 5;
+
+// For changes of exactly the margin. Unchanged code is well inside it, and raises far fewer.
+constexpr double alarm_rate = 0.05;
+
+// The p at which a bound on the change counts as shown.
+constexpr double doubt = 0.01;
+
+// The last look is all but sure to show a change this many standard errors beyond the margin.
+constexpr double reach = 6;
+
+}  // namespace
+
+stopping_rule::stopping_rule(int most_rounds) {
+  for (int rounds = first_look; rounds < most_rounds; rounds += rounds / 4)
+    looks_.push_back(rounds);
+  looks_.push_back(most_rounds);
+}
+
+int stopping_rule::next_look(int rounds) const {
+  const auto next = std::ranges::upper_bound(looks_, rounds);
+  return next != looks_.end() ? *next : rounds;
+}
+
+// The last look has half of the chance, and the others share the rest.
+double stopping_rule::for_all_looks(double p, int rounds) const {
+  const auto earlier = static_cast<double>(looks_.size() - 1);
+  return earlier == 0 ? p : std::min(1.0, 2 * p * (rounds >= looks_.back() ? 1 : earlier));
+}
+
+standing stopping_rule::standing_of(const comparison& found, int rounds, std::size_t tests) const {
+  if (!found.p) return standing::open;
+  if (for_all_looks(*found.p, rounds) * static_cast<double>(tests) <= alarm_rate)
+    return standing::changed;
+  const double size = std::abs(found.shift);
+  const auto is_below = [&](double bound) {
+    return two_sided_p(bound - size, found.noise) <= doubt;
+  };
+  if (is_below(found.margin) || (found.within_margin && found.noise.variance == 0))
+    return standing::equivalent;
+  const double error = std::sqrt(found.noise.variance);
+  const bool is_nearly_equivalent = size + 2 * error < found.margin;
+  const double last_error = error * std::sqrt(static_cast<double>(rounds) / looks_.back());
+  return !is_nearly_equivalent && is_below(found.margin + reach * last_error)
+             ? standing::out_of_reach
+             : standing::open;
+}
+
+}  // namespace gpusweep

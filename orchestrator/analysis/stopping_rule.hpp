@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/comparison.hpp"
+
+namespace gpusweep {
+
+// `out_of_reach`: any change is too small for the rounds that are left to show it.
+enum class standing : std::uint8_t { open, changed, equivalent, out_of_reach };
+
+// A group-sequential test. It looks at a comparison only after certain numbers of rounds, and
+// shares one chance of a false alarm out among those looks and among all the tests.
+class stopping_rule {
+ public:
+  explicit stopping_rule(int most_rounds);
+
+  // How many rounds the next look needs. It is `rounds` itself once they are all spent.
+  [[nodiscard]] int next_look(int rounds) const;
+
+  // A p value after so many rounds, raised to allow for the other looks.
+  [[nodiscard]] double for_all_looks(double p, int rounds) const;
+
+  // `found` is one of so many tests.
+  [[nodiscard]] standing standing_of(const comparison& found, int rounds, std::size_t tests) const;
+
+ private:
+  std::vector<int> looks_;
+};
+
+}  // namespace gpusweep

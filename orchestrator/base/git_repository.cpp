@@ -1,0 +1,157 @@
+#include "base/git_repository.hpp"
+
+#include <fmt/format.h>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/program.hpp"
+#include "base/text.hpp"
+#include "base/uuid.hpp"
+
+namespace gpusweep {
+namespace {
+
+namespace fs = std::filesystem;
+using words = std::vector<std::string>;
+
+// Each setting keeps git from writing to the repository, running its hooks, or leaving files out.
+program_result ask_git(const fs::path& directory, words command, const std::string& input = "",
+                       const std::map<std::string, std::string>& env = {}) {
+  for (const char* setting :
+       {"core.fsmonitor=false", "core.splitIndex=false", "core.sparseCheckout=false",
+        "core.hooksPath=/dev/null", "core.quotePath=false", "submodule.recurse=false"})
+    command.insert(command.begin(), {"-c", setting});
+  command.insert(command.begin(), {"git", "--no-optional-locks", "-C", directory});
+  return run_program(command, std::chrono::minutes(10), input, env);
+}
+
+words lines_of(const program_result& answer) {
+  if (!answer.failure.empty()) throw environment_error("git " + answer.failure);
+  words lines = split(answer.output, '\n');
+  std::erase(lines, "");
+  return lines;
+}
+
+}  // namespace
+
+std::string git_commit::title() const {
+  return fmt::format("{} {}", hash.substr(0, 7), json_quote(subject));
+}
+
+git_repository::git_repository(const fs::path& file) {
+  const program_result top =
+      ask_git(fs::absolute(file).parent_path(), {"rev-parse", "--show-toplevel"});
+  if (!top.failure.empty()) {
+    throw input_error(fmt::format("{} is in no git repository that can be read: git {}",
+                                  file.string(), top.failure));
+  }
+  root_ = fs::canonical(lines_of(top).at(0));
+}
+
+std::string git_repository::shallow_advice() const {
+  return ask_git(root_, {"rev-parse", "--is-shallow-repository"}).output.starts_with("true")
+             ? ". This is a shallow clone, so run `git fetch --unshallow` first"
+             : "";
+}
+
+// On stdin, a revision can't be read as an option.
+git_commit git_repository::commit_named(const std::string& revision) const {
+  const auto look_up = [&](const std::string& name) {
+    const words found =
+        lines_of(ask_git(root_, {"cat-file", "--batch-check=%(objectname)"}, name + "\n"));
+    return found.size() == 1 && is_plain(found[0], "") ? found[0] : "";
+  };
+  const std::string object = revision.find('\n') == std::string::npos ? look_up(revision) : "";
+  const std::string hash = object.empty() ? "" : look_up(object + "^{commit}");
+  if (hash.empty()) {
+    throw input_error(fmt::format("{} is no commit of the repository {}{}", json_quote(revision),
+                                  root_.string(), shallow_advice()));
+  }
+  const words told = lines_of(ask_git(root_, {"rev-list", "-1", "--format=%s", hash, "--"}));
+  return {hash, told.size() > 1 ? told[1] : ""};
+}
+
+std::optional<std::string> git_repository::merge_base(const std::string& a,
+                                                      const std::string& b) const {
+  const program_result base = ask_git(root_, {"merge-base", a, b});
+  return base.failure.empty() ? std::optional(lines_of(base).at(0)) : std::nullopt;
+}
+
+std::vector<git_step> git_repository::line(const std::string& ancestor,
+                                           const std::string& descendant) const {
+  if (const auto base = merge_base(ancestor, descendant); base != ancestor) {
+    throw input_error(fmt::format("{:.7} is no ancestor of {:.7}{}", ancestor, descendant,
+                                  base == descendant
+                                      ? ", but comes after it: the ends are in the wrong order"
+                                  : base ? fmt::format("; their histories part at {:.7}", *base)
+                                         : shallow_advice()));
+  }
+  std::map<std::string, words> parents{{ancestor, {}}};
+  for (const std::string& row : lines_of(ask_git(root_, {"rev-list", "--parents", "--ancestry-path",
+                                                         descendant, "^" + ancestor, "--"}))) {
+    const words hashes = split(row, ' ');
+    parents[hashes.front()].assign(hashes.begin() + 1, hashes.end());
+  }
+  std::vector<git_step> steps;
+  std::string pairs;
+  for (std::string at = descendant; at != ancestor;) {
+    words& others = steps.emplace_back(git_step{at, parents.at(at), {}}).other_parents;
+    const auto before =
+        std::ranges::find_if(others, [&](const auto& each) { return parents.contains(each); });
+    pairs += fmt::format("{} {}\n", at, *before);
+    at = *before;
+    others.erase(before);
+  }
+  // Each commit's hash, and then a row for each file that starts with a colon.
+  std::size_t seen = 0;
+  for (const std::string& row : lines_of(ask_git(
+           root_, {"diff-tree", "--stdin", "--always", "-r", "--ignore-submodules=none"}, pairs))) {
+    if (!row.starts_with(':')) {
+      ++seen;
+      continue;
+    }
+    const std::string path = row.substr(row.find('\t') + 1);
+    steps.at(seen - 1).paths.push_back(path.starts_with('"') ? "" : path);
+  }
+  std::ranges::reverse(steps);
+  return steps;
+}
+
+words git_repository::files_called(const std::string& name) const {
+  return lines_of(ask_git(root_, {"ls-files", "--cached", "--others", "--exclude-standard", "--",
+                                  ":(glob)**/" + name}));
+}
+
+git_checkout::git_checkout(const git_repository& repository) : source_(repository.root()) {
+  // So that an experiment's `files` are bounded as in the repository itself.
+  fs::create_directories(root() / ".git");
+}
+
+fs::path git_checkout::root() const {
+  return fs::weakly_canonical(scratch_.path("tree"));
+}
+
+void git_checkout::switch_to(const std::string& hash) {
+  missing_.clear();
+  fill("", hash);
+}
+
+void git_checkout::fill(const fs::path& module, const std::string& hash) {
+  const fs::path from = source_ / module;
+  const fs::path to = root() / module;
+  if (!fs::exists(from / ".git") || !ask_git(from, {"cat-file", "-e", hash}).failure.empty()) {
+    missing_.push_back(module);
+    return;
+  }
+  lines_of(ask_git(from, {"--work-tree=" + to.string(), "read-tree", "--reset", "-u", hash}, "",
+                   {{"GIT_INDEX_FILE", root().parent_path() / uuid_of(module.string())},
+                    {"GIT_LFS_SKIP_SMUDGE", "1"}}));
+  if (!fs::exists(to / ".gitmodules")) return;
+  for (const std::string& row : lines_of(ask_git(from, {"ls-tree", "-r", hash}))) {
+    const std::size_t tab = row.find('\t');
+    if (row.starts_with("160000 "))
+      fill(module / row.substr(tab + 1), split(row.substr(0, tab), ' ').at(2));
+  }
+}
+
+}  // namespace gpusweep

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+
+// Reading a repository's past. Nothing here writes to the repository or to its working tree.
+
+namespace gpusweep {
+
+struct git_commit {
+  std::string hash;
+  std::string subject;
+
+  // 1a2b3c4 "Unroll the inner loop"
+  [[nodiscard]] std::string title() const;
+};
+
+// A commit on a line of descent, as it differs from the commit before it on that line.
+struct git_step {
+  std::string hash;
+  std::vector<std::string> other_parents;
+  std::vector<std::string> paths;  // an empty one stands for a name that git had to quote
+};
+
+// Its calls throw environment_error if git fails.
+class git_repository {
+ public:
+  // The one that holds `file`. Throws input_error if there is none.
+  explicit git_repository(const std::filesystem::path& file);
+
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+
+  // Any revision that the user may type. Throws input_error.
+  [[nodiscard]] git_commit commit_named(const std::string& revision) const;
+
+  // From just after `ancestor` up to `descendant`, along first parents where they lead there.
+  // Throws input_error if the one doesn't descend from the other.
+  [[nodiscard]] std::vector<git_step> line(const std::string& ancestor,
+                                           const std::string& descendant) const;
+
+  [[nodiscard]] std::optional<std::string> merge_base(const std::string& a,
+                                                      const std::string& b) const;
+
+  // The working tree's files of that name, less the ignored ones, relative to the root.
+  [[nodiscard]] std::vector<std::string> files_called(const std::string& name) const;
+
+ private:
+  [[nodiscard]] std::string shallow_advice() const;
+
+  std::filesystem::path root_;
+};
+
+// A scratch directory with the files of one commit at a time, taken from git's objects.
+class git_checkout {
+ public:
+  explicit git_checkout(const git_repository& repository);
+
+  [[nodiscard]] std::filesystem::path root() const;
+
+  // Rewrites only the files that differ. LFS files stay pointers.
+  void switch_to(const std::string& hash);
+
+  // Those that are left empty, because this clone lacks their commit. Relative to the root.
+  [[nodiscard]] const std::vector<std::string>& missing_submodules() const { return missing_; }
+
+ private:
+  void fill(const std::filesystem::path& module, const std::string& hash);
+
+  std::filesystem::path source_;
+  scratch_directory scratch_{"gpusweep-commit-"};
+  std::vector<std::string> missing_;
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "engine/version_comparison.hpp"
+
+// What `run --against` and `bisect` share.
+
+namespace gpusweep {
+
+option margin_option();
+
+// From --margin and --rounds.
+comparison_settings comparison_settings_from(const arguments& given);
+
+// From PATH, --set and --only.
+versions chosen_versions(workspace& here, const arguments& given);
+
+}  // namespace gpusweep

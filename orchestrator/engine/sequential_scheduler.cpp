@@ -1,0 +1,105 @@
+#include "engine/sequential_scheduler.hpp"
+
+#include <map>
+
+#include "analysis/stopping_rule.hpp"
+#include "analysis/summary.hpp"
+#include "engine/round_scheduler.hpp"
+
+namespace gpusweep {
+namespace {
+
+class sequential_scheduler : public round_scheduler {
+ public:
+  sequential_scheduler(const run_info& run, std::vector<question> questions)
+      : round_scheduler(run), questions_(std::move(questions)) {}
+
+  void take(run_cell& measured, const round_outcome& outcome) override {
+    take_pass(measured, outcome);
+  }
+
+  void take_pass(const run_cell& measured, const round_outcome& outcome) override {
+    if (outcome.status != cell_status::ok) return;
+    const auto keep = [&](const metric& which) {
+      const auto samples = outcome.samples.find(which.name);
+      if (samples == outcome.samples.end()) return;
+      result& so_far = results_[&measured][which.name];
+      so_far.measured = which;
+      so_far.rounds.push_back(
+          {measured.rounds_done, make_round(measured.rounds_done, samples->second).value, {}});
+    };
+    std::ranges::for_each(measured.plugin->metrics, keep);
+    std::ranges::for_each(outcome.parts, keep);
+  }
+
+  void take_facts(const fact_map& facts) override { ticks_ = clock_ticks(facts); }
+
+ protected:
+  void review(std::vector<run_cell>& cells) override {
+    for (const question& each : questions_) {
+      const int rounds = rounds_for(each, cells);
+      for (const std::size_t index : each.cells) {
+        run_cell& one = cells[index];
+        one.may_go_on = rounds > one.rounds_done;
+        one.rounds = std::max(rounds, one.rounds_done);
+      }
+    }
+  }
+
+  // Whichever cell comes second finds the device warm, so they take turns.
+  [[nodiscard]] batch order(std::size_t /*cells*/, int round) const override {
+    batch all;
+    for (const std::size_t index : shuffled(questions_.size(), round)) {
+      batch own = questions_[index].cells;
+      if ((index + static_cast<std::size_t>(round)) % 2 == 0) std::ranges::reverse(own);
+      all.insert(all.end(), own.begin(), own.end());
+    }
+    return all;
+  }
+
+ private:
+  // As it would be stored if it ended now.
+  cell_record record_of(const run_cell& measured) {
+    cell_record made;
+    made.identity =
+        identify(measured.experiment->name, measured.experiment->plugin, measured.which);
+    made.status = cell_status::ok;
+    for (const auto& [name, each] : results_[&measured]) {
+      made.results.push_back(
+          {each.measured, ticks_.summary_of(each.rounds, *measured.plugin, name), each.rounds});
+    }
+    return made;
+  }
+
+  int rounds_for(const question& asked, const std::vector<run_cell>& cells) {
+    const auto has_ended = [&](std::size_t i) { return cells[i].status != cell_status::pending; };
+    if (std::ranges::any_of(asked.cells, has_ended)) return 0;
+    const run_cell& last = cells[asked.cells.back()];
+    const stopping_rule rule(last.experiment->measure.rounds);
+    const int done = last.rounds_done;
+    if (done == 0) return rule.next_look(0);
+    if (done < last.rounds) return last.rounds;
+
+    const std::vector<comparison> found =
+        asked.weigh(transformed(asked.cells, [&](std::size_t i) { return record_of(cells[i]); }));
+    if (found.empty()) return std::min(asked.rounds_if_none, last.experiment->measure.rounds);
+    const auto is_open = [&](const comparison& each) {
+      return rule.standing_of(each, done, questions_.size() * found.size()) == standing::open;
+    };
+    return std::ranges::any_of(found, is_open) ? rule.next_look(done) : done;
+  }
+
+  std::vector<question> questions_;
+  std::map<const run_cell*, std::map<std::string, result>> results_;
+  clock_ticks ticks_;
+};
+
+}  // namespace
+
+scheduler_maker sequential_scheduler_for(std::vector<question> questions) {
+  return [questions = std::move(questions)](const run_info& run) {
+    return std::make_unique<sequential_scheduler>(run, questions);
+  };
+}
+
+}  // namespace gpusweep
