@@ -22,28 +22,42 @@ bool applies(const claim& stated, const fact_map& facts) {
   });
 }
 
-double p99_of(const result& measured, const std::vector<std::size_t>& rounds) {
+double pooled_figure(const statistic& taken, std::vector<double> samples) {
+  return taken.share ? quantile(std::move(samples), *taken.share) : mean(samples);
+}
+
+double figure_of_rounds(const statistic& taken, const result& measured,
+                        const std::vector<std::size_t>& rounds) {
   std::vector<double> pooled;
   for (const std::size_t i : rounds) {
     const std::vector<double>& samples = measured.rounds[i % measured.rounds.size()].samples;
     pooled.insert(pooled.end(), samples.begin(), samples.end());
   }
-  return quantile(std::move(pooled), 0.99);
+  return pooled_figure(taken, std::move(pooled));
 }
 
-// A round has too few samples for a tail of its own, so the interval comes from resampling whole
-// rounds.
-void estimate_tail(claim_record& into, const result& subject, const result* baseline) {
-  if (!subject.total->p99 || (baseline != nullptr && baseline->total->p99.value_or(0) <= 0)) return;
-  into.value = *subject.total->p99 / (baseline != nullptr ? *baseline->total->p99 : 1);
+// A round has too few samples for a tail of its own, and its samples aren't independent. So the
+// interval comes from resampling whole rounds.
+void estimate_pooled(claim_record& into, const statistic& taken, const result& subject,
+                     const result* baseline) {
+  for (const result* each : {&subject, baseline}) {
+    const std::size_t samples = each != nullptr ? all_samples(each->rounds).size() : SIZE_MAX;
+    if (samples >= taken.samples_needed()) continue;
+    into.note = fmt::format("{} needs {} samples, and there are {}", taken.name,
+                            taken.samples_needed(), samples);
+    return;
+  }
+  const double base = baseline != nullptr ? pooled_figure(taken, all_samples(baseline->rounds)) : 1;
+  if (base <= 0) return;
+  into.value = pooled_figure(taken, all_samples(subject.rounds)) / base;
   if (subject.rounds.size() < fewest_rounds_to_judge) return;
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): one run must give one verdict
   std::vector<std::size_t> rounds(subject.rounds.size());
   std::vector<double> estimates(400);
   for (double& estimate : estimates) {
     for (std::size_t& round : rounds) round = random() % rounds.size();
-    estimate = p99_of(subject, rounds) /
-               (baseline != nullptr ? std::max(p99_of(*baseline, rounds), 1e-300) : 1);
+    estimate = figure_of_rounds(taken, subject, rounds) /
+               (baseline != nullptr ? std::max(figure_of_rounds(taken, *baseline, rounds), 1e-300) : 1);
   }
   into.ci_low = std::min(*into.value, quantile(estimates, 0.025));
   into.ci_high = std::max(*into.value, quantile(estimates, 0.975));
@@ -51,8 +65,8 @@ void estimate_tail(claim_record& into, const result& subject, const result* base
 
 void estimate(claim_record& into, const claim& stated, const result& subject,
               const result* baseline, double resolution) {
-  if (stated.on_p99) {
-    estimate_tail(into, subject, baseline);
+  if (stated.taken.is_pooled()) {
+    estimate_pooled(into, stated.taken, subject, baseline);
   } else if (baseline != nullptr) {
     const comparison found = compare_within_run(baseline->rounds, subject.rounds, {0, resolution});
     into.value = found.ratio;
@@ -98,6 +112,8 @@ void judge_cells(claim_record& into, const claim& stated,
   into.verdict = verdict_of(into, stated);
 }
 
+}  // namespace
+
 std::string bound_text(const claim& stated) {
   std::vector<std::string> parts;
   const std::string& unit = stated.measured.unit;
@@ -108,7 +124,23 @@ std::string bound_text(const claim& stated) {
   return join(parts, ", ");
 }
 
-}  // namespace
+std::optional<double> figure_for(const claim& bound, const cell_record& measured) {
+  const result* found = measured.find(bound.measured.name);
+  if (found == nullptr || !found->total) return std::nullopt;
+  const std::optional<double> factor = unit_factor(found->measured.unit, bound.measured.unit);
+  if (!factor) return std::nullopt;
+  if (!bound.taken.is_pooled()) return found->total->value * *factor;
+  if (std::vector<double> samples = all_samples(found->rounds); !samples.empty())
+    return pooled_figure(bound.taken, std::move(samples)) * *factor;
+  const bool is_high = bound.taken.share.value_or(0) > 0.9;
+  return (is_high ? found->total->p99 : std::nullopt).value_or(found->total->value) * *factor;
+}
+
+claim_verdict judge_bound(const claim& bound, const cell_record& measured) {
+  claim_record figures;
+  judge_cells(figures, bound, {&measured});
+  return figures.verdict;
+}
 
 std::string doubt_about_metric(const claim& stated, const std::string& experiment,
                                const manifest& plugin, const run_record& run) {

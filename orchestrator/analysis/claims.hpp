@@ -17,4 +17,13 @@ std::vector<claim_record> judge_claim(const claim& stated, const std::string& ex
 std::string doubt_about_metric(const claim& stated, const std::string& experiment,
                                const manifest& plugin, const run_record& run);
 
+// The figure that a claim without `over` is about, from however few samples. Without any, it is the
+// nearest that the cell's summary has.
+std::optional<double> figure_for(const claim& bound, const cell_record& measured);
+
+claim_verdict judge_bound(const claim& bound, const cell_record& measured);
+
+// "above 1.5", "below 2000 us"
+std::string bound_text(const claim& stated);
+
 }  // namespace gpusweep

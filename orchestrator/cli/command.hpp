@@ -71,6 +71,7 @@ struct command {
 command init_command();
 command plan_command();
 command run_command();
+command tune_command();
 command runs_command();
 command show_command();
 command diff_command();

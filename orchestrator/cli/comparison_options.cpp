@@ -20,7 +20,7 @@ comparison_settings comparison_settings_from(const arguments& given) {
 }
 
 versions chosen_versions(workspace& here, const arguments& given) {
-  return {here, chosen_experiments(here, given), given.all("--set"), given.all("--only")};
+  return {here, experiments_to_measure(here, given), given.all("--set"), given.all("--only")};
 }
 
 }  // namespace gpusweep

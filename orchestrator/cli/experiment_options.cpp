@@ -1,7 +1,12 @@
 #include "cli/experiment_options.hpp"
 
+#include <fmt/format.h>
+
+#include "engine/stored_winners.hpp"
 #include "experiment/grouped_numbers.hpp"
 #include "experiment/selection.hpp"
+#include "store/database.hpp"
+#include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
@@ -15,6 +20,16 @@ fs::path file_or_study(const std::string& given) {
   if (std::ranges::count(names, given) > 0)
     return library_directory() / "studies" / (given + ".yaml");
   throw input_error(given + ": there is no such file or study" + suggest(given, names));
+}
+
+std::vector<experiment> as_set(workspace& here, const arguments& given) {
+  std::vector<experiment> experiments = named_experiments(here, given);
+  for (const std::string& assignment : given.all("--set")) {
+    for (const std::string& warning : warn_of_grouped_numbers(assignment))
+      inform("warning: " + warning);
+  }
+  apply_set(experiments, given.all("--set"));
+  return experiments;
 }
 
 }  // namespace
@@ -54,14 +69,54 @@ std::vector<experiment> named_experiments(workspace& here, const arguments& give
 }
 
 std::vector<experiment> chosen_experiments(workspace& here, const arguments& given) {
-  std::vector<experiment> experiments = named_experiments(here, given);
-  for (const std::string& assignment : given.all("--set")) {
-    for (const std::string& warning : warn_of_grouped_numbers(assignment))
-      inform("warning: " + warning);
-  }
-  apply_set(experiments, given.all("--set"));
+  std::vector<experiment> experiments = as_set(here, given);
   apply_only(experiments, given.all("--only"));
   return experiments;
+}
+
+std::vector<experiment> experiments_to_measure(workspace& here, const arguments& given) {
+  std::vector<experiment> experiments = as_set(here, given);
+  use_winners(here, experiments, chosen_targets(here, given));
+  apply_only(experiments, given.all("--only"));
+  return experiments;
+}
+
+option targets_option() {
+  return {"--target", arity::many, "NAME",
+          "local (the default), cpu, or one of gpusweep.yaml's; repeats"};
+}
+
+std::vector<target> chosen_targets(workspace& here, const arguments& given) {
+  return here.settings().targets_named(given.has("--target") ? given.all("--target")
+                                                             : std::vector<std::string>{"local"});
+}
+
+std::optional<std::int64_t> chosen_seed(const arguments& given) {
+  return given.integer("--seed", 0, (std::int64_t{1} << 53U) - 1);
+}
+
+run_record run_to_resume(workspace& here, const arguments& given) {
+  connection db = open_existing(here.database_path());
+  run_record stored = load_run(db, resolve_run(db, given.one("--resume"), latest_means::unfinished),
+                               run_detail::summaries);
+  if (given.has("--target") && (given.all("--target").size() > 1 ||
+                                chosen_targets(here, given).front().name != stored.info.target)) {
+    throw input_error(fmt::format("run {} is of target {}", stored.info.id, stored.info.target));
+  }
+  if (!given.has("PATH")) return stored;
+  for (const experiment& each : named_experiments(here, given)) {
+    const experiment_info* original = stored.find_experiment(each.info.name);
+    // A run leaves out an experiment that has nothing to tune, or no winners.
+    if (original == nullptr && (each.tune != nullptr) != (stored.info.kind == run_kind::tuning))
+      continue;
+    if (original == nullptr || !original->text || *original->text != *each.info.text) {
+      throw input_error(
+          fmt::format("{}: run {} didn't begin with this file; leave it out, since the "
+                      "run keeps its own copy",
+                      each.where, stored.info.id));
+    }
+  }
+  return stored;
 }
 
 }  // namespace gpusweep

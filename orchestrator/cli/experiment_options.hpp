@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "experiment/experiment_file.hpp"
 
-// PATH, --set and --only, which several commands share.
+// The options that the commands share which take experiments.
 
 namespace gpusweep {
 
@@ -17,6 +17,18 @@ std::vector<experiment> named_experiments(workspace& here, const arguments& give
 std::vector<option> experiment_options();
 
 std::vector<experiment> chosen_experiments(workspace& here, const arguments& given);
+
+// The same, with the targets' stored winners as the cells of those that have `tune:`.
+std::vector<experiment> experiments_to_measure(workspace& here, const arguments& given);
+
+option targets_option();
+std::vector<target> chosen_targets(workspace& here, const arguments& given);
+
+std::optional<std::int64_t> chosen_seed(const arguments& given);
+
+// The run that --resume names. Repeating the PATH and --target that began it is harmless, but others
+// are refused.
+run_record run_to_resume(workspace& here, const arguments& given);
 
 // The shipped experiments, which a PATH may name where there is no such file.
 std::vector<std::string> study_names();

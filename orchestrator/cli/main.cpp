@@ -21,7 +21,7 @@ const std::vector<option>& common_options() {
 
 std::vector<command> all_commands() {
   return {
-      init_command(),    plan_command(),     run_command(),
+      init_command(),    plan_command(),     run_command(), tune_command(),
       runs_command(),    show_command(),     diff_command(),
       bisect_command(),  compare_command(),  history_command(),
       explain_command(), timeline_command(), launch_command(),

@@ -10,9 +10,15 @@
 #include "exchange/program_results.hpp"
 #include "model/own_program.hpp"
 #include "store/run_reader.hpp"
+#include "store/searches.hpp"
 #include "version.hpp"
 
 namespace gpusweep {
+namespace {
+
+constexpr int most_failed_trials_told = 3;
+
+}  // namespace
 
 active_run::active_run(shared_database& store, progress_bar& progress, target where, run_info run,
                        const std::vector<experiment>& experiments,
@@ -28,32 +34,33 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
   run_.experiments.reserve(experiments.size());  // cells point into it
   for (const experiment& each : experiments) {
     const experiment_info& info = run_.experiments.emplace_back(each.info);
+    use_plugin(each.plugin);
     if (!each.claims.empty()) with_claims_.push_back(each);
     for (const cell& one : each.cells)
       cells_.push_back({each.plugin, &info, one, info.measure.rounds});
   }
-  add_new_cells();
+  store_plan();
   progress.expect(rounds_left());
 }
 
 active_run::active_run(shared_database& store, progress_bar& progress, target where,
-                       run_record stored, const plugin_catalog& plugins)
+                       run_record stored, const plugin_catalog& plugins,
+ const scheduler_maker& make_scheduler)
     : store_(&store),
       progress_(&progress),
       target_(on_node_of(std::move(where), stored.environment)),
       run_(std::move(stored)),
-      scheduler_(make_sweep_scheduler(run_.info)) {
+      scheduler_(make_scheduler(run_.info)) {
   std::map<std::string, manifest_ptr> manifests;
   for (const experiment_info& info : run_.experiments) {
     manifests[info.name] = plugins.named(info.plugin);
     if (!info.text) continue;
     experiment restored = restore_experiment(info, plugins);
     manifests[info.name] = restored.plugin;
-    if (!restored.claims.empty() && run_.info.kind != run_kind::confirmation)
+    if (!restored.claims.empty() && run_.info.kind <= run_kind::partial)
       with_claims_.push_back(std::move(restored));
   }
-  for (const cell_record& each : run_.cells) {
-    const experiment_info& info = *run_.find_experiment(each.identity.experiment);
+  for (const experiment_info& info : run_.experiments) {
     const manifest_ptr& plugin = manifests.at(info.name);
     if (plugin->method != info.method) {
       throw input_error(
@@ -61,6 +68,11 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
                       "method {}; start a new run",
                       run_.info.id, info.method, info.plugin, plugin->method));
     }
+    use_plugin(plugin);
+  }
+  for (const cell_record& each : run_.cells) {
+    const experiment_info& info = *run_.find_experiment(each.identity.experiment);
+    const manifest_ptr& plugin = manifests.at(info.name);
     cells_.push_back({plugin, &info, parse_cell(*plugin, each.identity.settings),
                       info.measure.rounds, each.status, each.rounds_done});
   }
@@ -68,17 +80,12 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
   progress.expect(rounds_left());
 }
 
-std::vector<manifest_ptr> active_run::plugins() const {
-  std::set<std::string> names;
-  std::vector<manifest_ptr> used;
-  for (const run_cell& each : cells_) {
-    if (names.insert(each.plugin->name).second) used.push_back(each.plugin);
-  }
-  return used;
+void active_run::use_plugin(const manifest_ptr& plugin) {
+  if (std::ranges::count(plugins_, plugin->name, &manifest::name) == 0) plugins_.push_back(plugin);
 }
 
 std::size_t active_run::rounds_left() const {
-  std::size_t rounds = 0;
+  std::size_t rounds = outlook_.rounds;
   for (const run_cell& each : cells_) rounds += static_cast<std::size_t>(each.rounds_left());
   return rounds;
 }
@@ -95,52 +102,90 @@ void active_run::open_run() {
   }
   run_.info.started_at = utc_now();
   writer_ = store_->with([&](connection& db) { return run_writer::create(db, run_); });
-  progress_->say(fmt::format("run {}: {} on {}, into {}", id(), counted(cells_.size(), "cell"),
+  const std::string work = run_.searches.empty()
+                               ? counted(cells_.size(), "cell")
+                               : "a search for " + counted(run_.searches.size(), "winner");
+  progress_->say(fmt::format("run {}: {} on {}, into {}", id(), work,
                              target_.name, store_->path().string()));
 }
 
 void active_run::run_to_end(const installation& programs, std::optional<deadline> wait_limit) {
-  target_connection connected(target_, programs,
-                              {wait_limit, std::bind_front(&active_run::say, this)},
-                              std::bind_front(&active_run::on_device, this));
-  note_hazards(connected.hazards());
-  for (const manifest_ptr& each : plugins()) connected.can_load(*each);
-  for (batch due = next_batch(); !due.empty(); due = next_batch()) {
-    connected.retire_worker();
-    const int workers = workers_ahead(due);
-    for (const std::size_t index : due) take_round(connected, index, workers);
-    for (const pass& each : all_passes) {
-      for (const std::size_t index : due) take_pass(connected, index, each);
-    }
+  std::optional<target_connection> connected;
+  try {
+    connected.emplace(target_, programs,
+                      wait_policy{wait_limit, std::bind_front(&active_run::say, this),
+                                  [&] { return scheduler_->has_nothing_left(); }},
+                      std::bind_front(&active_run::on_device, this));
+  } catch (const needless_wait&) {
+    if (writer_) complete();
+    return;
   }
+  note_hazards(connected->hazards());
+  for (const manifest_ptr& each : plugins_) connected->can_load(*each);
+  for (batch due = next_batch(); !due.empty(); due = next_batch()) take_batch(*connected, due);
   complete();
-  connected.close();
+  connected->close();
+}
+
+void active_run::take_batch(target_connection& connected, const batch& due) {
+  if (const run_cell& first = cells_[due.front()]; !first.is_trial) {
+    connected.retire_worker();
+  } else if (first.rounds_done == 0) {
+    connected.build_ahead(transformed(due, [&](std::size_t i) { return request_for(i, 1); }));
+  }
+  const int workers = workers_ahead(due);
+  for (const std::size_t index : due) take_round(connected, index, workers);
+  for (const pass& each : all_passes) {
+    for (const std::size_t index : due) take_pass(connected, index, each);
+  }
 }
 
 batch active_run::next_batch() {
   const std::size_t expected = rounds_left();
   batch due = scheduler_->next(cells_);
+  outlook_ = scheduler_->look_ahead();
   progress_->expect(rounds_left());
-  progress_->advance(0, expected, target_.name);
-  add_new_cells();
-  for (std::size_t i = 0; i < cells_.size(); ++i) {
-    run_cell& each = cells_[i];
-    if (each.status != cell_status::pending || each.may_go_on || each.rounds_left() > 0) continue;
-    each.status = cell_status::ok;
-    store_->with([&](connection& /*turn*/) { writer_->end_cell(i, *each.plugin); });
-  }
+  progress_->advance(0, expected, stage_text(""));
+  store_plan();
   return due;
 }
 
-void active_run::add_new_cells() {
+// What the scheduler has decided is stored whole or not at all.
+void active_run::store_plan() {
   const std::size_t known = run_.cells.size();
   for (const run_cell& each : std::span(cells_).subspan(known)) {
     run_.cells.emplace_back().identity =
         identify(each.experiment->name, each.experiment->plugin, each.which);
   }
-  if (!writer_ || known == cells_.size()) return;
-  store_->with(
-      [&](connection& /*turn*/) { writer_->add_cells(std::span(run_.cells).subspan(known)); });
+  const std::vector<search_record> searches = scheduler_->changed_searches();
+  if (!writer_) {
+    for (const search_record& each : searches) {
+      const auto old = std::ranges::find_if(run_.searches, std::bind_front(&search_record::is_same_search, &each));
+      (old != run_.searches.end() ? *old : run_.searches.emplace_back()) = each;
+    }
+    return;
+  }
+  const auto has_ended = [](const run_cell& each) {
+    return each.status == cell_status::pending && !each.may_go_on && each.rounds_left() <= 0;
+  };
+  if (known == cells_.size() && searches.empty() && std::ranges::none_of(cells_, has_ended) && std::ranges::none_of(cells_, &run_cell::starts_over)) return;
+  store_->with([&](connection& db) {
+    db.write([&] {
+      writer_->add_cells(std::span(run_.cells).subspan(known));
+      store_searches(db, id(), searches);
+      for (std::size_t i = 0; i < cells_.size(); ++i) {
+        if (std::exchange(cells_[i].starts_over, false)) writer_->start_over(i);
+        if (!has_ended(cells_[i])) continue;
+        cells_[i].status = cell_status::ok;
+        writer_->end_cell(i, *cells_[i].plugin);
+      }
+    });
+  });
+}
+
+std::string active_run::stage_text(const std::string& otherwise) const {
+  const std::string& stage = outlook_.stage.empty() ? otherwise : outlook_.stage;
+  return stage.empty() ? target_.name : target_.name + ", " + stage;
 }
 
 // Most machines never lock their clocks, and a warning that always comes isn't read.
@@ -156,7 +201,7 @@ void active_run::note_hazards(const std::vector<timing_hazard>& all) {
 void active_run::complete() {
   open_run();
   const auto needs_samples = [](const experiment& each) {
-    return std::ranges::any_of(each.claims, &claim::on_p99);
+    return std::ranges::any_of(each.claims, &statistic::is_pooled, &claim::taken);
   };
   run_detail detail = with_claims_.empty() ? run_detail::summaries : run_detail::rounds;
   if (std::ranges::any_of(with_claims_, needs_samples)) detail = run_detail::everything;
@@ -179,6 +224,8 @@ void active_run::complete() {
   if (!hazards_.empty()) facts["spoilers"] = hazards_;
   store_->with([&](connection& /*turn*/) { writer_->complete(claims, facts); });
   complete_ = true;
+  if (failed_trials_ > most_failed_trials_told)
+    say(fmt::format("{} tries failed; `gpusweep show {}` gives the causes", failed_trials_, id()));
 }
 
 void active_run::give_up(const std::string& cause) {
@@ -192,7 +239,7 @@ void active_run::give_up(const std::string& cause) {
   }
   if (run_.info.kind == run_kind::comparison) return;
   progress_->say(
-      fmt::format("run {0} is stored so far; finish it with `gpusweep run --resume {0}`", id()));
+      fmt::format("run {0} is stored so far; finish it with `gpusweep {1} --resume {0}`", id(), run_.info.kind == run_kind::tuning ? "tune" : "run"));
 }
 
 void active_run::require_power_mode(const std::string& now) const {
@@ -264,13 +311,13 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
     writer_->add_round(index, *next.plugin, round, outcome, next.status);
   });
 
-  if (is_failure(outcome.status)) {
+  if (is_failure(outcome.status) && (!next.is_trial || ++failed_trials_ <= most_failed_trials_told)) {
     say(fmt::format("{}, {}: {} in round {}: {}", next.experiment->name, next.which.key,
                     name_of(outcome.status), round, outcome.detail));
   }
   progress_->expect(static_cast<std::size_t>(next.rounds_left()));
   progress_->advance(1, static_cast<std::size_t>(expected),
-                     fmt::format("{}, round {}", target_.name, round));
+                     stage_text(fmt::format("round {}", round)));
 }
 
 bool active_run::is_due(const run_cell& next, const pass& which) const {

@@ -20,12 +20,12 @@ class active_run {
   active_run(shared_database& store, progress_bar& progress, target where, run_info run,
              const std::vector<experiment>& experiments, const scheduler_maker& make_scheduler);
 
-  // The rest of a stored sweep.
+  // The rest of a stored run.
   active_run(shared_database& store, progress_bar& progress, target where, run_record stored,
-             const plugin_catalog& plugins);
+             const plugin_catalog& plugins, const scheduler_maker& make_scheduler);
 
   [[nodiscard]] const target& where() const { return target_; }
-  [[nodiscard]] std::vector<manifest_ptr> plugins() const;
+  [[nodiscard]] const std::vector<manifest_ptr>& plugins() const { return plugins_; }
 
   // 0 until the run is stored.
   [[nodiscard]] std::int64_t id() const { return writer_ ? writer_->id() : 0; }
@@ -45,7 +45,9 @@ class active_run {
  private:
   void on_device(const fact_map& facts);
   batch next_batch();
-  void add_new_cells();
+  void store_plan();
+  void use_plugin(const manifest_ptr& plugin);
+  void take_batch(target_connection& connected, const batch& due);
   [[nodiscard]] cell_request request_for(std::size_t index, int round) const;
   [[nodiscard]] int workers_ahead(const batch& due) const;
   void take_round(target_connection& connected, std::size_t index, int workers);
@@ -55,6 +57,7 @@ class active_run {
   void require_power_mode(const std::string& now) const;
   void complete();
   [[nodiscard]] std::size_t rounds_left() const;
+  [[nodiscard]] std::string stage_text(const std::string& otherwise) const;
 
   shared_database* store_;
   progress_bar* progress_;
@@ -62,6 +65,8 @@ class active_run {
   run_record run_;
   std::vector<run_cell> cells_;  // in the order of the run's
   std::unique_ptr<scheduler> scheduler_;
+  scheduler::outlook outlook_;
+  std::vector<manifest_ptr> plugins_;
   std::vector<experiment> with_claims_;
   std::optional<run_writer> writer_;  // used only inside store_->with()
   std::string hazards_;
@@ -70,6 +75,7 @@ class active_run {
   std::set<const pass*> failed_passes_;
   fact_map observed_facts_;
   std::optional<double> highest_power_w_;
+  int failed_trials_ = 0;
   bool is_jetson_ = false;
   bool complete_ = false;
 };

@@ -9,6 +9,7 @@
 #include "base/utc.hpp"
 #include "engine/nightly_runs.hpp"
 #include "engine/report_page.hpp"
+#include "engine/stored_winners.hpp"
 #include "report/junit.hpp"
 #include "report/night_report.hpp"
 #include "store/deliveries.hpp"
@@ -89,12 +90,14 @@ class nightly_job {
     std::vector<std::string> names = asked_->targets.empty() ? settings().targets : asked_->targets;
     if (names.empty()) names = here_->settings().target_names();
     if (names.empty()) names = {"local"};
-    const std::vector<experiment> experiments = asked_->load_experiments();
+    const std::vector<target> targets = here_->settings().targets_named(names);
+    std::vector<experiment> experiments = asked_->load_experiments();
+    use_winners(*here_, experiments, targets);
     run_info run = new_run(experiments);
     run.label = asked_->label;
     check_label(run.label);
     measure_and_judge(*here_, {settings().wait, asked_->deploy || settings().deploy, true},
-                      here_->settings().targets_named(names), experiments, run, tonight_);
+                      targets, experiments, run, tonight_);
   }
 
   void write_page() const {

@@ -37,7 +37,8 @@ class parallel_runs {
   void add(const target& where, const run_info& run, const std::vector<experiment>& experiments,
            const scheduler_maker& make_scheduler = make_sweep_scheduler);
 
-  void resume(const target& where, run_record stored);
+  void resume(const target& where, run_record stored,
+ const scheduler_maker& make_scheduler = make_sweep_scheduler);
 
   // In the order of adding. After Ctrl-C every run is closed before this throws.
   std::vector<run_outcome> run();

@@ -8,6 +8,7 @@
 #include "report/page_data.hpp"
 #include "store/history_reader.hpp"
 #include "store/run_reader.hpp"
+#include "store/searches.hpp"
 
 namespace gpusweep {
 namespace {
@@ -42,6 +43,23 @@ class page_builder {
     }
     for (const auto& [id, experiments] : by_run)
       add_run(load_run(*db_, id, run_detail::everything), experiments);
+  }
+
+  void add_winners() {
+    const auto is_in = [](const std::vector<std::string>& wanted, const std::string& name) {
+      return wanted.empty() || std::ranges::count(wanted, name) > 0;
+    };
+    std::map<std::string, std::vector<run_record>> by_job;
+    for (const winner& each : load_winners(*db_)) {
+      if (!is_in(scope_->targets, each.target) || !is_in(scope_->experiments, each.search.experiment))
+        continue;
+      std::vector<run_record>& runs = by_job[each.search.job];
+      if (runs.empty()) {
+        runs = transformed(runs_of_job(*db_, each.search.job),
+                           [&](std::int64_t id) { return load_run(*db_, id, run_detail::summaries); });
+      }
+      data_.add_winner(each, runs);
+    }
   }
 
   [[nodiscard]] std::string page() const {
@@ -139,6 +157,7 @@ std::string report_page(connection& db, const manifest_source& manifest_of, cons
       if (scope.targets.empty() || std::ranges::count(scope.targets, target) > 0)
         builder.add_target(target, runs);
     }
+    builder.add_winners();
     page = builder.page();
   });
   return page;

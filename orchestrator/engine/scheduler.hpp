@@ -20,6 +20,13 @@ struct run_cell {
   // It stays pending after its last round, until the scheduler gives it more or clears this.
   bool may_go_on = false;
 
+  // It is one of many of which only a few will count. So it may share its worker with earlier
+  // batches, a batch's builds are made together, and its failure is no news.
+  bool is_trial = false;
+
+  // Set by a scheduler that has put the cell back to no rounds. The run then drops those it stored.
+  bool starts_over = false;
+
   [[nodiscard]] int rounds_left() const {
     return status == cell_status::pending ? rounds - rounds_done : 0;
   }
@@ -46,6 +53,19 @@ class scheduler {
   virtual void take_pass(const run_cell& /*measured*/, const round_outcome& /*outcome*/) {}
 
   virtual void take_facts(const fact_map& /*of_the_target*/) {}
+
+  // What has changed since the last call. The run stores it together with each batch's cells.
+  virtual std::vector<search_record> changed_searches() { return {}; }
+
+  // For the progress bar.
+  struct outlook {
+    std::size_t rounds = 0;  // of cells that it has yet to add
+    std::string stage;
+  };
+  [[nodiscard]] virtual outlook look_ahead() const { return {}; }
+
+  // Whether other runs have done its work, so that this one needn't wait for its target.
+  [[nodiscard]] virtual bool has_nothing_left() const { return false; }
 };
 
 using scheduler_maker = std::function<std::unique_ptr<scheduler>(const run_info&)>;

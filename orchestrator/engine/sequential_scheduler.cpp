@@ -1,9 +1,7 @@
 #include "engine/sequential_scheduler.hpp"
 
-#include <map>
-
 #include "analysis/stopping_rule.hpp"
-#include "analysis/summary.hpp"
+#include "engine/round_ledger.hpp"
 #include "engine/round_scheduler.hpp"
 
 namespace gpusweep {
@@ -15,24 +13,14 @@ class sequential_scheduler : public round_scheduler {
       : round_scheduler(run), questions_(std::move(questions)) {}
 
   void take(run_cell& measured, const round_outcome& outcome) override {
-    take_pass(measured, outcome);
+    ledger_.take(measured, outcome, false);
   }
 
   void take_pass(const run_cell& measured, const round_outcome& outcome) override {
-    if (outcome.status != cell_status::ok) return;
-    const auto keep = [&](const metric& which) {
-      const auto samples = outcome.samples.find(which.name);
-      if (samples == outcome.samples.end()) return;
-      result& so_far = results_[&measured][which.name];
-      so_far.measured = which;
-      so_far.rounds.push_back(
-          {measured.rounds_done, make_round(measured.rounds_done, samples->second).value, {}});
-    };
-    std::ranges::for_each(measured.plugin->metrics, keep);
-    std::ranges::for_each(outcome.parts, keep);
+    ledger_.take(measured, outcome, true);
   }
 
-  void take_facts(const fact_map& facts) override { ticks_ = clock_ticks(facts); }
+  void take_facts(const fact_map& facts) override { ledger_.take_facts(facts); }
 
  protected:
   void review(std::vector<run_cell>& cells) override {
@@ -58,19 +46,6 @@ class sequential_scheduler : public round_scheduler {
   }
 
  private:
-  // As it would be stored if it ended now.
-  cell_record record_of(const run_cell& measured) {
-    cell_record made;
-    made.identity =
-        identify(measured.experiment->name, measured.experiment->plugin, measured.which);
-    made.status = cell_status::ok;
-    for (const auto& [name, each] : results_[&measured]) {
-      made.results.push_back(
-          {each.measured, ticks_.summary_of(each.rounds, *measured.plugin, name), each.rounds});
-    }
-    return made;
-  }
-
   int rounds_for(const question& asked, const std::vector<run_cell>& cells) {
     const auto has_ended = [&](std::size_t i) { return cells[i].status != cell_status::pending; };
     if (std::ranges::any_of(asked.cells, has_ended)) return 0;
@@ -81,7 +56,7 @@ class sequential_scheduler : public round_scheduler {
     if (done < last.rounds) return last.rounds;
 
     const std::vector<comparison> found =
-        asked.weigh(transformed(asked.cells, [&](std::size_t i) { return record_of(cells[i]); }));
+        asked.weigh(transformed(asked.cells, [&](std::size_t i) { return ledger_.record_of(cells[i]); }));
     if (found.empty()) return std::min(asked.rounds_if_none, last.experiment->measure.rounds);
     const auto is_open = [&](const comparison& each) {
       return rule.standing_of(each, done, questions_.size() * found.size()) == standing::open;
@@ -90,8 +65,7 @@ class sequential_scheduler : public round_scheduler {
   }
 
   std::vector<question> questions_;
-  std::map<const run_cell*, std::map<std::string, result>> results_;
-  clock_ticks ticks_;
+  round_ledger ledger_{false};
 };
 
 }  // namespace

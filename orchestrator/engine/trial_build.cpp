@@ -32,22 +32,20 @@ trial_build build_own_kernels(const experiment& planned, std::optional<int> arch
   made.architecture = architecture.value_or(sdk::usual_architecture());
   std::map<std::string, sdk::kernel_definition> definitions;
   std::set<const sdk::compiled_program*> programs;
-  for (const cell& each : planned.cells) {
+  bool has_built = false;
+  for (const cell& each : planned.tune ? planned.tune->examples : planned.cells) {
     const auto own = planned.plugin->kernels->by_name.find(each.find("kernel")->text);
     if (own == planned.plugin->kernels->by_name.end()) continue;
     const std::string& name = own->first;
     if (!definitions.contains(name)) definitions.emplace(name, definition_of(own->second));
     const sdk::kernel_definition& kernel = definitions.at(name);
     const sdk::cell_scope scope = scope_of(each, *planned.plugin, own->second.files);
-    const auto compile = [&](const sdk::stage_scope& stage) {
-      const sdk::built_stage built = sdk::build_stage(kernel, stage, made.architecture);
-      programs.insert(built.program);
-      for (const std::string& warning : built.warnings) add_once(made.notes, warning);
-    };
     try {
-      for (const auto* stages : {&kernel.stages, &kernel.check.against}) {
-        for (const sdk::stage_definition& stage : *stages) compile({scope, stage});
-      }
+      sdk::build_stages(kernel, scope, made.architecture, [&](const sdk::built_stage& built) {
+        programs.insert(built.program);
+        for (const std::string& warning : built.warnings) add_once(made.notes, warning);
+      });
+      has_built = true;
     } catch (const sdk::missing_compiler& lack) {
       throw environment_error(
           replace_all(replace_all(lack.what(), "the target", "this machine"), " in its `env`", ""));
@@ -58,6 +56,9 @@ trial_build build_own_kernels(const experiment& planned, std::optional<int> arch
     }
   }
   made.programs = programs.size();
+  // To a search, a cell that doesn't compile is only a failed try.
+  if (planned.tune && has_built)
+    std::ranges::move(std::exchange(made.errors, {}), std::back_inserter(made.notes));
   return made;
 }
 

@@ -191,6 +191,9 @@ void versions::read_experiments(const fs::path& root, const plugin_catalog& plug
     }
     experiment& made =
         into.experiments.emplace_back(*std::ranges::find(own, now.info.name, name_of_one));
+    if (made.tune && set_.empty()) {
+      made.cells = transformed(now.cells, [&](const cell& each) { return parse_cell(*made.plugin, each.key); });
+    }
     add_paths(made, root, into.paths);
     made.info.path = now.info.path;
   }

@@ -191,6 +191,28 @@ void members(auto& visit, is<claim_record> auto& each) {
   visit("ci_high", each.ci_high);
   visit("bound", each.bound);
   visit("verdict", each.verdict);
+  visit.unless_empty("note", each.note);
+}
+
+void members(auto& visit, is<search_record> auto& each) {
+  visit("job", each.job);
+  visit("experiment", each.experiment);
+  visit("fixed", each.fixed);
+  visit("sizes", each.sizes);
+  visit("over", each.over);
+  visit("metric", each.metric);
+  visit("unit", each.unit);
+  visit("better", each.better);
+  visit("budget", each.budget);
+  visit("stage", each.stage);
+  visit("tried", each.tried);
+  visit("seconds", each.seconds);
+  visit("finalists", each.finalists);
+  visit("cell", each.cell);
+  visit("value", each.value);
+  visit("ci_low", each.ci_low);
+  visit("ci_high", each.ci_high);
+  visit("note", each.note);
 }
 
 void members(auto& visit, is<run_record> auto& run) {
@@ -214,6 +236,7 @@ void members(auto& visit, is<run_record> auto& run) {
   visit("claims", run.claims);
   visit.unless_empty("detail", run.info.detail);
   visit.unless_empty("nightly_changes", run.changes);
+  visit.unless_empty("searches", run.searches);
 }
 
 template <class Value>
@@ -279,6 +302,10 @@ void check_consistent(const run_record& run) {
   for (const change_record& each : run.changes)
     require(run.find_experiment(each.experiment) != nullptr,
             "lacks the experiment " + each.experiment);
+  for (const search_record& each : run.searches) {
+    require(run.find_experiment(each.experiment) != nullptr && each.cell.empty() == !each.value,
+            "garbles a search of " + each.experiment);
+  }
   for (const cell_record& each : run.cells) {
     const cell_identity& id = each.identity;
     require(run.find_experiment(id.experiment) != nullptr, "lacks the experiment " + id.experiment);

@@ -133,6 +133,22 @@ void axis_reader::add(axis& to, choice value) {
   to.choices.push_back(std::move(value));
 }
 
+std::set<std::string> parameters_of(const axis& source) {
+  std::set<std::string> names;
+  for (const choice& value : source.choices) {
+    for (const setting_ptr& each : value) names.insert(each->name);
+  }
+  return names;
+}
+
+axis without_repeats(axis source) {
+  std::set<std::string> seen;
+  std::erase_if(source.choices, [&](const choice& value) {
+    return !seen.insert(cell{"", value}.settings_text()).second;
+  });
+  return source;
+}
+
 void refuse_overlap(const std::vector<axis>& axes) {
   std::map<std::string, const axis*> owners;
   for (const axis& each : axes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -47,6 +48,11 @@ class axis_reader {
 };
 
 cell_filter filter_of(const std::vector<axis>& axes);
+
+std::set<std::string> parameters_of(const axis& source);
+
+// With each choice once.
+axis without_repeats(axis source);
 
 // Two axes that set one parameter would contradict each other.
 void refuse_overlap(const std::vector<axis>& axes);

@@ -30,7 +30,7 @@ void read_condition(const yaml::entry& source, claim& into) {
 }
 
 // A metric of a `results` file has no unit until it is measured, so it takes its first bound's.
-double read_bound(const yaml::node& source, claim& of) {
+double read_limit(const yaml::node& source, claim& of) {
   const std::string& text = source.scalar("a bound");
   const auto parts = split_quantity(text);
   if (parts && of.measured.unit.empty()) {
@@ -52,6 +52,23 @@ double read_bound(const yaml::node& source, claim& of) {
                         of.measured.name, unit));
 }
 
+claim read_subject(const yaml::fields& fields, const manifest& plugin) {
+  claim read;
+  read.measured = fields.at("metric").read(
+      "metric", [&](const auto& name) { return plugin.metric_named(name); });
+  read.taken = fields.parsed("statistic", statistic::parse).value_or(read.taken);
+  return read;
+}
+
+void read_limits(const yaml::node& source, const yaml::fields& fields, const std::string& what,
+                 claim& into) {
+  if (const auto* above = fields.find("above")) into.above = read_limit(*above, into);
+  if (const auto* below = fields.find("below")) into.below = read_limit(*below, into);
+  if (!into.above && !into.below) source.fail(what + " needs `above` or `below`");
+  if (into.above && into.below && *into.above >= *into.below)
+    source.fail("nothing is both above and below these bounds");
+}
+
 void require_cells(const yaml::fields& fields, const yaml::node& source, const claim& read,
                    const manifest& plugin, const std::vector<cell>& cells) {
   if (std::ranges::none_of(cells, [&](const cell& each) { return read.of.matches(each); }))
@@ -71,19 +88,20 @@ void require_cells(const yaml::fields& fields, const yaml::node& source, const c
 
 }  // namespace
 
+claim read_bound(const yaml::node& source, const yaml::fields& fields, const manifest& plugin) {
+  claim read = read_subject(fields, plugin);
+  read.text = read.measured.name;
+  if (read.taken.is_pooled()) read.text = fmt::format("the {} of {}", read.taken.name, read.text);
+  read_limits(source, fields, "a bound", read);
+  return read;
+}
+
 claim read_claim(const yaml::node& source, const manifest& plugin, const std::vector<cell>& cells) {
   const yaml::fields fields(
       source, "a claim", {"claim", "when", "metric", "statistic", "of", "over", "above", "below"});
-  claim read;
-  read.text = trim(fields.at("claim").scalar("claim"));
-  read.measured = fields.at("metric").read(
-      "metric", [&](const auto& name) { return plugin.metric_named(name); });
-  const std::string statistic = fold(fields.text_or("statistic", "value"));
-  read.on_p99 = statistic == "p99";
-  if (!read.on_p99 && statistic != "value" && statistic != "median") {
-    fields.at("statistic")
-        .fail("unknown statistic " + json_quote(statistic) + suggest(statistic, {"median", "p99"}));
-  }
+  const std::string text(trim(fields.at("claim").scalar("claim")));
+  claim read = read_subject(fields, plugin);
+  read.text = text;
   for (const yaml::entry& each : fields.mapping("when")) read_condition(each, read);
 
   axis_reader reader(plugin);
@@ -94,12 +112,8 @@ claim read_claim(const yaml::node& source, const manifest& plugin, const std::ve
       over->fail("`over` takes one value for each parameter");
     for_each_combination(values, [&](const choice& settings) { read.over = settings; });
   }
-  if (const auto* above = fields.find("above")) read.above = read_bound(*above, read);
-  if (const auto* below = fields.find("below")) read.below = read_bound(*below, read);
-  if (!read.above && !read.below) source.fail("a claim needs `above` or `below`");
-  if (read.above && read.below && *read.above >= *read.below)
-    source.fail("nothing is both above and below these bounds");
-  require_cells(fields, source, read, plugin, cells);
+  read_limits(source, fields, "a claim", read);
+  if (!cells.empty()) require_cells(fields, source, read, plugin, cells);
   return read;
 }
 

@@ -23,7 +23,7 @@ yaml::fields fields_of(const yaml::node& document) {
   return {document,
           "an experiment",
           {"version", "name", "description", "plugin", "kernels", "command", "matrix", "require",
-           "measure", "expect"}};
+           "measure", "expect", "tune"}};
 }
 
 std::string name_in(const yaml::node& document) {
@@ -81,6 +81,7 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
   info.measure = measure != nullptr
                      ? read_measure(*measure, plugin, command.defaults, command.warnings)
                      : command.defaults;
+  if (const yaml::node* tune = fields.find("tune")) add_instruments_for(*tune, plugin, info.measure);
 
   kernels_section own;
   if (!fields.mapping("kernels").empty()) {
@@ -100,7 +101,7 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
            {},
            0,
            {},
-           std::move(command.warnings)},
+           std::move(command.warnings), nullptr, {}},
           std::move(own)};
 }
 
@@ -117,22 +118,47 @@ void require_chosen_kernel(const outline& read, const yaml::node& matrix) {
                           read.own.kernels.begin()->first));
 }
 
+// A search needs a check, or a variant that leaves out some work would win.
+void warn_of_unchecked(outline& read) {
+  for (const auto& [name, kernel] : read.own.kernels) {
+    const auto is_it = [&, &wanted = name](const cell& each) { return each.find("kernel")->text == wanted; };
+    const sdk::check_definition& check = kernel.definition.check;
+    if (std::ranges::none_of(read.made.cells, is_it) || !check.against.empty() || !check.files.empty())
+      continue;
+    read.made.warnings.push_back(fmt::format(
+        "{}: {} has no `check`, so a variant that is fast and wrong could win", kernel.key->where(), name));
+  }
+}
+
 experiment expand(outline read, const yaml::node& document,
                   std::shared_ptr<const std::string> text) {
   experiment& made = read.made;
   const yaml::fields fields = fields_of(document);
   made.info.text = std::move(text);
-  expansion expanded = made.axes.expand();
-  made.cells = std::move(expanded.cells);
-  made.collapsed = expanded.collapsed;
-  if (read.own.plugin) {
-    require_chosen_kernel(read, fields.at("matrix"));
-    check_kernel_cells(read.own, made.cells);
-    refuse_idle_defines(read.own, made.cells);
+  const auto check = [&](std::span<const cell> cells) {
+    if (read.own.plugin) check_kernel_cells(read.own, cells);
+    if (made.plugin->program) check_command_cells(fields.at("command"), *made.plugin, cells);
+  };
+  if (const yaml::node* section = fields.find("tune")) {
+    made.tune = std::make_shared<const tuning>(
+        read_tuning(*section, made.axes, [&](const cell& one) { check({&one, 1}); }));
+    made.cells = made.tune->examples;
+    warn_of_unchecked(read);
+  } else {
+    expansion expanded = made.axes.expand();
+    made.cells = std::move(expanded.cells);
+    made.collapsed = expanded.collapsed;
   }
-  if (made.plugin->program) check_command_cells(fields.at("command"), *made.plugin, made.cells);
+  if (read.own.plugin) require_chosen_kernel(read, fields.at("matrix"));
+  if (!made.tune) check(made.cells);
+  if (read.own.plugin) refuse_idle_defines(read.own, made.cells);
+  if (made.tune) made.cells.clear();
   for (const yaml::node* stated : fields.list("expect"))
     made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));
+  if (made.tune) {
+    made.cells = transformed(made.tune->groups,
+                             [&](const choice& fixed) { return make_cell(*made.plugin, fixed); });
+  }
   return std::move(made);
 }
 
@@ -171,7 +197,7 @@ std::vector<experiment> parse_experiments(const std::string& bytes, const std::s
   const std::vector<yaml::node_ptr> documents = yaml::parse(bytes, file);
   for (const yaml::node_ptr& document : documents) {
     outlines.push_back(read_document(*document, plugins, nullptr));
-    size += outlines.back().made.axes.size();
+    if (fields_of(*document).find("tune") == nullptr) size += outlines.back().made.axes.size();
     if (size > most_cells) {
       document->fail(
           fmt::format("the file asks for {:.0f} cells or more; the limit is {}", size, most_cells));

@@ -6,6 +6,7 @@
 
 #include "experiment/matrix.hpp"
 #include "experiment/plugin_catalog.hpp"
+#include "experiment/tune_section.hpp"
 #include "model/claim.hpp"
 #include "model/run.hpp"
 
@@ -21,6 +22,11 @@ struct experiment {
   std::size_t collapsed = 0;
   std::vector<claim> claims;
   std::vector<std::string> warnings;
+
+  // With this, `cells` at first has one for each winner, with the defaults on the searched axes. Then
+  // the stored winners may take their place, and `winners` has the keys of each target's.
+  std::shared_ptr<const tuning> tune;
+  std::map<std::string, std::set<std::string>> winners;
 };
 
 std::vector<experiment> parse_experiments(const std::string& bytes, const std::string& file,

@@ -7,25 +7,14 @@
 namespace gpusweep {
 namespace {
 
-std::set<std::string> parameters_of(const axis& source) {
-  std::set<std::string> names;
-  for (const choice& value : source.choices) {
-    for (const setting_ptr& each : value) names.insert(each->name);
-  }
-  return names;
-}
-
 // What is left of an axis when other axes take over the parameters in `taken`.
 axis without(const axis& source, const std::set<std::string>& taken) {
   const auto is_taken = [&](const std::string& name) { return taken.contains(name); };
   if (std::ranges::none_of(parameters_of(source), is_taken)) return source;
-  axis rest{source.name, source.key, {}};
-  std::set<std::string> seen;
-  for (choice value : source.choices) {
+  axis rest = source;
+  for (choice& value : rest.choices)
     std::erase_if(value, [&](const setting_ptr& each) { return is_taken(each->name); });
-    if (seen.insert(cell{"", value}.settings_text()).second) rest.choices.push_back(value);
-  }
-  return rest;
+  return without_repeats(std::move(rest));
 }
 
 // `winners`, crossed with the axes that they don't name.
@@ -125,6 +114,16 @@ void matrix::require_applicable(const std::vector<axis>& axes,
   }
 }
 
+bool matrix::allows(const cell& candidate) const {
+  std::vector<bool> excluded_any(excludes_.size());
+  return !excluded_.match(candidate, excluded_any) && rules_.allow(candidate);
+}
+
+void matrix::fail_as_empty(std::string_view of_what) const {
+  if (rules_.empty()) source_->fail(fmt::format("exclude removes every cell{}", of_what));
+  rules_.fail(fmt::format("`require` rules out every cell{}", of_what));
+}
+
 expansion matrix::expand() const {
   std::vector<bool> excluded_any(excludes_.size());
   expansion result = cross({}, excluded_any);
@@ -132,8 +131,7 @@ expansion matrix::expand() const {
     if (!excluded_any[i])
       excludes_[i]->fail("this exclude matches no cell; correct its values or remove it");
   }
-  if (result.cells.empty() && result.ruled_out > 0)
-    rules_.fail("`require` rules out every cell of the matrix");
+  if (result.cells.empty() && result.ruled_out > 0) fail_as_empty();
   if (result.cells.empty()) source_->fail("exclude removes every cell of the matrix");
   require_applicable(axes_, result.cells);
   for (const auto& entry : includes_) require_applicable(entry, result.cells);

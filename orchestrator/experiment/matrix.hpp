@@ -28,6 +28,14 @@ class matrix {
   // The cells when `replacements` take the place of whatever else sets their parameters.
   [[nodiscard]] expansion expand_with(const std::vector<axis>& replacements) const;
 
+  // For a search, which doesn't expand it.
+  [[nodiscard]] const manifest& plugin() const { return *plugin_; }
+  [[nodiscard]] const std::vector<axis>& axes() const { return axes_; }
+  [[nodiscard]] const requirements& rules() const { return rules_; }
+  [[nodiscard]] bool has_includes() const { return !includes_.empty(); }
+  [[nodiscard]] bool allows(const cell& candidate) const;
+  [[noreturn]] void fail_as_empty(std::string_view of_what = " of the matrix") const;
+
  private:
   expansion cross(const std::vector<axis>& replacements, std::vector<bool>& excluded_any) const;
   void require_applicable(const std::vector<axis>& axes, const std::vector<cell>& cells) const;

@@ -37,6 +37,32 @@ std::string without_dimension(const std::string& name) {
   return name.substr(0, name.find('.'));
 }
 
+// A rule, with its operands ready for each choice of the dimensions that it reads.
+struct quick_test {
+  struct varying {
+    std::size_t operand;
+    std::size_t dimension;
+    std::vector<sdk::operand> by_choice;
+    std::size_t current = SIZE_MAX;
+  };
+
+  sdk::expression test;
+  std::vector<sdk::operand> operands;
+  std::vector<varying> inputs;
+
+  bool operator()(const search::point& candidate) {
+    for (varying& each : inputs) {
+      if (std::exchange(each.current, candidate[each.dimension]) != candidate[each.dimension])
+        operands[each.operand] = each.by_choice[each.current];
+    }
+    try {
+      return test.evaluate(operands, sdk::arithmetic::whole) != 0;
+    } catch (const std::invalid_argument&) {
+      return true;
+    }
+  }
+};
+
 }  // namespace
 
 requirements::variable requirements::variable_named(const std::string& name,
@@ -68,6 +94,10 @@ requirements::requirements(const yaml::node& section, const manifest& plugin) {
   }
 }
 
+bool requirements::variable::has_value(const setting* given) const {
+  return given != nullptr && (!may_be_unset || given->text != protocol::unset_define);
+}
+
 const sdk::operand& requirements::variable::value_of(const setting& given) const {
   if (const auto known = by_text.find(given.wire); known != by_text.end()) return known->second;
   sdk::operand made(given.wire);
@@ -85,8 +115,7 @@ bool requirements::holds(const rule& one, const cell& candidate) {
   values.reserve(one.variables.size());
   for (const variable& each : one.variables) {
     const setting* given = candidate.find(each.parameter);
-    if (given == nullptr || (each.may_be_unset && given->text == protocol::unset_define))
-      return true;
+    if (!each.has_value(given)) return true;
     values.push_back(each.value_of(*given));
   }
   try {
@@ -94,6 +123,40 @@ bool requirements::holds(const rule& one, const cell& candidate) {
   } catch (const std::invalid_argument& error) {
     one.source.fail(fmt::format("{} (in the cell {})", error.what(), candidate.key));
   }
+}
+
+std::optional<search::constraint> requirements::constraint_of(const rule& one, const cell& example,
+                                                              const std::vector<axis>& searched) {
+  quick_test made{one.test, {}, {}};
+  std::set<std::size_t> dimensions;
+  for (const variable& each : one.variables) {
+    const setting* usual = example.find(each.parameter);
+    if (!each.has_value(usual)) return std::nullopt;
+    made.operands.push_back(each.value_of(*usual));
+    for (std::size_t d = 0; d < searched.size(); ++d) {
+      if (!parameters_of(searched[d]).contains(each.parameter)) continue;
+      dimensions.insert(d);
+      made.inputs.push_back({made.operands.size() - 1, d, {}});
+      for (const choice& settings : searched[d].choices) {
+        const setting* given = cell{"", settings}.find(each.parameter);
+        if (!each.has_value(given)) return std::nullopt;
+        made.inputs.back().by_choice.push_back(each.value_of(*given));
+      }
+    }
+  }
+  return search::constraint{{dimensions.begin(), dimensions.end()}, std::move(made)};
+}
+
+std::vector<search::constraint> requirements::constraints(const cell& example,
+                                                          const std::vector<axis>& searched,
+                                                          const std::set<std::string>& open) const {
+  std::vector<search::constraint> all;
+  for (const rule& each : rules_) {
+    const auto is_open = [&](const variable& one) { return open.contains(one.parameter); };
+    if (std::ranges::any_of(each.variables, is_open)) continue;
+    if (auto made = constraint_of(each, example, searched)) all.push_back(std::move(*made));
+  }
+  return all;
 }
 
 // In the file's order, so that one rule may keep from the next a cell that it has no value for.

@@ -48,6 +48,17 @@ bool applies_to_any(const std::vector<experiment>& experiments, const std::strin
   });
 }
 
+// A winner holds only for the values that it was sought with.
+void require_whole_search(const experiment& tuned, const std::vector<axis>& replacements) {
+  std::set<std::string> given;
+  for (const axis& each : replacements) given.merge(parameters_of(each));
+  for (const std::string& name : split(tuned.tune->over, ',')) {
+    if (given.contains(name)) continue;
+    throw input_error(fmt::format("--set: {} has `tune`, so it needs a value for each of {}",
+                                  tuned.info.name, replace_all(tuned.tune->over, ",", ", ")));
+  }
+}
+
 void drop_empty(std::vector<experiment>& experiments, const std::vector<std::string>& texts,
                 const std::string& option) {
   std::erase_if(experiments, [](const experiment& each) { return each.cells.empty(); });
@@ -63,7 +74,10 @@ void apply_set(std::vector<experiment>& experiments, const std::vector<std::stri
   if (assignments.empty()) return;
   const auto parsed = validate(experiments, assignments, "--set");
   for (experiment& each : experiments) {
-    expansion expanded = each.axes.expand_with(axes_for(*each.plugin, parsed));
+    const std::vector<axis> replacements = axes_for(*each.plugin, parsed);
+    if (each.tune) require_whole_search(each, replacements);
+    each.tune = nullptr;
+    expansion expanded = each.axes.expand_with(replacements);
     each.cells = std::move(expanded.cells);
     each.collapsed = expanded.collapsed;
   }
@@ -82,7 +96,14 @@ void apply_only(std::vector<experiment>& experiments, const std::vector<std::str
   for (experiment& each : experiments) {
     const bool has_all_keys = std::ranges::all_of(
         parsed, [&](const assignment& given) { return each.plugin->accepts(given.key); });
-    const cell_filter filter = filter_of(axes_for(*each.plugin, parsed));
+    const std::vector<axis> wanted = axes_for(*each.plugin, parsed);
+    for (const axis& one : wanted) {
+      if (each.tune && each.winners.empty() && each.tune->searches(one.name)) {
+        throw input_error(fmt::format("--only: {} searches {}; narrow that axis in its file",
+                                      each.info.name, one.name));
+      }
+    }
+    const cell_filter filter = filter_of(wanted);
     std::erase_if(each.cells,
                   [&](const cell& one) { return !has_all_keys || !filter.matches(one); });
   }

@@ -6,15 +6,16 @@
 #include <vector>
 
 #include "model/cell_filter.hpp"
+#include "model/statistic.hpp"
 
 namespace gpusweep {
 
-// An entry of an experiment's `expect:` section.
+// An entry of an experiment's `expect:` section, or a bound on a search's winner.
 struct claim {
   std::string text;
   std::map<std::string, std::vector<std::string>> when;  // facts, each with the values that will do
   metric measured;
-  bool on_p99 = false;
+  statistic taken;
   cell_filter of;
   std::vector<setting_ptr> over;  // empty for an absolute bound
   std::optional<double> above;

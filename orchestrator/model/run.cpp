@@ -56,6 +56,9 @@ bool run_record::has_lasting_failure(const cell_record& cell) const {
 }
 
 bool run_record::has_findings() const {
+  // A search expects some of its tries to fail.
+  if (info.kind == run_kind::tuning)
+    return std::ranges::count(searches, search_stage::lost, &search_record::stage) > 0;
   return std::ranges::any_of(cells,
                              [&](const cell_record& cell) { return has_lasting_failure(cell); }) ||
          std::ranges::count(claims, claim_verdict::fails, &claim_record::verdict) > 0;
@@ -63,7 +66,7 @@ bool run_record::has_findings() const {
 
 std::vector<run_record> split_by_experiment(run_record run) {
   std::vector<run_record> parts = transformed(run.experiments, [&](const experiment_info& each) {
-    return run_record{run.info, run.environment, {each}, {}, {}, {}, {}};
+    return run_record{run.info, run.environment, {each}, {}, {}, {}, {}, {}};
   });
   const auto part_of = [&](const std::string& name) -> run_record& {
     return parts.at(static_cast<std::size_t>(run.find_experiment(name) - run.experiments.data()));
@@ -74,6 +77,7 @@ std::vector<run_record> split_by_experiment(run_record run) {
   }
   for (const claim_record& each : run.claims) part_of(each.experiment).claims.push_back(each);
   for (const change_record& each : run.changes) part_of(each.experiment).changes.push_back(each);
+  for (const search_record& each : run.searches) part_of(each.experiment).searches.push_back(each);
   return parts;
 }
 

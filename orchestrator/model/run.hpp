@@ -12,6 +12,7 @@
 #include "model/cell.hpp"
 #include "model/measure_settings.hpp"
 #include "model/round_outcome.hpp"
+#include "model/tuning.hpp"
 
 // A run as it is stored, exported and analysed. An empty string stands for "not known".
 namespace gpusweep {
@@ -140,6 +141,7 @@ struct claim_record {
   std::optional<double> ci_high;
   std::string bound;  // "above 1.5"
   claim_verdict verdict = claim_verdict::not_applicable;
+  std::string note{};  // NOLINT(readability-redundant-member-init): so it may be left out
 
   // Its name in a change_record.
   [[nodiscard]] std::string as_metric() const { return "claim: " + claim; }
@@ -184,6 +186,7 @@ struct run_record {
   std::vector<cell_record> cells;
   std::vector<claim_record> claims;
   std::vector<change_record> changes;
+  std::vector<search_record> searches;
   name_index experiments_by_name;
   bool is_from_other_tool = false;  // it has just been read from that tool's file
 
@@ -207,8 +210,8 @@ class cell_index {
   std::map<std::array<std::string_view, 3>, const cell_record*> cells_;
 };
 
-// A run for each of its experiments, in their order, with only that one's cells, claims and
-// changes.
+// A run for each of its experiments, in their order, with only that one's cells, claims,
+// changes and searches.
 std::vector<run_record> split_by_experiment(run_record run);
 
 // What tells that two runs of another tool come from different machines, whatever their targets are

@@ -14,7 +14,7 @@ constexpr bool is_failure(cell_status status) {
 
 GPUSWEEP_ENUM(run_status, running, complete, interrupted);
 
-GPUSWEEP_ENUM(run_kind, full, partial, confirmation, comparison);
+GPUSWEEP_ENUM(run_kind, full, partial, confirmation, comparison, tuning);
 
 GPUSWEEP_ENUM(run_source, measured, imported, published);
 

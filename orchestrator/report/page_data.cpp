@@ -122,6 +122,23 @@ json findings_of(const explanation& found, const std::string& experiment) {
   return all;
 }
 
+// Slurm jobs try their cells at the same time, so the runs take turns.
+std::vector<const cell_record*> tries_of(const search_record& search,
+                                         const std::vector<run_record>& runs) {
+  std::multimap<std::size_t, const cell_record*> by_turn;
+  std::set<std::string_view> keys;
+  for (const run_record& run : runs) {
+    std::size_t turn = 0;
+    for (const cell_record& each : run.cells) {
+      const cell_identity& id = each.identity;
+      if (id.experiment == search.experiment && search.holds(parse_settings(id.settings)) &&
+          keys.insert(id.key).second)
+        by_turn.emplace(turn++, &each);
+    }
+  }
+  return transformed(by_turn, [](const auto& each) { return each.second; });
+}
+
 json claims_of(const run_record& run, const std::string& experiment) {
   json all = json::array();
   for (const claim_record& each : run.claims) {
@@ -142,6 +159,7 @@ struct page_data::parts {
   json runs = json::object();
   json environments = json::object();
   json measurements = json::array();
+  json winners = json::array();
   std::map<std::string, std::size_t> texts;
   std::size_t spans_left = most_spans;
 
@@ -246,6 +264,33 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
        {"roofline", seen != found.overviews.end() ? roofline_of(*seen) : json::array()}});
 }
 
+void page_data::add_winner(const winner& won, const std::vector<run_record>& runs) {
+  const search_record& search = won.search;
+  json tries = json::array();
+  std::int64_t run_of_finals = 0;
+  for (const run_record& run : runs) {
+    for (const search_record& each : run.searches) {
+      if (each.is_same_search(search) && each.has_ended()) run_of_finals = parts_->note(run.info);
+    }
+  }
+  for (const cell_record* each : tries_of(search, runs)) {
+    const result* found = each->find(search.metric);
+    tries.push_back(found != nullptr && found->total ? json(rounded(found->total->value)) : json());
+  }
+  const value_map values = parse_settings(won.settings);
+  parts_->winners.push_back(
+      {{"experiment", search.experiment},
+       {"target", won.target},
+       {"run", run_of_finals},
+       {"sizes", values_named(values, search.sizes)},
+       {"settings", values_named(values, search.over)},
+       {"metric", {{"name", search.metric}, {"unit", search.unit}, {"better", name_of(search.better)}, {"decides", true}}},
+       {"figure", {{"value", *search.value}, {"low", maybe_number(search.ci_low)}, {"high", maybe_number(search.ci_high)}, {"p99", nullptr}}},
+       {"tried", search.tried},
+       {"tries", std::move(tries)},
+       {"note", search.note}});
+}
+
 std::string page_data::fill(const std::string& page, std::vector<alert> alerts, int nights) const {
   const std::size_t place = page.find(placeholder);
   if (place == std::string::npos)
@@ -258,6 +303,7 @@ std::string page_data::fill(const std::string& page, std::vector<alert> alerts, 
                {"runs", parts_->runs},
                {"environments", parts_->environments},
                {"measurements", parts_->measurements},
+               {"winners", parts_->winners},
                {"texts", json::array()},
                {"alerts", json::array()}};
   for (const auto& [text, index] : parts_->texts) data["texts"][index] = text;

@@ -29,6 +29,9 @@ class page_data {
   void add(const run_record& run, const experiment_info& experiment, const manifest& declared,
            const explanation& found, const history_source& history);
 
+  // With the runs that searched for it.
+  void add_winner(const winner& won, const std::vector<run_record>& runs);
+
   // The page with the data in it.
   [[nodiscard]] std::string fill(const std::string& page, std::vector<alert> alerts,
                                  int nights) const;

@@ -9,6 +9,7 @@
 #include "report/claim_report.hpp"
 #include "report/parameter_columns.hpp"
 #include "report/part_table.hpp"
+#include "report/winners_report.hpp"
 
 namespace gpusweep {
 namespace {
@@ -158,6 +159,9 @@ void print_for_people(std::ostream& out, const run_record& run, format style) {
     experiment_table(std::move(cells)).print(out, style);
     print_claims(out, run.claims, experiment.name, style);
   }
+  if (std::ranges::none_of(run.searches, &search_record::has_ended)) return;
+  print_heading(out, "What the search found", style);
+  print_winners(out, transformed(run.searches, [&](auto& each) { return std::pair(run.info.target, each); }), style);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 // A CSV file has only the figures, and a copy of an unfinished run lacks its later rounds.
 auto completeness_of(const run_record& run) {
   const std::size_t beside_figures =
-      run.environment.size() + run.claims.size() + run.changes.size();
+      run.environment.size() + run.claims.size() + run.changes.size() + run.searches.size();
   std::size_t steps = 0;
   for (const cell_record& each : run.cells)
     steps +=

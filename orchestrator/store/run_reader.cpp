@@ -5,6 +5,7 @@
 #include "base/host.hpp"
 #include "store/row_readers.hpp"
 #include "store/sample_codec.hpp"
+#include "store/searches.hpp"
 
 #define RUN_COLUMNS                                                                              \
   "id, uuid, label, target, device, hardware, power_mode, started_at, finished_at, git_commit, " \
@@ -158,12 +159,12 @@ class run_loader {
     db_->each("SELECT key, value FROM _fact WHERE run = ?", {id_},
               [&](sql_row& row) { run_->environment.insert({row.text(), row.text()}); });
     db_->each(
-        "SELECT experiment, claim, cell, unit, value, ci_low, ci_high, bound, verdict "
+        "SELECT experiment, claim, cell, unit, value, ci_low, ci_high, bound, verdict, note "
         "FROM _claim WHERE run = ? ORDER BY position",
         {id_}, [&](sql_row& row) {
           run_->claims.push_back({row.text(), row.text(), row.text(), row.text(), row.maybe_real(),
                                   row.maybe_real(), row.maybe_real(), row.text(),
-                                  read_named<claim_verdict>(row)});
+                                  read_named<claim_verdict>(row), row.text()});
         });
   }
 
@@ -193,6 +194,7 @@ run_record load_run(connection& db, std::int64_t id, run_detail detail) {
     loader.load_results();
     loader.load_telemetry();
     run.changes = load_changes(db, id);
+    run.searches = load_searches(db, id);
     if (detail >= run_detail::rounds) loader.load_rounds();
     if (detail == run_detail::everything) loader.load_raw_data();
   });

@@ -7,6 +7,7 @@
 #include "base/utc.hpp"
 #include "store/identities.hpp"
 #include "store/sample_codec.hpp"
+#include "store/searches.hpp"
 
 namespace gpusweep {
 
@@ -32,6 +33,7 @@ run_writer run_writer::create(connection& db, const run_record& run,
     writer.add_cells(run.cells);
     writer.insert_claims(run.claims);
     add_changes(db, writer.id(), run.changes);
+    store_searches(db, writer.id(), run.searches);
   });
   return writer;
 }
@@ -115,6 +117,23 @@ void run_writer::end_cell(std::size_t position, const manifest& plugin) {
   });
 }
 
+void run_writer::start_over(std::size_t position) {
+  const std::int64_t cell = cells_.at(position);
+  db_->write([&] {
+    for (const char* table : {"_result", "_round", "_samples"}) {
+      db_->script(fmt::format(
+          "DELETE FROM {} WHERE run = {} AND series IN (SELECT id FROM _series WHERE cell = {})",
+          table, id(), cell));
+    }
+    for (const char* table : {"_series_value", "_attachment", "_telemetry"})
+      db_->script(fmt::format("DELETE FROM {} WHERE run = {} AND cell = {}", table, id(), cell));
+    db_->execute(
+        "UPDATE _attempt SET status = 'pending', detail = NULL, rounds_done = 0 "
+        "WHERE run = ? AND cell = ?",
+        {id(), cell});
+  });
+}
+
 void run_writer::complete(std::span<const claim_record> claims, const fact_map& facts) {
   db_->write([&] {
     insert_claims(claims);
@@ -191,9 +210,9 @@ void run_writer::insert_cell(const cell_record& record) {
 void run_writer::insert_claims(std::span<const claim_record> claims) {
   for (std::size_t i = 0; i < claims.size(); ++i) {
     const claim_record& each = claims[i];
-    db_->execute("INSERT INTO _claim VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    db_->execute("INSERT INTO _claim VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                  {id(), i, each.experiment, each.claim, each.cell, each.unit, each.value,
-                  each.ci_low, each.ci_high, each.bound, name_of(each.verdict)});
+                  each.ci_low, each.ci_high, each.bound, name_of(each.verdict), or_null(each.note)});
   }
 }
 

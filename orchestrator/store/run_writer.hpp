@@ -41,6 +41,9 @@ class run_writer {
   // Makes a pending cell ok, with the rounds that it has.
   void end_cell(std::size_t position, const manifest& plugin);
 
+  // Makes a cell pending again, without any round.
+  void start_over(std::size_t position);
+
   void complete(std::span<const claim_record> claims, const fact_map& facts);
   void interrupt(const std::string& cause);
 

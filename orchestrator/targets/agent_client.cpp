@@ -61,9 +61,9 @@ agent_client::~agent_client() {
 
 void agent_client::greet() {
   const deadline limit = target_->slurm ? waiting_.limit.value_or(deadline::max()) : after(120s);
-  deadline notice = target_->slurm ? after(3s) : limit;
+  deadline notice = target_->slurm ? after(3s) : deadline::max();
   for (;;) {
-    const auto next = process_->read_line(std::min(limit, notice));
+    const auto next = process_->read_line(std::min(limit, after(200ms)));
     if (next.status == read_status::timed_out && has_passed(limit)) {
       const std::string errors = process_->take_errors();
       if (target_->slurm)
@@ -71,8 +71,10 @@ void agent_client::greet() {
       throw unreachable_error(with_last_words("it didn't answer within 120 s", errors));
     }
     if (next.status == read_status::timed_out) {
+      if (waiting_.is_needless()) throw needless_wait();
+      if (!has_passed(notice)) continue;
       waiting_.notify("waiting for its Slurm job to start");
-      notice = limit;
+      notice = deadline::max();
       continue;
     }
     if (next.status != read_status::line)
@@ -165,6 +167,7 @@ void agent_client::begin() {
   for (bool first = true; !try_lock(); first = false) {
     if (has_passed(waiting_.limit))
       throw environment_error("another gpusweep held its device for too long");
+    if (waiting_.is_needless()) throw needless_wait();
     if (first) waiting_.notify("waiting for another gpusweep to finish with its device");
     std::this_thread::sleep_for(200ms);
   }

@@ -31,9 +31,13 @@ class deployment_error : public environment_error {
   bool missing;
 };
 
+// What the connection was wanted for has been done elsewhere, while it waited.
+class needless_wait : public std::exception {};
+
 struct wait_policy {
   std::optional<deadline> limit;  // for a Slurm job to start, and for a busy device
   notifier notify;
+  std::function<bool()> is_needless = [] { return false; };
 };
 
 // A connection to a target's agent (protocol/agent.hpp). Whatever the transport, it lasts for one

@@ -47,6 +47,10 @@ std::string program_option(const own_program& program, const cell& which) {
   return sdk::encode_job(job_of(program, which, program.identity));
 }
 
+std::string copy_name(const own_program& program, const cell& which) {
+  return job_of(program, which, program.identity).copy_name;
+}
+
 std::string program_inputs(const own_program& program, const cell& which) {
   return sdk::encode_job(job_of(program, which, ""));
 }

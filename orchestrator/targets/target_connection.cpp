@@ -73,6 +73,11 @@ round_outcome target_connection::measure(const cell_request& next) {
     outcome.detail = fmt::format("the plugin {} measures only GPUs", next.plugin->name);
     return outcome;
   }
+  if (auto error = compile_errors_.extract(next.which->key)) {
+    outcome.status = cell_status::error;
+    outcome.detail = std::move(error.mapped());
+    return outcome;
+  }
   outcome = attempt(next);
   // The memory that it lacks may be what the spare workers hold.
   if (outcome.status == cell_status::unsupported && next.later_pass == nullptr &&
@@ -82,6 +87,10 @@ round_outcome target_connection::measure(const cell_request& next) {
     outcome = attempt(next);
   }
   return outcome;
+}
+
+void target_connection::build_ahead(const std::vector<cell_request>& next) {
+  compile_errors_ = builders_.build(next, device_facts_, files_sent_);
 }
 
 round_outcome target_connection::attempt(const cell_request& next) {
@@ -126,7 +135,7 @@ round_outcome target_connection::replace_worker(const cell_request& next, const 
   if (const auto room = opened.facts.extract("room_for_workers"); room && is_digits(room.mapped()))
     spares_.allow(std::stoul(room.mapped().substr(0, 3)));
   opened.facts.insert(target_facts_.begin(), target_facts_.end());
-  if (opened.status == cell_status::ok) on_device_(opened.facts);
+  if (opened.status == cell_status::ok) on_device_(device_facts_ = opened.facts);
   opened.facts.clear();
   return opened;
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 
+#include "targets/builders.hpp"
 #include "targets/spare_workers.hpp"
 
 namespace gpusweep {
@@ -35,6 +36,10 @@ class target_connection {
 
   round_outcome measure(const cell_request& next);
 
+  // Builds what these cells of one experiment need on the target's idle cores, and returns when that
+  // is done. It does nothing until a worker has opened the device.
+  void build_ahead(const std::vector<cell_request>& next);
+
   // From here on, workers open the device without timing anything, as under a profiler.
   void expect_profiler() { is_profiled_ = true; }
 
@@ -47,6 +52,9 @@ class target_connection {
 
   agent_client agent_;
   spare_workers spares_{agent_};
+  builders builders_{agent_};
+  std::map<std::string, std::string> compile_errors_;  // by the key of a cell that was built ahead
+  fact_map device_facts_;
   device_listener on_device_;
   fact_map target_facts_;
   std::map<std::string, bool> loadable_;

@@ -136,7 +136,7 @@ void worker_client::send_file(const kernel_file& file) {
   }
 }
 
-round_outcome worker_client::measure(const cell_request& next) {
+void worker_client::add_cell(const cell_request& next) {
   plugin_ = next.plugin;
   add_shadowed(*next.plugin);
   for (const setting_ptr& each : next.which->settings) {
@@ -156,6 +156,25 @@ round_outcome worker_client::measure(const cell_request& next) {
   add({"option", "max_samples", std::to_string(settings.max_samples)});
   add({"option", "budget_ns", std::to_string(settings.budget.count())});
   add({"option", "timeout_ns", std::to_string(settings.timeout.count())});
+}
+
+void worker_client::begin_building(const cell_request& next, const fact_map& facts) {
+  add_cell(next);
+  add({"option", "pass", "build"});
+  add({"option", "gpu", std::to_string(agent_->where().gpu)});
+  add({"option", "cores", fmt::format("{}", fmt::join(agent_->where().cpus, ","))});
+  add({"option", "architecture", replace_all(fact_or_empty(facts, "compute_capability"), ".", "")});
+  add({"option", "sm_count", fact_or_empty(facts, "sm_count")});
+  add({"measure"});
+  agent_->write(std::exchange(request_, ""));
+}
+
+round_outcome worker_client::await_building(const cell_request& next) {
+  return std::move(await_reply(next.settings->timeout, true).outcome());
+}
+
+round_outcome worker_client::measure(const cell_request& next) {
+  add_cell(next);
   const bool is_pass = next.later_pass != nullptr;
   if (is_pass) {
     add({"option", "pass", std::string(next.later_pass->name)});
@@ -163,7 +182,7 @@ round_outcome worker_client::measure(const cell_request& next) {
     if (next.is_first) add({"option", "first", "true"});
   }
   add({"measure"});
-  round_outcome outcome = std::move(await_reply(settings.timeout, is_pass).outcome());
+  round_outcome outcome = std::move(await_reply(next.settings->timeout, is_pass).outcome());
   keep_only_requested(next, outcome);
   if (!is_pass && outcome.status == cell_status::ok && outcome.samples.empty()) {
     outcome.status = cell_status::error;

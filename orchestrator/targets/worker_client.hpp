@@ -49,8 +49,14 @@ class worker_client {
 
   round_outcome measure(const cell_request& next);
 
+  // Only builds what the cell needs, for a device with these facts. The worker needn't have opened
+  // one, and may be parked between the two steps.
+  void begin_building(const cell_request& next, const fact_map& facts);
+  round_outcome await_building(const cell_request& next);
+
  private:
   void greet();
+  void add_cell(const cell_request& next);
   void add(const std::vector<std::string>& fields);
   void add_shadowed(const manifest& plugin);
   void send_file(const kernel_file& file);

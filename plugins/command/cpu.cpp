@@ -9,6 +9,10 @@ void measure(const cell& cell, recorder& out) {
   program(cell, {}).measure(out);
 }
 
+void build(const cell& cell, recorder& /*out*/) {
+  const program built(cell, {});
+}
+
 void offer_loop(const cell& cell, recorder& /*out*/, const loop_watcher& watch) {
   program(cell, {}).offer(watch);
 }

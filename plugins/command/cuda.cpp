@@ -18,11 +18,11 @@ void release_device() {
 }
 
 // A program uses the first GPU that it sees, which must be the target's.
-std::vector<std::string> device_variables() {
-  if (device_index() == 0) return {};
-  std::string chosen = concat(device_index());
+std::vector<std::string> device_variables(int index = device_index()) {
+  if (index == 0) return {};
+  std::string chosen = concat(index);
   std::istringstream visible(environment_value("CUDA_VISIBLE_DEVICES"));
-  for (int i = 0; i <= device_index() && visible.peek() != EOF; ++i)
+  for (int i = 0; i <= index && visible.peek() != EOF; ++i)
     std::getline(visible, chosen, ',');
   return {"CUDA_VISIBLE_DEVICES=" + chosen};
 }
@@ -33,6 +33,10 @@ std::vector<std::string> device_variables() {
 void measure(const cell& cell, recorder& out) {
   release_device();
   program(cell, device_variables()).measure(out);
+}
+
+void build(const cell& cell, recorder& /*out*/) {
+  const program built(cell, device_variables(static_cast<int>(cell.options().count("gpu"))));
 }
 
 void offer_loop(const cell& cell, recorder& /*out*/, const loop_watcher& watch) {

@@ -51,7 +51,9 @@ class server {
     }
     if (plugin_ && command[0] == "open") return open();
     if (plugin_ && command[0] == "measure") {
-      pending_.options["cores"] = cores_;
+      // A worker that only builds has opened nothing.
+      std::string& cores = pending_.options["cores"];
+      if (!cores_.empty() || cores.empty()) cores = cores_.empty() ? default_cores(0) : cores_;
       return plugin_->measure(pending_);
     }
     throw std::runtime_error("unexpected command " + command[0]);

@@ -85,6 +85,22 @@ export interface Measurement {
   roofline: { cell: string; time: number; bytes: number; flops: number; bound: string }[];
 }
 
+/** The newest winner of one search on one target. */
+export interface Winner {
+  experiment: string;
+  target: string;
+  run: number;
+  /** As in a cell's key. `sizes` is empty where the experiment has only one winner. */
+  sizes: string;
+  settings: string;
+  metric: Metric;
+  figure: Figure;
+  tried: number;
+  /** The objective of each try in turn, or null where it failed. */
+  tries: (number | null)[];
+  note: string;
+}
+
 export interface Alert {
   kind: string;
   target: string;
@@ -101,6 +117,7 @@ interface Data {
   environments: Record<number, Record<string, string>>;
   texts: string[];
   measurements: Measurement[];
+  winners: Winner[];
   alerts: Alert[];
 }
 

@@ -15,6 +15,7 @@ import { history } from "./views/history";
 import { hasPhases, phases } from "./views/phases";
 import { roofline } from "./views/roofline";
 import { timeline } from "./views/timeline";
+import { winners, winnersOf } from "./views/winners";
 import { findings, setup } from "./views/words";
 
 interface View {
@@ -41,6 +42,11 @@ const views: [View, ...View[]] = [
     name: "timeline",
     show: timeline,
     applies: (each) => each.chosen.cells.some((cell) => cell.timeline),
+  },
+  {
+    name: "winners",
+    show: (each) => winners(each.chosen.experiment),
+    applies: (each) => winnersOf(each.chosen.experiment).length > 0,
   },
   { name: "findings", show: findings },
   { name: "setup", show: setup },
@@ -88,21 +94,23 @@ function render(): void {
   document.documentElement.dataset.theme =
     theme.value === "system" && prefersDark.matches ? "dark" : theme.value;
 
-  const names = distinct(data.measurements.map((each) => each.experiment)).sort();
+  const names = distinct([...data.measurements, ...data.winners].map((each) => each.experiment)).sort();
   const hashFor = (name: string): string =>
     hashOf(name === overview ? {} : { experiment: name, target: chosen("target") ?? "" });
   const experiment = choose("experiment", [overview, ...names], (name) => name, { hashFor });
   const all = data.measurements.filter((each) => each.experiment === experiment.value);
   const target = isFilled(all) ? choose("target", all, (each) => each.target) : undefined;
 
-  document.title = target ? `${experiment.value} · gpusweep` : "gpusweep report";
+  document.title = experiment.value !== overview ? `${experiment.value} · gpusweep` : "gpusweep report";
   fill("header", [
     element("a", { id: "home", href: hashOf({}) }, ["gpusweep"]),
     experiment.control,
     target?.control,
     theme.control,
   ]);
-  fill("main", target ? experimentPage(target.value, all) : alerts());
+  if (target) fill("main", experimentPage(target.value, all));
+  else if (experiment.value === overview) fill("main", alerts());
+  else fill("main", [element("h1", {}, [experiment.value]), ...winners(experiment.value)]);
   if (focused) document.getElementById(focused)?.focus();
 }
 

@@ -99,6 +99,18 @@ matrix: {id: 1}
 measure: {timeline: true}`,
   );
   spawnSync(`${build}/gpusweep`, ["nightly", "tonight.yaml", "--target", "cpu"], options);
+  write(
+    "tuned.yaml",
+    `plugin: command
+command:
+  run: [expr, "{n}", "*", "{tile}", "%", "17", "+", "3"]
+  parameters: [n, tile]
+  metrics: {time: {pattern: '(\\d+)', unit: us}}
+matrix: {n: [2, 5], tile: {from: 1, to: 20, step: 1}}
+measure: {rounds: 3}
+tune: {over: tile, budget: 12}`,
+  );
+  gpusweep("tune", "tuned.yaml", "--target", "cpu", "--seed", "1");
   gpusweep("report", "-o", "report.html");
   return { directory, sql: (query) => JSON.parse(gpusweep("sql", "--format", "json", query)) };
 }

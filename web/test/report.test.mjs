@@ -110,6 +110,18 @@ test("it opens on what needs attention, and a regression leads to its history", 
     assert.match(await page.textContent("table"), /night 22/);
   }));
 
+test("an experiment that has only been tuned shows its winners, and each try", () =>
+  withPage({}, async (page) => {
+    await show(page, "tuned");
+    const stored = sql("SELECT cell FROM winners ORDER BY cell").map((row) => row.cell);
+    const shown = await page.$$eval("tbody tr", (rows) =>
+      rows.map(({ cells }) => `${cells[0].textContent} ${cells[2].textContent}`),
+    );
+    assert.deepEqual(shown, stored);
+    await choose(page, "sizes", "n=5");
+    await assertPlots(page, "results", "experiment = 'tuned' AND metric = 'time' AND cell LIKE 'n=5 %'");
+  }));
+
 test("nightly writes it too", () =>
   withPage(
     {},

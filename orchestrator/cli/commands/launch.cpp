@@ -8,7 +8,7 @@ namespace gpusweep {
 namespace {
 
 exit_status launch(workspace& here, const arguments& given) {
-  std::vector<experiment> experiments = chosen_experiments(here, given);
+  std::vector<experiment> experiments = experiments_to_measure(here, given);
   std::erase_if(experiments, [&](const experiment& each) {
     return given.has("--experiment") && each.info.name != given.one("--experiment");
   });

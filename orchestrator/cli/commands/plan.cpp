@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <iostream>
 
+#include "analysis/claims.hpp"
 #include "cli/experiment_options.hpp"
 #include "engine/trial_build.hpp"
 #include "report/parameter_columns.hpp"
@@ -9,7 +10,32 @@
 namespace gpusweep {
 namespace {
 
+std::string describe_space(const experiment& planned) {
+  const tuning& asked = *planned.tune;
+  return fmt::format("{}: a space of {:.0f} cells of {}{}", planned.info.name, asked.size,
+                     planned.plugin->name, planned.axes.rules().empty() ? "" : ", before `require`");
+}
+
+void print_search(const experiment& planned, format style) {
+  const tuning_goal& goal = planned.tune->goal;
+  print_heading(std::cout, describe_space(planned), style);
+  std::string aim = fmt::format("{} {}", goal.objective.better == direction::lower ? "least" : "most",
+                                goal.objective.name);
+  for (const claim& each : goal.bounds) aim += fmt::format(", with {} {}", each.text, bound_text(each));
+  print_note(std::cout, fmt::format("`tune` searches {} for the {}", join(goal.over, ", "), aim), style);
+  print_note(std::cout,
+             fmt::format("{}, each with a budget of {}", counted(planned.cells.size(), "winner"),
+                         goal.budget.text()),
+             style);
+  for (const cell& each : planned.cells)
+    print_note(std::cout, values_named(parse_settings(each.settings_text()), planned.tune->sizes), style);
+}
+
 void print_for_people(const experiment& planned, format style) {
+  if (planned.tune) {
+    print_search(planned, style);
+    return;
+  }
   print_heading(
       std::cout,
       fmt::format("{}: {} of {}, {}", planned.info.name, counted(planned.cells.size(), "cell"),
@@ -61,6 +87,7 @@ exit_status plan(workspace& here, const arguments& given) {
   if (!is_for_people(given.style())) print_for_programs(experiments, given.style());
   for (const experiment& planned : experiments) {
     if (is_for_people(given.style())) print_for_people(planned, given.style());
+    if (!is_for_people(given.style()) && planned.tune) inform(describe_space(planned));
     if (planned.collapsed > 0) {
       inform(fmt::format(
           "{}: {} collapsed, since a parameter doesn't apply or two spellings are one value",

@@ -10,20 +10,12 @@
 #include "report/explanation_report.hpp"
 #include "report/junit.hpp"
 #include "report/run_report.hpp"
-#include "store/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
 
-constexpr std::int64_t largest_seed = (std::int64_t{1} << 53U) - 1;
-
-std::vector<target> chosen_targets(workspace& here, const arguments& given) {
-  return here.settings().targets_named(given.has("--target") ? given.all("--target")
-                                                             : std::vector<std::string>{"local"});
-}
-
 sweep_result start(workspace& here, const arguments& given) {
-  std::vector<experiment> experiments = chosen_experiments(here, given);
+  std::vector<experiment> experiments = experiments_to_measure(here, given);
   if (const auto rounds = given.integer("--rounds", 1, measure_settings::most_rounds)) {
     for (experiment& each : experiments) each.info.measure.rounds = static_cast<int>(*rounds);
   }
@@ -31,44 +23,20 @@ sweep_result start(workspace& here, const arguments& given) {
   run.label = given.one("--label");
   if (given.has("--label")) check_label(run.label);
   if (given.has("--set") || given.has("--only")) run.kind = run_kind::partial;
-  if (const auto seed = given.integer("--seed", 0, largest_seed)) run.seed = seed;
+  if (const auto seed = chosen_seed(given)) run.seed = seed;
 
   return sweep(here, chosen_targets(here, given), experiments, run);
 }
 
-// The stored run decides what is measured. Repeating the original command line is harmless, but
-// anything that asks for something else must not be silently ignored.
-void refuse_changes(workspace& here, const arguments& given, const run_record& stored) {
+// The stored run decides what is measured.
+sweep_result resume(workspace& here, const arguments& given) {
   for (const char* name : {"--set", "--only", "--label", "--rounds", "--seed"}) {
     if (given.has(name)) {
       throw input_error(
           fmt::format("--resume continues a run as it was started, so it takes no {}", name));
     }
   }
-  if (given.has("--target") && (given.all("--target").size() > 1 ||
-                                chosen_targets(here, given).front().name != stored.info.target)) {
-    throw input_error(fmt::format("run {} is of target {}", stored.info.id, stored.info.target));
-  }
-  if (!given.has("PATH")) return;
-  for (const experiment& each : chosen_experiments(here, given)) {
-    const experiment_info* original = stored.find_experiment(each.info.name);
-    if (original == nullptr || !original->text || *original->text != *each.info.text) {
-      throw input_error(
-          fmt::format("{}: run {} didn't begin with this file; leave it out, since the "
-                      "run keeps its own copy",
-                      each.where, stored.info.id));
-    }
-  }
-}
-
-sweep_result resume(workspace& here, const arguments& given) {
-  run_record stored;
-  {
-    connection db = open_existing(here.database_path());
-    const std::int64_t id = resolve_run(db, given.one("--resume"), latest_means::unfinished);
-    stored = load_run(db, id, run_detail::summaries);
-  }
-  refuse_changes(here, given, stored);
+  run_record stored = run_to_resume(here, given);
   if (stored.info.status == run_status::complete)
     inform(fmt::format("run {} is already complete", stored.info.id));
   return resume_sweep(here, std::move(stored));
@@ -78,7 +46,7 @@ exit_status measure_against(workspace& here, const arguments& given) {
   if (given.has("--resume")) throw input_error("--against starts anew, so it takes no --resume");
   comparison_settings settings = comparison_settings_from(given);
   settings.measures_all = given.has("--all");
-  settings.seed = given.integer("--seed", 0, largest_seed);
+  settings.seed = chosen_seed(given);
   settings.label = given.one("--label");
   if (given.has("--label")) check_label(settings.label);
   versions sources = chosen_versions(here, given);
@@ -112,8 +80,7 @@ exit_status measure(workspace& here, const arguments& given) {
 command run_command() {
   std::vector<option> options = experiment_options();
   options.insert(options.end(),
-                 {{"--target", arity::many, "NAME",
-                   "local (the default), cpu, or one of gpusweep.yaml's; repeats"},
+                 {targets_option(),
                   {"--label", arity::one, "TEXT", "A name by which to refer to the run"},
                   {"--rounds", arity::one, "N", "Rounds, instead of each experiment's own number"},
                   {"--seed", arity::one, "N", "For the order of the cells (default: random)"},

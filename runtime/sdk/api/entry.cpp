@@ -23,6 +23,11 @@ void measure_or_observe(const cell& requested, recorder& out) {
     measure(requested, out);
     return;
   }
+  if (requested.options().text("pass") == "build") {
+    const auto builder = build != nullptr ? build : build_subject;
+    if (builder != nullptr) builder(requested, out);
+    return;
+  }
   const auto found = observers().find(requested.options().text("pass"));
   if (found == observers().end()) throw unsupported("this kind of target has no observer for it");
   found->second(requested, out);

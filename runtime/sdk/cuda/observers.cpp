@@ -6,6 +6,7 @@
 #include "sdk/cuda/roofs.hpp"
 #include "sdk/cuda/workload.hpp"
 #include "sdk/energy/observer.hpp"
+#include "sdk/jit/stage_build.hpp"
 #include "support/toolkit.hpp"
 
 namespace gpusweep {
@@ -58,6 +59,18 @@ void launch_for_profiler(const cell& cell, recorder& out) {
 }
 
 }  // namespace
+
+void build_subject(const cell& cell, recorder& out) {
+  if (!has_own_kernel(cell)) return;
+  const settings& options = cell.options();
+  const kernel_definition kernel = definition_in(options);
+  try {
+    build_stages(kernel, scope_on_target(cell, kernel, static_cast<unsigned>(options.count("sm_count"))),
+                 static_cast<int>(options.count("architecture")), [](const built_stage& /*built*/) {});
+  } catch (const compile_error& error) {
+    out.fact("compile_error", error.what());
+  }
+}
 
 void add_device_observers() {
   add_observer("energy",

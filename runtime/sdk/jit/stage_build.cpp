@@ -97,5 +97,13 @@ built_stage build_stage(const kernel_definition& kernel, const stage_scope& scop
   return made;
 }
 
+void build_stages(const kernel_definition& kernel, const cell_scope& scope, int architecture,
+                  const std::function<void(const built_stage&)>& hear) {
+  for (const auto* stages : {&kernel.stages, &kernel.check.against}) {
+    for (const stage_definition& each : *stages)
+      hear(build_stage(kernel, {scope, each}, architecture));
+  }
+}
+
 }  // namespace sdk
 }  // namespace gpusweep

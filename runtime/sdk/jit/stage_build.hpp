@@ -17,5 +17,9 @@ struct built_stage {
 built_stage build_stage(const kernel_definition& kernel, const stage_scope& scope,
                         int architecture);
 
+// Each stage of a cell's kernel, and of its reference.
+void build_stages(const kernel_definition& kernel, const cell_scope& scope, int architecture,
+                  const std::function<void(const built_stage&)>& hear);
+
 }  // namespace sdk
 }  // namespace gpusweep

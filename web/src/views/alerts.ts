@@ -1,4 +1,4 @@
-import { data, type Alert } from "../data";
+import { data, distinct, type Alert } from "../data";
 import { element, heading, note, table, type Child } from "../dom";
 import { runText, timeText } from "../format";
 import { hashOf } from "../state";
@@ -33,6 +33,20 @@ function section(kind: string, title: string): Child[] {
   ];
 }
 
+function tuned(): Child[] {
+  const rows = distinct(data.winners.map((each) => each.experiment))
+    .sort()
+    .map((experiment) => {
+      const own = data.winners.filter((each) => each.experiment === experiment);
+      return [
+        element("a", { href: hashOf({ experiment, view: "winners" }) }, [experiment]),
+        distinct(own.map((each) => each.target)).sort().join(", "),
+        String(own.length),
+      ];
+    });
+  return rows.length > 0 ? [heading("Tuned"), table(["experiment", "targets", "winners"], rows)] : [];
+}
+
 export function alerts(): Child[] {
   const latest = data.measurements.map(({ experiment, target, run, cells, findings }) => [
     element("a", { href: hashOf({ experiment, target }) }, [experiment]),
@@ -52,5 +66,6 @@ export function alerts(): Child[] {
     latest.length > 0
       ? table(["experiment", "target", "cells", "findings", "from"], latest)
       : note("There is no complete run yet."),
+    ...tuned(),
   ];
 }

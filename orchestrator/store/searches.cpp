@@ -1,0 +1,81 @@
+#include "store/searches.hpp"
+
+#include "store/row_readers.hpp"
+
+#define SEARCH_COLUMNS                                                                         \
+  "s.job, s.experiment, s.fixed, s.sizes, s.searched, s.metric, s.unit, s.better, s.budget, "  \
+  "s.stage, s.tried, s.seconds, s.finalists, s.cell, s.value, s.ci_low, s.ci_high, s.note"
+
+namespace gpusweep {
+namespace {
+
+search_record read_search(sql_row& row) {
+  return {row.text(),       row.text(),
+          row.text(),       row.text(),
+          row.text(),       row.text(),
+          row.text(),       read_named<direction>(row),
+          row.text(),       read_named<search_stage>(row),
+          row.integer(),    row.real(),
+          row.text(),       row.text(),
+          row.maybe_real(), row.maybe_real(),
+          row.maybe_real(), row.text()};
+}
+
+}  // namespace
+
+void store_searches(connection& db, std::int64_t run, std::span<const search_record> searches) {
+  for (const search_record& each : searches) {
+    db.execute(
+        "INSERT OR REPLACE INTO _search VALUES ("
+        "(SELECT id FROM _search WHERE run = ?1 AND experiment = ?3 AND fixed = ?4), "
+        "?1, ?2, ?3, ?4, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {run, each.job, each.experiment, each.fixed, each.sizes, each.over, each.metric, each.unit,
+         name_of(each.better), each.budget, name_of(each.stage), each.tried, each.seconds,
+         each.finalists, or_null(each.cell), each.value, each.ci_low, each.ci_high,
+         or_null(each.note)});
+  }
+}
+
+std::vector<search_record> load_searches(connection& db, std::int64_t run) {
+  std::vector<search_record> all;
+  db.each("SELECT " SEARCH_COLUMNS " FROM _search s WHERE run = ? ORDER BY id", {run},
+          [&](sql_row& row) { all.push_back(read_search(row)); });
+  return all;
+}
+
+std::vector<winner> load_winners(connection& db) {
+  std::vector<winner> all;
+  db.each("SELECT w.target, w.device, " SEARCH_COLUMNS
+          ", w.settings FROM winners w CROSS JOIN _search s ON s.run = w.run_id AND s.experiment = "
+          "w.experiment AND s.fixed = w.fixed ORDER BY w.started_at DESC, w.run_id DESC, s.id",
+          {}, [&](sql_row& row) {
+            all.push_back({row.text(), row.text(), read_search(row), row.text()});
+          });
+  return all;
+}
+
+std::vector<std::int64_t> runs_of_job(connection& db, const std::string& job) {
+  std::vector<std::int64_t> ids;
+  db.each("SELECT DISTINCT run FROM _search WHERE job = ? ORDER BY run", {job},
+          [&](sql_row& row) { ids.push_back(row.integer()); });
+  return ids;
+}
+
+std::vector<std::int64_t> runs_to_learn_from(connection& db, const std::string& experiment) {
+  constexpr int most_searches = 8;
+  constexpr int most_others = 2;
+  std::vector<std::int64_t> ids;
+  std::map<std::pair<std::string, bool>, int> counts;
+  db.each(
+      "SELECT r.id, r.target, r.kind = 'tuning' FROM _experiment e CROSS JOIN _run r ON r.id = "
+      "e.run WHERE e.name = ? AND r.kind IN ('full', 'partial', 'tuning') "
+      "ORDER BY r.started_at DESC, r.id DESC",
+      {experiment}, [&](sql_row& row) {
+        const std::int64_t id = row.integer();
+        const std::pair<std::string, bool> kind{row.text(), row.integer() != 0};
+        if (++counts[kind] <= (kind.second ? most_searches : most_others)) ids.push_back(id);
+      });
+  return ids;
+}
+
+}  // namespace gpusweep
