@@ -1,5 +1,7 @@
 // Kernels whose counters and energy are easy to work out, for the benchmarks of the instruments.
 
+// They are found by name at run time, so they need external linkage.
+// NOLINTBEGIN(misc-use-internal-linkage)
 __global__ void gather(const float* x, float* y, unsigned stride) {
   const size_t i = static_cast<size_t>(blockIdx.x) * 256 + threadIdx.x;
   y[i] = x[i * stride];
@@ -17,3 +19,4 @@ __global__ void chain(float* y, int steps) {
   for (int k = 0; k < steps; ++k) value = fmaf(value, 0.999F, 0.37F);
   y[threadIdx.x] = value;
 }
+// NOLINTEND(misc-use-internal-linkage)

@@ -1,7 +1,7 @@
 foreach(name throughput command)
   gpusweep_add_plugin(${name} MANIFEST ${name}/plugin.yaml CUDA ${name}/cuda.cpp CPU ${name}/cpu.cpp)
 endforeach()
-foreach(name roundtrip queue lifecycle overlap contention)
+foreach(name roundtrip queue lifecycle overlap contention sharing)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   gpusweep_add_plugin(${name} MANIFEST ${name}/plugin.yaml CUDA ${sources})
 endforeach()

@@ -35,7 +35,7 @@ kernels:
       - {name: x, type: const float*, count: 2^24, role: in, fill: random}
       - {name: y, type: float*, count: 2^24, role: out}
       - {name: n, type: unsigned, value: 2^24}
-  one_block: {<<: *long, blocks: 1, check: {against: many_blocks}}
+  one_block: {<<: *long, extent: 256, check: {against: many_blocks}}
 
   eight_chains: &few_warps
     source: kernels.cu

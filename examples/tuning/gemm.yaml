@@ -4,7 +4,7 @@ kernels:
     source: gemm.cu
     parameters: {n: 1024}
     threads: [16, 16]
-    extent: [n, n]
+    blocks: [n / 16, n / 16]
     flops: 2 * n^3
     args:
       - {name: a, type: "const float*", count: [n, n]}

@@ -158,9 +158,9 @@ void change_detector::watch_claim(const claim_record& claim) {
 }
 
 tolerance change_detector::tolerance_of(const cell_record& cell, const result& figure) const {
-  return {
-      tonight_->find_experiment(cell.identity.experiment)->measure.margin_of(figure.measured.name),
-      resolution_of(cell, figure)};
+  return {tonight_->find_experiment(cell.identity.experiment)
+              ->measure.margin_of(figure.measured.name, cell.identity.settings),
+          resolution_of(cell, figure)};
 }
 
 comparison change_detector::compare(const cell_record& cell, const result& figure,
@@ -171,7 +171,7 @@ comparison change_detector::compare(const cell_record& cell, const result& figur
   const result& previous =
       *cell_in(&past_->run(against.previous.run->id), cell.identity)->find(figure.measured.name);
   if (previous.rounds.empty()) return {};
-  return compare_runs(round_values(previous.rounds), rounds, within, against.earlier);
+  return compare_runs(round_values(previous.rounds), rounds, within, {against.earlier});
 }
 
 // The p of the hypothesis that the figure moved no further than the margin in that direction.

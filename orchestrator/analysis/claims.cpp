@@ -56,8 +56,9 @@ void estimate_pooled(claim_record& into, const statistic& taken, const result& s
   std::vector<double> estimates(400);
   for (double& estimate : estimates) {
     for (std::size_t& round : rounds) round = random() % rounds.size();
-    estimate = figure_of_rounds(taken, subject, rounds) /
-               (baseline != nullptr ? std::max(figure_of_rounds(taken, *baseline, rounds), 1e-300) : 1);
+    estimate =
+        figure_of_rounds(taken, subject, rounds) /
+        (baseline != nullptr ? std::max(figure_of_rounds(taken, *baseline, rounds), 1e-300) : 1);
   }
   into.ci_low = std::min(*into.value, quantile(estimates, 0.025));
   into.ci_high = std::max(*into.value, quantile(estimates, 0.975));

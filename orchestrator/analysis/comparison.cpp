@@ -51,13 +51,18 @@ class scale {
 
 // Of the difference between two runs. From successive differences, so that neither a step nor a
 // spike in the history inflates it.
-variance_part run_to_run(const std::vector<double>& history) {
+std::optional<variance_part> run_to_run(const values_by_version& history, const scale& on) {
   std::vector<double> steps;
-  for (std::size_t i = 1; i < history.size(); ++i)
-    steps.push_back(std::abs(history[i] - history[i - 1]));
+  for (const std::vector<double>& version : history) {
+    if (!on.admits(version)) return std::nullopt;
+    const std::vector<double> values = on.of(version);
+    for (std::size_t i = 1; i < values.size(); ++i)
+      steps.push_back(std::abs(values[i] - values[i - 1]));
+  }
+  if (steps.size() + 1 < fewest_runs_of_history) return std::nullopt;
   const double deviation = normal_consistency * median(steps);
   // A median uses the data about half as well as a mean does.
-  return {deviation * deviation, static_cast<double>(steps.size()) / 2};
+  return variance_part{deviation * deviation, static_cast<double>(steps.size()) / 2};
 }
 
 comparison ratio_only(std::span<const double> a, std::span<const double> b) {
@@ -118,7 +123,7 @@ struct side {
 };
 
 comparison compare_sides(const side& a, const side& b, tolerance within,
-                         std::span<const double> history) {
+                         const values_by_version& history) {
   const scale on(a.rounds, b.rounds, within);
   difference found{0, {}, {}, std::min(a.rounds.size(), b.rounds.size())};
   for (const side* each : {&a, &b}) {
@@ -133,22 +138,22 @@ comparison compare_sides(const side& a, const side& b, tolerance within,
     found.estimate = own.centre - found.estimate;
     found.sampling = found.sampling + own.noise;
   }
-  const bool has_history = history.size() >= fewest_runs_of_history && on.admits(history);
-  if (has_history) found.fixed = run_to_run(on.of(history));
+  const std::optional<variance_part> known = run_to_run(history, on);
+  found.fixed = known.value_or(found.fixed);
   comparison result = test(found, on);
-  result.assumes_process_spread = !has_history && (a.within_process || b.within_process);
+  result.assumes_process_spread = !known && (a.within_process || b.within_process);
   return result;
 }
 
 }  // namespace
 
 comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
-                        std::span<const double> history) {
+                        const values_by_version& history) {
   return compare_sides({a, {}}, {b, {}}, within, history);
 }
 
 comparison compare_results(const result& a, const result& b, tolerance within,
-                           std::span<const double> history) {
+                           const values_by_version& history) {
   const std::vector<double> before = round_values(a.rounds);
   const std::vector<double> after = round_values(b.rounds);
   return compare_sides({before, variance_within_process(a)}, {after, variance_within_process(b)},

@@ -15,6 +15,10 @@ namespace gpusweep {
 inline constexpr std::size_t fewest_rounds_to_judge = 3;
 inline constexpr std::size_t fewest_runs_of_history = 10;
 
+// A series' earlier values, oldest first, in a list for each version of its code. What lies between
+// two versions may be an edit's doing, and so says nothing about noise.
+using values_by_version = std::vector<std::vector<double>>;
+
 // The ratio, its interval and the p values all come from one estimate, by trimmed means.
 struct comparison {
   std::optional<double> ratio;  // b over a; none from zero, or across it
@@ -43,14 +47,13 @@ struct tolerance {
   double resolution;  // of the clock, in the figures' unit
 };
 
-// Yuen's test. `history` is the series' earlier values, oldest first: with enough of them, their
-// variance from run to run is added.
+// Yuen's test. With enough of a history, its variance from run to run is added.
 comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
-                        std::span<const double> history = {});
+                        const values_by_version& history = {});
 
 // Likewise, where either side may also be another tool's single process.
 comparison compare_results(const result& a, const result& b, tolerance within,
-                           std::span<const double> history);
+                           const values_by_version& history);
 
 // One run's rounds against a t prediction interval from a steady series' earlier values. A run
 // that is noisier than the history widens it.

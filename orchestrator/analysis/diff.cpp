@@ -177,8 +177,9 @@ std::vector<diff_row> paired_rows(const cell_pair& pair, const paired_sides& sid
       row.note = other_method;
       return;
     }
-    row.figures = compare_within_run(a.rounds, b.rounds,
-                                     {sides.b->measure.margin_of(row.measured.name), resolution});
+    row.figures = compare_within_run(
+        a.rounds, b.rounds,
+        {sides.b->measure.margin_of(row.measured.name, pair.b->identity.settings), resolution});
   });
   for (diff_row& row : rows) {
     row.experiment = sides.b->name;
@@ -222,11 +223,13 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                  row.note = other_method;
                  return;
                }
-               row.figures = compare_results(
-                   before, after,
-                   {margin.value_or(experiment.measure.margin_of(row.measured.name)), resolution},
-                   history && same_target ? history(pair.b->identity, row.measured)
-                                          : std::vector<double>());
+               row.figures =
+                   compare_results(before, after,
+                                   {margin.value_or(experiment.measure.margin_of(
+                                        row.measured.name, pair.b->identity.settings)),
+                                    resolution},
+                                   history && same_target ? history(pair.b->identity, row.measured)
+                                                          : values_by_version());
              });
   }
   judge_and_sort(rows, discoveries_in(rows), same_target);

@@ -33,8 +33,8 @@ struct cell_pair {
   const cell_record* b = nullptr;
 };
 
-// A series' values before run B, oldest first.
-using history_source = std::function<std::vector<double>(const cell_identity&, const metric&)>;
+// A series' values before run B.
+using history_source = std::function<values_by_version(const cell_identity&, const metric&)>;
 
 // Runs must have their rounds. Rows come worst first. `margin` overrides the experiments' own.
 std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,

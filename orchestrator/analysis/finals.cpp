@@ -4,6 +4,7 @@
 
 #include "analysis/claims.hpp"
 #include "analysis/comparison.hpp"
+#include "base/sort_by.hpp"
 #include "model/readable.hpp"
 
 namespace gpusweep {
@@ -25,15 +26,15 @@ std::string standing_of(const result& other, const result& best, direction bette
   const bool is_lower = better == direction::lower;
   const comparison found = compare_within_run((is_lower ? best : other).rounds,
                                               (is_lower ? other : best).rounds, least_lead);
-  if (!found.ratio)
-    return "gives " + readable(other.total->value, other.measured.unit);
+  if (!found.ratio) return "gives " + readable(other.total->value, other.measured.unit);
   if (!found.ci_low) return "can't be told from it in so few rounds";
   if (*found.ratio < 1 && *found.ci_high < 1) return "is better";
   if (*found.ci_low <= 1 || *found.ratio <= 1 + least_lead) return "is as good";
   return fmt::format("is {} worse", replace_all(readable_change(*found.ratio), "+", ""));
 }
 
-std::string describe_other(const tuning_goal& goal, const cell_record& other, const cell_record& best) {
+std::string describe_other(const tuning_goal& goal, const cell_record& other,
+                           const cell_record& best) {
   const std::optional<merit> earned = merit_of(goal, other);
   if (!earned) return "gives no figure";
   if (earned->excess > 0) return "breaks a bound";
@@ -41,14 +42,15 @@ std::string describe_other(const tuning_goal& goal, const cell_record& other, co
   return standing_of(*other.find(name), *best.find(name), goal.objective.better);
 }
 
-void note_bounds(const tuning_goal& goal, const cell_record& best, std::vector<std::string>& notes) {
+void note_bounds(const tuning_goal& goal, const cell_record& best,
+                 std::vector<std::string>& notes) {
   for (const claim& each : goal.bounds) {
     const double figure = *figure_for(each, best);
-    const bool is_broken = excess_over(each, figure) > 0;
-    const bool is_certain = judge_bound(each, best) == claim_verdict::holds;
+    const char* how =
+        judge_bound(each, best) == claim_verdict::holds ? "clearly" : "but not clearly";
+    if (excess_over(each, figure) > 0) how = "not";
     notes.push_back(fmt::format("{} is {}, {} {}", each.text, readable(figure, each.measured.unit),
-                                is_broken ? "not" : (is_certain ? "clearly" : "but not clearly"),
-                                bound_text(each)));
+                                how, bound_text(each)));
   }
 }
 
@@ -69,7 +71,8 @@ std::optional<merit> merit_of(const tuning_goal& goal, const cell_record& measur
     return std::nullopt;
   const double value = measured.find(goal.objective.name)->total->value;
   merit made{0, goal.objective.better == direction::higher ? -value : value};
-  for (const claim& each : goal.bounds) made.excess += excess_over(each, *figure_for(each, measured));
+  for (const claim& each : goal.bounds)
+    made.excess += excess_over(each, *figure_for(each, measured));
   return made;
 }
 
@@ -87,8 +90,7 @@ void conclude_search(search_record& search, const tuning_goal& goal,
   std::erase_if(finalists, [&](const cell_record* each) { return !merit_of(goal, *each); });
   search.stage = search_stage::lost;
   if (finalists.empty()) return;
-  std::ranges::stable_sort(finalists, std::less(),
-                           [&](const cell_record* each) { return *merit_of(goal, *each); });
+  sort_by(finalists, [&](const cell_record* each) { return *merit_of(goal, *each); });
   const cell_record& best = *finalists.front();
   take_figure(search, best);
   std::vector<std::string> notes;
@@ -97,10 +99,10 @@ void conclude_search(search_record& search, const tuning_goal& goal,
   } else {
     search.stage = search_stage::won;
     if (finalists.size() > 1 && finalists[1] != defaults) {
-      notes.push_back(fmt::format(
-          "the runner-up, {}, {}",
-          values_named(parse_settings(finalists[1]->identity.settings), search.over),
-          describe_other(goal, *finalists[1], best)));
+      notes.push_back(
+          fmt::format("the runner-up, {}, {}",
+                      values_named(parse_settings(finalists[1]->identity.settings), search.over),
+                      describe_other(goal, *finalists[1], best)));
     }
     if (defaults == &best) notes.emplace_back("it has the default values");
     if (defaults != nullptr && defaults != &best)

@@ -106,6 +106,16 @@ summary clock_ticks::summary_of(std::span<const round_record> rounds, const mani
                                 const std::string& metric_name) const {
   summary total = summarise(rounds);
   const std::optional<declared_metric> known = plugin.describe_metric(metric_name);
+  if (known && known->summary == metric_summary::mean) {
+    const std::vector<double> values = round_values(rounds);
+    total.value = mean(values);
+    if (values.size() > 1) {
+      const variance_part noise = variance_of_mean(values);
+      const double half = t_critical(noise.degrees_of_freedom) * std::sqrt(noise.variance);
+      total.ci_low = std::max(total.value - half, std::ranges::min(values));
+      total.ci_high = std::min(total.value + half, std::ranges::max(values));
+    }
+  }
   if (!known) {
     set_resolution(total, 0);  // a program's own figure may be a mean over many calls
   } else if (known->unit == "us") {

@@ -80,11 +80,10 @@ std::optional<std::string> git_repository::merge_base(const std::string& a,
 std::vector<git_step> git_repository::line(const std::string& ancestor,
                                            const std::string& descendant) const {
   if (const auto base = merge_base(ancestor, descendant); base != ancestor) {
-    throw input_error(fmt::format("{:.7} is no ancestor of {:.7}{}", ancestor, descendant,
-                                  base == descendant
-                                      ? ", but comes after it: the ends are in the wrong order"
-                                  : base ? fmt::format("; their histories part at {:.7}", *base)
-                                         : shallow_advice()));
+    std::string why =
+        base ? fmt::format("; their histories part at {:.7}", *base) : shallow_advice();
+    if (base == descendant) why = ", but comes after it: the ends are in the wrong order";
+    throw input_error(fmt::format("{:.7} is no ancestor of {:.7}{}", ancestor, descendant, why));
   }
   std::map<std::string, words> parents{{ancestor, {}}};
   for (const std::string& row : lines_of(ask_git(root_, {"rev-list", "--parents", "--ancestry-path",

@@ -26,8 +26,8 @@ std::vector<target> chosen_targets(workspace& here, const arguments& given);
 
 std::optional<std::int64_t> chosen_seed(const arguments& given);
 
-// The run that --resume names. Repeating the PATH and --target that began it is harmless, but others
-// are refused.
+// The run that --resume names. Repeating the PATH and --target that began it is harmless, but
+// others are refused.
 run_record run_to_resume(workspace& here, const arguments& given);
 
 // The shipped experiments, which a PATH may name where there is no such file.

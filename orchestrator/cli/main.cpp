@@ -20,15 +20,31 @@ const std::vector<option>& common_options() {
 }
 
 std::vector<command> all_commands() {
-  return {
-      init_command(),    plan_command(),     run_command(), tune_command(),
-      runs_command(),    show_command(),     diff_command(),
-      bisect_command(),  compare_command(),  history_command(),
-      explain_command(), timeline_command(), launch_command(),
-      report_command(),  sql_command(),      import_command(),
-      export_command(),  prune_command(),    remove_command(),
-      nightly_command(), schedule_command(), targets_command(),
-      deploy_command(),  plugins_command(),  completion_command(all_commands, common_options())};
+  return {init_command(),
+          plan_command(),
+          run_command(),
+          tune_command(),
+          runs_command(),
+          show_command(),
+          diff_command(),
+          bisect_command(),
+          compare_command(),
+          history_command(),
+          explain_command(),
+          timeline_command(),
+          launch_command(),
+          report_command(),
+          sql_command(),
+          import_command(),
+          export_command(),
+          prune_command(),
+          remove_command(),
+          nightly_command(),
+          schedule_command(),
+          targets_command(),
+          deploy_command(),
+          plugins_command(),
+          completion_command(all_commands, common_options())};
 }
 
 void declare(CLI::App& app, const option& spec, arguments& into) {

@@ -45,7 +45,7 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
 
 active_run::active_run(shared_database& store, progress_bar& progress, target where,
                        run_record stored, const plugin_catalog& plugins,
- const scheduler_maker& make_scheduler)
+                       const scheduler_maker& make_scheduler)
     : store_(&store),
       progress_(&progress),
       target_(on_node_of(std::move(where), stored.environment)),
@@ -105,8 +105,8 @@ void active_run::open_run() {
   const std::string work = run_.searches.empty()
                                ? counted(cells_.size(), "cell")
                                : "a search for " + counted(run_.searches.size(), "winner");
-  progress_->say(fmt::format("run {}: {} on {}, into {}", id(), work,
-                             target_.name, store_->path().string()));
+  progress_->say(
+      fmt::format("run {}: {} on {}, into {}", id(), work, target_.name, store_->path().string()));
 }
 
 void active_run::run_to_end(const installation& programs, std::optional<deadline> wait_limit) {
@@ -160,7 +160,8 @@ void active_run::store_plan() {
   const std::vector<search_record> searches = scheduler_->changed_searches();
   if (!writer_) {
     for (const search_record& each : searches) {
-      const auto old = std::ranges::find_if(run_.searches, std::bind_front(&search_record::is_same_search, &each));
+      const auto old = std::ranges::find_if(run_.searches,
+                                            std::bind_front(&search_record::is_same_search, &each));
       (old != run_.searches.end() ? *old : run_.searches.emplace_back()) = each;
     }
     return;
@@ -168,7 +169,9 @@ void active_run::store_plan() {
   const auto has_ended = [](const run_cell& each) {
     return each.status == cell_status::pending && !each.may_go_on && each.rounds_left() <= 0;
   };
-  if (known == cells_.size() && searches.empty() && std::ranges::none_of(cells_, has_ended) && std::ranges::none_of(cells_, &run_cell::starts_over)) return;
+  if (known == cells_.size() && searches.empty() && std::ranges::none_of(cells_, has_ended) &&
+      std::ranges::none_of(cells_, &run_cell::starts_over))
+    return;
   store_->with([&](connection& db) {
     db.write([&] {
       writer_->add_cells(std::span(run_.cells).subspan(known));
@@ -238,8 +241,8 @@ void active_run::give_up(const std::string& cause) {
     say(error.what());
   }
   if (run_.info.kind == run_kind::comparison) return;
-  progress_->say(
-      fmt::format("run {0} is stored so far; finish it with `gpusweep {1} --resume {0}`", id(), run_.info.kind == run_kind::tuning ? "tune" : "run"));
+  progress_->say(fmt::format("run {0} is stored so far; finish it with `gpusweep {1} --resume {0}`",
+                             id(), run_.info.kind == run_kind::tuning ? "tune" : "run"));
 }
 
 void active_run::require_power_mode(const std::string& now) const {
@@ -311,7 +314,8 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
     writer_->add_round(index, *next.plugin, round, outcome, next.status);
   });
 
-  if (is_failure(outcome.status) && (!next.is_trial || ++failed_trials_ <= most_failed_trials_told)) {
+  if (is_failure(outcome.status) &&
+      (!next.is_trial || ++failed_trials_ <= most_failed_trials_told)) {
     say(fmt::format("{}, {}: {} in round {}: {}", next.experiment->name, next.which.key,
                     name_of(outcome.status), round, outcome.detail));
   }

@@ -138,8 +138,22 @@ class commit_search {
     return limit_ && std::chrono::steady_clock::now() > *limit_;
   }
 
-  // The figures are worse at the end of `line` than at `low`, which comes just before it. Each goes
-  // on into the half where it worsens more, and also into the other if it clearly worsens there.
+  // Each figure goes on into the half where it worsens more, and also into the other if it clearly
+  // worsens there.
+  [[nodiscard]] std::pair<figures, figures> halves_of(const figures& sought, const levels& low,
+                                                      const levels& middle,
+                                                      const levels& high) const {
+    figures earlier;
+    figures later;
+    for (const std::size_t i : sought) {
+      const bool is_earlier = 2 * middle[i].worsening > low[i].worsening + high[i].worsening;
+      if (is_earlier || is_beyond_margin(i, low[i], middle[i])) earlier.push_back(i);
+      if (!is_earlier || is_beyond_margin(i, middle[i], high[i])) later.push_back(i);
+    }
+    return {earlier, later};
+  }
+
+  // The figures are worse at the end of `line` than at `low`, which comes just before it.
   void narrow(const measured_commit& low, std::span<const git_step> line, const levels& high,
               const figures& sought) {
     while (!sought.empty()) {
@@ -160,13 +174,7 @@ class commit_search {
       const std::size_t middle = untried[untried.size() / 2];
       const std::optional<levels> at = levels_at(line[middle].hash);
       if (!at) continue;
-      figures earlier;
-      figures later;
-      for (const std::size_t i : sought) {
-        const bool is_earlier = 2 * (*at)[i].worsening > low.at[i].worsening + high[i].worsening;
-        if (is_earlier || is_beyond_margin(i, low.at[i], (*at)[i])) earlier.push_back(i);
-        if (!is_earlier || is_beyond_margin(i, (*at)[i], high[i])) later.push_back(i);
-      }
+      const auto [earlier, later] = halves_of(sought, low.at, *at, high);
       narrow(low, line.first(middle + 1), *at, earlier);
       narrow({line[middle].hash, *at}, line.subspan(middle + 1), high, later);
       return;

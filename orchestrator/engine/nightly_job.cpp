@@ -96,8 +96,8 @@ class nightly_job {
     run_info run = new_run(experiments);
     run.label = asked_->label;
     check_label(run.label);
-    measure_and_judge(*here_, {settings().wait, asked_->deploy || settings().deploy, true},
-                      targets, experiments, run, tonight_);
+    measure_and_judge(*here_, {settings().wait, asked_->deploy || settings().deploy, true}, targets,
+                      experiments, run, tonight_);
   }
 
   void write_page() const {

@@ -15,12 +15,15 @@ namespace gpusweep {
 void parallel_runs::add(const target& where, const run_info& run,
                         const std::vector<experiment>& experiments,
                         const scheduler_maker& make_scheduler) {
-  for (const auto& share : share_out(as_on_target(experiments, where.name), where.slurm ? where.slurm->jobs : 1))
+  for (const auto& share :
+       share_out(as_on_target(experiments, where.name), where.slurm ? where.slurm->jobs : 1))
     runs_.emplace_back(*store_, progress_, where, run, share, make_scheduler);
 }
 
-void parallel_runs::resume(const target& where, run_record stored, const scheduler_maker& make_scheduler) {
-  runs_.emplace_back(*store_, progress_, where, std::move(stored), here_->plugins(), make_scheduler);
+void parallel_runs::resume(const target& where, run_record stored,
+                           const scheduler_maker& make_scheduler) {
+  runs_.emplace_back(*store_, progress_, where, std::move(stored), here_->plugins(),
+                     make_scheduler);
 }
 
 std::vector<run_outcome> parallel_runs::run() {

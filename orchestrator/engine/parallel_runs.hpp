@@ -38,7 +38,7 @@ class parallel_runs {
            const scheduler_maker& make_scheduler = make_sweep_scheduler);
 
   void resume(const target& where, run_record stored,
- const scheduler_maker& make_scheduler = make_sweep_scheduler);
+              const scheduler_maker& make_scheduler = make_sweep_scheduler);
 
   // In the order of adding. After Ctrl-C every run is closed before this throws.
   std::vector<run_outcome> run();

@@ -2,6 +2,7 @@
 
 #include "engine/workspace.hpp"
 #include "experiment/experiment_file.hpp"
+#include "targets/transport.hpp"
 
 namespace gpusweep {
 

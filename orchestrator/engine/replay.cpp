@@ -55,19 +55,21 @@ table replay(connection& db, const replay_request& asked) {
 
   table rows{{"step", "cell", "value", "best"}, {}};
   std::optional<merit> best;
-  field best_value;
+  std::optional<double> best_value;
   while (rows.rows.size() < asked.tries) {
     const std::optional<search::point> next = seeker.propose();
     if (!next) break;
     const cell_record& found = *cells.at(*next);
     const std::optional<merit> earned = merit_of(goal, found);
     seeker.hear(*next, earned);
-    const field value = earned ? field(found.find(goal.objective.name)->total->value) : field();
+    std::optional<double> value;
+    if (earned) value = found.find(goal.objective.name)->total->value;
     if (earned && (!best || *earned < *best)) {
       best = earned;
       best_value = value;
     }
-    rows.rows.push_back({std::ssize(rows.rows) + 1, found.identity.key, value, best_value});
+    rows.rows.push_back(
+        {std::ssize(rows.rows) + 1, found.identity.key, maybe(value), maybe(best_value)});
   }
   return rows;
 }

@@ -51,20 +51,20 @@ class page_builder {
     };
     std::map<std::string, std::vector<run_record>> by_job;
     for (const winner& each : load_winners(*db_)) {
-      if (!is_in(scope_->targets, each.target) || !is_in(scope_->experiments, each.search.experiment))
+      if (!is_in(scope_->targets, each.target) ||
+          !is_in(scope_->experiments, each.search.experiment))
         continue;
       std::vector<run_record>& runs = by_job[each.search.job];
       if (runs.empty()) {
-        runs = transformed(runs_of_job(*db_, each.search.job),
-                           [&](std::int64_t id) { return load_run(*db_, id, run_detail::summaries); });
+        runs = transformed(runs_of_job(*db_, each.search.job), [&](std::int64_t id) {
+          return load_run(*db_, id, run_detail::summaries);
+        });
       }
       data_.add_winner(each, runs);
     }
   }
 
-  [[nodiscard]] std::string page() const {
-    return data_.fill(read_whole(page_file()), alerts_, scope_->nights);
-  }
+  [[nodiscard]] std::string page() const { return data_.fill(read_whole(page_file()), alerts_); }
 
  private:
   using rows_by_experiment = std::map<std::string, std::vector<diff_row>>;

@@ -55,8 +55,8 @@ class sequential_scheduler : public round_scheduler {
     if (done == 0) return rule.next_look(0);
     if (done < last.rounds) return last.rounds;
 
-    const std::vector<comparison> found =
-        asked.weigh(transformed(asked.cells, [&](std::size_t i) { return ledger_.record_of(cells[i]); }));
+    const std::vector<comparison> found = asked.weigh(
+        transformed(asked.cells, [&](std::size_t i) { return ledger_.record_of(cells[i]); }));
     if (found.empty()) return std::min(asked.rounds_if_none, last.experiment->measure.rounds);
     const auto is_open = [&](const comparison& each) {
       return rule.standing_of(each, done, questions_.size() * found.size()) == standing::open;

@@ -55,11 +55,12 @@ void use_winners(workspace& here, std::vector<experiment>& experiments,
     for (const auto& [name, keys] : each.winners) {
       const std::size_t wanted = each.tune->groups.size();
       if (keys.size() >= wanted) continue;
-      lacks.push_back(fmt::format(
-          "{0}: {1} has {2} on {3}; `gpusweep tune {4} --target {3}` seeks them", each.where,
-          each.info.name,
-          keys.empty() ? "no winners" : fmt::format("only {} of its {} winners", keys.size(), wanted),
-          name, each.info.path));
+      lacks.push_back(
+          fmt::format("{0}: {1} has {2} on {3}; `gpusweep tune {4} --target {3}` seeks them",
+                      each.where, each.info.name,
+                      keys.empty() ? "no winners"
+                                   : fmt::format("only {} of its {} winners", keys.size(), wanted),
+                      name, each.info.path));
     }
   }
   std::erase_if(experiments, [](const experiment& each) { return each.cells.empty(); });

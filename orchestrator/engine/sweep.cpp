@@ -33,7 +33,8 @@ sweep_result sweep(workspace& here, const std::vector<target>& targets,
 sweep_result resume_sweep(workspace& here, run_record stored) {
   shared_database store(here.database_path());
   if (stored.info.kind == run_kind::tuning)
-    throw input_error(fmt::format("run {0} is a search; use `gpusweep tune --resume {0}`", stored.info.id));
+    throw input_error(
+        fmt::format("run {0} is a search; use `gpusweep tune --resume {0}`", stored.info.id));
   if (stored.info.status == run_status::complete)
     return result_of(store, {{stored.info.target, stored.info.id, true, ""}});
   if (stored.info.kind == run_kind::comparison) {

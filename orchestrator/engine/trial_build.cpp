@@ -33,7 +33,8 @@ trial_build build_own_kernels(const experiment& planned, std::optional<int> arch
   std::map<std::string, sdk::kernel_definition> definitions;
   std::set<const sdk::compiled_program*> programs;
   bool has_built = false;
-  for (const cell& each : planned.tune ? planned.tune->examples : planned.cells) {
+  for (const cell& each : with_further_kernels(
+           *planned.plugin, planned.tune ? planned.tune->examples : planned.cells)) {
     const auto own = planned.plugin->kernels->by_name.find(each.find("kernel")->text);
     if (own == planned.plugin->kernels->by_name.end()) continue;
     const std::string& name = own->first;

@@ -16,8 +16,8 @@ struct trial_build {
   std::vector<std::string> notes;  // warnings, and what such a device can't do
 };
 
-// Compiles an experiment's own kernels on this machine, or some examples of a search's, and runs none. Throws environment_error for
-// want of a compiler.
+// Compiles an experiment's own kernels on this machine, or some examples of a search's, and runs
+// none. Throws environment_error for want of a compiler.
 trial_build build_own_kernels(const experiment& planned, std::optional<int> architecture);
 
 }  // namespace gpusweep

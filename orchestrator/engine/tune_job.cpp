@@ -30,8 +30,8 @@ winner_search& add_search(target_searches& to, search_record record, std::int64_
 }
 
 // The run whose record has come furthest is the one that holds the finals.
-void restore_search(target_searches& into, const std::vector<run_record>& runs, std::size_t position,
-                    const tune_request& asked) {
+void restore_search(target_searches& into, const std::vector<run_record>& runs,
+                    std::size_t position, const tune_request& asked) {
   const run_record& furthest = *std::ranges::max_element(runs, {}, [&](const run_record& each) {
     const search_record& own = each.searches.at(position);
     return std::pair(own.stage, own.seconds);

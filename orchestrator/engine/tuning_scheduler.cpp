@@ -81,7 +81,8 @@ class tuning_scheduler : public scheduler {
 
   [[nodiscard]] bool has_nothing_left() const override {
     const std::scoped_lock turn(shared_->mutex);
-    return std::ranges::all_of(shared_->searches, &search_record::has_ended, &winner_search::record);
+    return std::ranges::all_of(shared_->searches, &search_record::has_ended,
+                               &winner_search::record);
   }
 
  private:
@@ -101,7 +102,8 @@ class tuning_scheduler : public scheduler {
     }
     for (const search_record& own : stored.searches) {
       for (winner_search& each : shared_->searches) {
-        if (own.stage == search_stage::finals && own.is_same_search(each.record())) in_finals_ = &each;
+        if (own.stage == search_stage::finals && own.is_same_search(each.record()))
+          in_finals_ = &each;
       }
     }
   }
@@ -142,11 +144,11 @@ class tuning_scheduler : public scheduler {
     std::erase_if(open_, [&](const open_cell& each) {
       run_cell& tried = cells[each.index];
       if (tried.rounds_left() == 0) {
-        cell_record heard = ledger_.record_of(tried);
+        const cell_record heard = ledger_.record_of(tried);
         if (tried.rounds_done != 1 || !each.search->is_promising(heard)) {
           tried.may_go_on = false;
           ledger_.forget(tried);
-          each.search->hear_try(std::move(heard));
+          each.search->hear_try(heard);
           note_change(*each.search);
           return true;
         }

@@ -99,6 +99,7 @@ void version_comparison::plan(const version& a, const experiment* before, const 
   if (settings_.margin) {
     settings.margin = *settings_.margin;
     settings.metric_margins.clear();
+    settings.cell_margins.clear();
   }
   if (!old_cells.empty()) {
     experiment older = *before;

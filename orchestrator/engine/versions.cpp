@@ -60,12 +60,11 @@ std::optional<std::string> version::inputs_of(const experiment& of, const cell& 
     if (plugin.program->carried.files.empty()) return std::nullopt;
     parts.push_back(program_inputs(*plugin.program, which));
   }
-  if (plugin.kernels) {
-    const auto kernel = plugin.kernels->by_name.find(which.find("kernel")->text);
-    if (kernel != plugin.kernels->by_name.end()) {
-      for (const auto& [name, value] : kernel->second.options) parts.push_back(name + '=' + value);
-      for (const kernel_file& each : kernel->second.files) parts.push_back(each.path + each.digest);
-    }
+  for (const cell& part : with_further_kernels(plugin, {which})) {
+    const own_kernel* kernel = own_kernel_of(plugin, part);
+    if (kernel == nullptr) continue;
+    for (const auto& [name, value] : kernel->options) parts.insert(parts.end(), {name, value});
+    for (const kernel_file& each : kernel->files) parts.push_back(each.path + each.digest);
   }
   return uuid_of(join(transformed(parts, json_quote), ""));
 }
@@ -192,7 +191,8 @@ void versions::read_experiments(const fs::path& root, const plugin_catalog& plug
     experiment& made =
         into.experiments.emplace_back(*std::ranges::find(own, now.info.name, name_of_one));
     if (made.tune && set_.empty()) {
-      made.cells = transformed(now.cells, [&](const cell& each) { return parse_cell(*made.plugin, each.key); });
+      made.cells = transformed(
+          now.cells, [&](const cell& each) { return parse_cell(*made.plugin, each.key); });
     }
     add_paths(made, root, into.paths);
     made.info.path = now.info.path;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "analysis/finals.hpp"
+#include "base/sort_by.hpp"
 
 namespace gpusweep {
 namespace {
@@ -18,7 +19,8 @@ constexpr std::size_t most_without_metric = 8;
 
 bool is_near(const merit& one, const merit& best) {
   if (best.excess > 0) return one.excess <= best.excess + doubt_of_a_try;
-  return one.excess <= doubt_of_a_try && one.cost <= best.cost + doubt_of_a_try * std::abs(best.cost);
+  return one.excess <= doubt_of_a_try &&
+         one.cost <= best.cost + doubt_of_a_try * std::abs(best.cost);
 }
 
 }  // namespace
@@ -61,7 +63,8 @@ void winner_search::restore(const cell_record& stored, bool is_finalist) {
     const attempt& heard = tries_[id.key] = {stored, merit_of(*goal_, stored)};
     if (heard.earned && (!best_ || *heard.earned < *best_)) best_ = heard.earned;
   }
-  if (record_.stage == search_stage::trying) record_.tried = static_cast<std::int64_t>(tries_.size());
+  if (record_.stage == search_stage::trying)
+    record_.tried = static_cast<std::int64_t>(tries_.size());
 }
 
 void winner_search::begin() {
@@ -80,7 +83,8 @@ void winner_search::begin() {
 
 void winner_search::count_time() {
   const auto now = std::chrono::steady_clock::now();
-  record_.seconds += std::chrono::duration<double>(now - std::exchange(counted_until_, now)).count();
+  record_.seconds +=
+      std::chrono::duration<double>(now - std::exchange(counted_until_, now)).count();
 }
 
 void winner_search::tell_searcher(const attempt& heard) {
@@ -108,7 +112,9 @@ double winner_search::tries_left() const {
 }
 
 bool winner_search::may_try_more() const {
-  const auto has_run = [](const auto& each) { return each.second.measured.status == cell_status::ok; };
+  const auto has_run = [](const auto& each) {
+    return each.second.measured.status == cell_status::ok;
+  };
   if (!best_ && std::cmp_greater_equal(std::ranges::count_if(tries_, has_run), most_without_metric))
     return false;
   return tries_left() > 0 || (tries_.empty() && awaited_.empty() && !is_exhausted_);
@@ -121,7 +127,8 @@ std::vector<cell> winner_search::next_tries(std::size_t most) {
   most = std::min(most, std::max<std::size_t>(1, budget_.cells / 8));
   std::vector<cell> chosen;
   const auto take = [&](cell next) {
-    if (tries_.contains(next.key) || !awaited_.emplace(next.key, next.settings_text()).second) return;
+    if (tries_.contains(next.key) || !awaited_.emplace(next.key, next.settings_text()).second)
+      return;
     chosen.push_back(std::move(next));
   };
   if (const auto usual = tries_.empty() && awaited_.empty() ? defaults() : std::nullopt) {
@@ -144,7 +151,7 @@ bool winner_search::is_promising(const cell_record& glance) const {
   return !earned || !best_ || is_near(*earned, *best_);
 }
 
-void winner_search::hear_try(cell_record measured) {
+void winner_search::hear_try(const cell_record& measured) {
   begin();
   count_time();
   awaited_.erase(measured.identity.key);
@@ -158,7 +165,7 @@ std::vector<const winner_search::attempt*> winner_search::ranked_tries() const {
   for (const auto& [key, each] : tries_) {
     if (each.earned && !finalists_.contains(key)) all.push_back(&each);
   }
-  std::ranges::stable_sort(all, std::less(), [](const attempt* each) { return *each->earned; });
+  sort_by(all, [](const attempt* each) { return *each->earned; });
   return all;
 }
 
@@ -171,9 +178,9 @@ std::vector<cell> winner_search::next_finalists() {
   };
   std::vector<const attempt*> left = ranked_tries();
   const bool is_first = finalists_.empty();
-  if (left.empty() || (!is_first && (left.front()->earned->excess > 0 ||
-                                     finalists_.size() >= most_finalists ||
-                                     std::ranges::any_of(finalists_, has_won)))) {
+  if (left.empty() ||
+      (!is_first && (left.front()->earned->excess > 0 || finalists_.size() >= most_finalists ||
+                     std::ranges::any_of(finalists_, has_won)))) {
     conclude();
     return {};
   }
@@ -195,7 +202,7 @@ std::vector<cell> winner_search::next_finalists() {
 
 // A bound on a tail needs many samples, and a try shows how many a round gives.
 int winner_search::rounds_of_finals() const {
-  std::size_t rounds = static_cast<std::size_t>(experiment_->info.measure.rounds);
+  auto rounds = static_cast<std::size_t>(experiment_->info.measure.rounds);
   for (const claim& bound : goal_->bounds) {
     std::size_t fewest = bound.taken.samples_needed();
     for (const auto& [key, each] : tries_) {

@@ -30,10 +30,11 @@ class winner_search {
   // Whether a first glance leaves a chance that it is the best.
   [[nodiscard]] bool is_promising(const cell_record& glance) const;
 
-  void hear_try(cell_record measured);
+  void hear_try(const cell_record& measured);
   [[nodiscard]] bool is_awaiting() const { return !awaited_.empty(); }
 
-  // Once nothing is awaited: cells to measure afresh, side by side. With none, the search has ended.
+  // Once nothing is awaited: cells to measure afresh, side by side. With none, the search has
+  // ended.
   std::vector<cell> next_finalists();
   [[nodiscard]] int rounds_of_finals() const;
   void hear_finalist(cell_record measured);

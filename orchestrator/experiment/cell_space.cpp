@@ -24,8 +24,11 @@ name_set conditional_in(const manifest& plugin, const std::vector<axis>& searche
   name_set conditional;
   for (const parameter& spec : plugin.parameters) {
     for (const condition& each : spec.applies_when) {
-      if (open.contains(each.parameter) || conditional.contains(each.parameter))
-        conditional.insert(spec.name);
+      const auto decides_it = [&](const parameter& other) {
+        return (other.name == each.parameter || (each.of_any_kernel && other.names_kernel)) &&
+               (open.contains(other.name) || conditional.contains(other.name));
+      };
+      if (std::ranges::any_of(plugin.parameters, decides_it)) conditional.insert(spec.name);
     }
   }
   return conditional;

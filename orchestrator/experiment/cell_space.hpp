@@ -29,8 +29,8 @@ class cell_space {
   search::point_finder finder_;
 };
 
-// The combinations of the axes that aren't searched. Each comes once, without the settings that apply
-// to none of its cells, and unless a rule on those axes alone forbids it.
+// The combinations of the axes that aren't searched. Each comes once, without the settings that
+// apply to none of its cells, and unless a rule on those axes alone forbids it.
 std::vector<choice> groups_of(const matrix& whole, const std::vector<axis>& searched,
                               const std::vector<axis>& others);
 

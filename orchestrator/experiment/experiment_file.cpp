@@ -81,7 +81,8 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
   info.measure = measure != nullptr
                      ? read_measure(*measure, plugin, command.defaults, command.warnings)
                      : command.defaults;
-  if (const yaml::node* tune = fields.find("tune")) add_instruments_for(*tune, plugin, info.measure);
+  if (const yaml::node* tune = fields.find("tune"))
+    add_instruments_for(*tune, plugin, info.measure);
 
   kernels_section own;
   if (!fields.mapping("kernels").empty()) {
@@ -89,6 +90,7 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
     plugin = own.plugin;
     info.files = own.files();
   }
+  if (measure != nullptr) read_margins(*measure, *plugin, info.measure);
   const yaml::node* rules = fields.find("require");
   matrix axes(plugin, std::make_shared<const yaml::node>(matrix_in(fields, *plugin, document)),
               rules != nullptr ? requirements(*rules, *plugin) : requirements());
@@ -101,7 +103,9 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
            {},
            0,
            {},
-           std::move(command.warnings), nullptr, {}},
+           std::move(command.warnings),
+           nullptr,
+           {}},
           std::move(own)};
 }
 
@@ -109,7 +113,11 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
 void require_chosen_kernel(const outline& read, const yaml::node& matrix) {
   const setting& fallback = *read.made.plugin->parameter_named("kernel").default_value;
   const auto is_fallback = [&](const cell& each) {
-    return each.find("kernel")->text == fallback.text;
+    const auto is_own = [&](auto& further) {
+      return own_kernel_of(*read.made.plugin, further.second);
+    };
+    return each.find("kernel")->text == fallback.text &&
+           std::ranges::none_of(further_kernels(*read.made.plugin, each), is_own);
   };
   if (read.own.kernels.contains(fallback.text) ||
       !std::ranges::all_of(read.made.cells, is_fallback))
@@ -121,12 +129,16 @@ void require_chosen_kernel(const outline& read, const yaml::node& matrix) {
 // A search needs a check, or a variant that leaves out some work would win.
 void warn_of_unchecked(outline& read) {
   for (const auto& [name, kernel] : read.own.kernels) {
-    const auto is_it = [&, &wanted = name](const cell& each) { return each.find("kernel")->text == wanted; };
+    const auto is_it = [&, &wanted = name](const cell& each) {
+      return each.find("kernel")->text == wanted;
+    };
     const sdk::check_definition& check = kernel.definition.check;
-    if (std::ranges::none_of(read.made.cells, is_it) || !check.against.empty() || !check.files.empty())
+    if (std::ranges::none_of(read.made.cells, is_it) || !check.against.empty() ||
+        !check.files.empty())
       continue;
-    read.made.warnings.push_back(fmt::format(
-        "{}: {} has no `check`, so a variant that is fast and wrong could win", kernel.key->where(), name));
+    read.made.warnings.push_back(
+        fmt::format("{}: {} has no `check`, so a variant that is fast and wrong could win",
+                    kernel.key->where(), name));
   }
 }
 
@@ -136,7 +148,9 @@ experiment expand(outline read, const yaml::node& document,
   const yaml::fields fields = fields_of(document);
   made.info.text = std::move(text);
   const auto check = [&](std::span<const cell> cells) {
-    if (read.own.plugin) check_kernel_cells(read.own, cells);
+    if (read.own.plugin)
+      check_kernel_cells(read.own,
+                         with_further_kernels(*made.plugin, {cells.begin(), cells.end()}));
     if (made.plugin->program) check_command_cells(fields.at("command"), *made.plugin, cells);
   };
   if (const yaml::node* section = fields.find("tune")) {
@@ -151,7 +165,8 @@ experiment expand(outline read, const yaml::node& document,
   }
   if (read.own.plugin) require_chosen_kernel(read, fields.at("matrix"));
   if (!made.tune) check(made.cells);
-  if (read.own.plugin) refuse_idle_defines(read.own, made.cells);
+  if (read.own.plugin)
+    refuse_idle_defines(read.own, with_further_kernels(*made.plugin, made.cells));
   if (made.tune) made.cells.clear();
   for (const yaml::node* stated : fields.list("expect"))
     made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));

@@ -23,8 +23,8 @@ struct experiment {
   std::vector<claim> claims;
   std::vector<std::string> warnings;
 
-  // With this, `cells` at first has one for each winner, with the defaults on the searched axes. Then
-  // the stored winners may take their place, and `winners` has the keys of each target's.
+  // With this, `cells` at first has one for each winner, with the defaults on the searched axes.
+  // Then the stored winners may take their place, and `winners` has the keys of each target's.
   std::shared_ptr<const tuning> tune;
   std::map<std::string, std::set<std::string>> winners;
 };

@@ -31,14 +31,15 @@ void drop_word(std::vector<std::string>& words, const std::string& name) {
 }
 
 // A built-in kernel's parameter isn't the namesake's, and only these three depend on the entry.
-void adapt_to_kernel(parameter& spec, const std::string& kernel, const name_set& used) {
-  if (spec.name == "kernel") {
+void adapt_to_kernel(parameter& spec, const manifest& plugin, const std::string& kernel,
+                     const name_set& used) {
+  if (spec.names_kernel) {
     drop_word(spec.words, kernel);
     spec.words.push_back(kernel);
     if (fold(spec.default_value->text) == fold(kernel)) spec.default_value = spec.parse(kernel);
   }
   for (condition& each : spec.applies_when) {
-    if (each.parameter == "kernel") drop_word(each.values, kernel);
+    if (plugin.parameter_named(each.parameter).names_kernel) drop_word(each.values, kernel);
   }
   if ((spec.name != "elements" && spec.name != "blocks" && spec.name != "threads") ||
       used.contains(spec.name))
@@ -122,11 +123,11 @@ manifest kernel_parameters::extend(const manifest& plugin,
                                    own_kernels known) const {
   manifest extended = plugin;
   for (const auto& [kernel, used] : kernels) {
-    for (parameter& spec : extended.parameters) adapt_to_kernel(spec, kernel, used);
+    for (parameter& spec : extended.parameters) adapt_to_kernel(spec, plugin, kernel, used);
   }
   for (parameter spec : all_) {
     shadow(extended, spec.name, known);
-    condition users{"kernel", {}, false};
+    condition users{"kernel", {}, false, true};
     for (const auto& [kernel, used] : kernels) {
       if (used.contains(spec.name)) users.values.push_back(kernel);
     }

@@ -36,12 +36,18 @@ condition read_condition(const manifest& plugin, const yaml::entry& source) {
   return read;
 }
 
-parameter parameter_from(const yaml::node& key, const yaml::fields& fields) {
+parameter parameter_from(const yaml::node& key, const yaml::fields& fields,
+                         const parameter* kernel_axis = nullptr) {
   parameter spec;
   spec.name = checked_name(key);
   spec.description = fields.text_or("description", "");
   spec.noun = fields.text_or("noun", "");
-  spec.type = read_named<parameter_type>(fields.at("type"), "type");
+  spec.names_kernel = fold(fields.at("type").text) == "kernel";
+  if (spec.names_kernel && kernel_axis == nullptr)
+    fields.at("type").fail("only a plugin with `axes: true` may have a parameter of this type");
+  if (spec.names_kernel) spec.words = kernel_axis->words;
+  spec.type = spec.names_kernel ? parameter_type::choice
+                                : read_named<parameter_type>(fields.at("type"), "type");
   if (const auto* scope = fields.find("scope"))
     spec.scope = read_named<parameter_scope>(*scope, "scope");
   if (const auto* role = fields.find("role")) spec.role = read_named<parameter_role>(*role, "role");
@@ -69,7 +75,8 @@ void add_parameter(manifest& plugin, const yaml::entry& source) {
   const yaml::fields fields(*source.value, "a parameter",
                             {"description", "noun", "type", "scope", "values", "per_sm", "min",
                              "max", "default", "applies_when", "own_worker", "role"});
-  parameter spec = parameter_from(*source.key, fields);
+  parameter spec = parameter_from(*source.key, fields,
+                                  plugin.takes_axes ? plugin.find_parameter("kernel") : nullptr);
   for (const yaml::entry& each : fields.mapping("applies_when"))
     spec.applies_when.push_back(read_condition(plugin, each));
   plugin.parameters.push_back(std::move(spec));
@@ -80,7 +87,7 @@ declared_metric read_metric(const manifest& plugin, const yaml::entry& source) {
   read.name = checked_name(*source.key);
   const yaml::fields fields(*source.value, "a metric",
                             {"description", "unit", "better", "decides", "traced", "pass", "kind",
-                             "repeats", "against", "clock"});
+                             "repeats", "against", "clock", "limit", "summary"});
   read.description = fields.text_or("description", "");
   read.unit = fields.text_or("unit", read.unit);
   if (read.unit != "us" && microseconds_per(read.unit))
@@ -100,8 +107,11 @@ declared_metric read_metric(const manifest& plugin, const yaml::entry& source) {
   if (const auto* kind = fields.find("kind")) read.kind = read_named<metric_kind>(*kind, "kind");
   read.repeats = fields.parsed("repeats", [&](auto& n) { return plugin.parameter_named(n).name; })
                      .value_or("");
-  read.against =
-      fields.parsed("against", [&](auto& n) { return plugin.metric_named(n).name; }).value_or("");
+  const auto other_metric = [&](const std::string& name) { return plugin.metric_named(name).name; };
+  read.against = fields.parsed("against", other_metric).value_or("");
+  read.limit = fields.parsed("limit", other_metric).value_or("");
+  if (const auto* summary = fields.find("summary"))
+    read.summary = read_named<metric_summary>(*summary, "summary");
   return read;
 }
 
@@ -119,7 +129,10 @@ void add_axes(manifest& plugin) {
   const embedded_file& file = embedded::axes().front();
   const auto documents = yaml::parse(std::string(file.text), std::string(file.name));
   for (const yaml::entry& each : documents.front()->entries) add_parameter(plugin, each);
-  for (parameter& each : plugin.parameters) each.is_axis = true;
+  for (parameter& each : plugin.parameters) {
+    each.is_axis = true;
+    each.names_kernel = each.name == "kernel";
+  }
   plugin.takes_axes = true;
 }
 

@@ -22,9 +22,9 @@ class requirements {
 
   // The rules as quick tests of the points of a search, where `example` is any of its cells. They
   // leave to allow() the rules that name one of the parameters in `open`, and all errors.
-  [[nodiscard]] std::vector<search::constraint> constraints(const cell& example,
-                                                            const std::vector<axis>& searched,
-                                                            const std::set<std::string>& open) const;
+  [[nodiscard]] std::vector<search::constraint> constraints(
+      const cell& example, const std::vector<axis>& searched,
+      const std::set<std::string>& open) const;
 
   [[nodiscard]] bool empty() const { return rules_.empty(); }
 

@@ -40,7 +40,8 @@ std::pair<const yaml::node*, direction> stated_objective(const yaml::fields& fie
 // Only a total can tell memory modes apart, since other times leave out their transfers.
 metric objective_in(const yaml::node& section, const manifest& plugin, const tuning& read) {
   if (const auto [stated, better] = stated_objective(tune_fields(section)); stated != nullptr) {
-    metric made = stated->read("a metric", [&](const auto& name) { return plugin.metric_named(name); });
+    metric made =
+        stated->read("a metric", [&](const auto& name) { return plugin.metric_named(name); });
     made.better = better;
     return made;
   }
@@ -130,7 +131,8 @@ bool tuning::searches(const std::string& parameter_name) const {
   return std::ranges::count(split(over, ','), parameter_name) > 0;
 }
 
-void add_instruments_for(const yaml::node& section, manifest_ptr& plugin, measure_settings& measure) {
+void add_instruments_for(const yaml::node& section, manifest_ptr& plugin,
+                         measure_settings& measure) {
   const yaml::fields fields = tune_fields(section);
   std::vector<const yaml::node*> names{stated_objective(fields).first};
   for (const yaml::node* each : fields.list("subject_to"))

@@ -25,10 +25,11 @@ struct tuning {
 };
 
 // Switches on the instruments whose metrics the section names.
-void add_instruments_for(const yaml::node& section, manifest_ptr& plugin, measure_settings& measure);
+void add_instruments_for(const yaml::node& section, manifest_ptr& plugin,
+                         measure_settings& measure);
 
-// `check` throws input_error for a cell that can't be measured. That is an error only if it is so of
-// every example.
+// `check` throws input_error for a cell that can't be measured. That is an error only if it is so
+// of every example.
 tuning read_tuning(const yaml::node& section, const matrix& axes,
                    const std::function<void(const cell&)>& check);
 

@@ -34,8 +34,8 @@ constexpr std::array all_rules{rules::throttling,
 double weight_of(const finding& found) {
   if (found.rule == "throttling" || found.rule == "tuned_parameters") return HUGE_VAL;
   if (found.rule == "noisy" || found.rule == "bimodal") return 0;
-  const std::array faults{"uncoalesced",    "bank_conflicts",  "register_spills",
-                          "too_few_blocks", "occupancy_limit", "latency_bound"};
+  const std::array faults{"uncoalesced",     "bank_conflicts", "register_spills", "too_few_blocks",
+                          "occupancy_limit", "latency_bound",  "isolation"};
   if (std::ranges::count(faults, found.rule) > 0) return 2;
   return found.proof.front().ratio.value_or(1);
 }
@@ -52,7 +52,8 @@ void explain_searches(const run_record& run, const std::string& experiment,
       into.findings.emplace_back(std::move(*found)).experiment = experiment;
   }
   std::erase_if(cells, [&](const cell_record* cell) {
-    return std::ranges::none_of(own, [&](auto* each) { return each->has_finalist(cell->identity.key); });
+    return std::ranges::none_of(own,
+                                [&](auto* each) { return each->has_finalist(cell->identity.key); });
   });
 }
 
@@ -72,8 +73,10 @@ explanation explain(const run_record& run, const manifest_source& manifest_of) {
       if (found) made.findings.emplace_back(std::move(*found)).experiment = experiment.name;
     }
     overview seen = overview_of(cells, manifest_of(experiment), experiment.measure);
-    for (finding& found : rules::kernel_faults(cells))
-      made.findings.emplace_back(std::move(found)).experiment = experiment.name;
+    for (const auto rule : {rules::kernel_faults, rules::isolations}) {
+      for (finding& found : rule(cells))
+        made.findings.emplace_back(std::move(found)).experiment = experiment.name;
+    }
     for (const measured_cell& each : cells.cells()) {
       if (auto placed = place_on_roofline(each, cells)) seen.roofline.push_back(std::move(*placed));
     }

@@ -39,6 +39,8 @@ struct best_cell {
   std::string choice;  // "memory=device threads=128"
   evidence best;
   std::vector<std::string> tied;  // other choices
+  std::string next;               // the best choice that is clearly worse
+  double lead = 1;                // the ratio between the two
 };
 
 struct axis_effect {

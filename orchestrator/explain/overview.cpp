@@ -122,14 +122,18 @@ bool is_size(const experiment_results& cells, const std::string& name, const par
 std::optional<best_cell> best_of(const cell_group& group, const ranking& rank, const name_set& work,
                                  const name_set& choices) {
   if (group.empty()) return std::nullopt;
-  best_cell made{group.front()->values_of(work),
-                 group.front()->values_of(choices),
-                 figure_of(*group.front(), rank.name()),
-                 {}};
+  best_cell made;
+  made.work = group.front()->values_of(work);
+  made.choice = group.front()->values_of(choices);
+  made.best = figure_of(*group.front(), rank.name());
   for (const measured_cell* each : std::span(group).subspan(1)) {
-    if (!rank.beats(*group.front(), *each)) made.tied.push_back(each->values_of(choices));
+    const auto beaten = rank.beats(*group.front(), *each);
+    if (!beaten) made.tied.push_back(each->values_of(choices));
+    if (!beaten || made.lead > 1) continue;
+    made.next = each->values_of(choices);
+    made.lead = beaten->ratio();
   }
-  return made.tied.size() + 1 < group.size() ? std::optional(made) : std::nullopt;
+  return made.lead > 1 ? std::optional(made) : std::nullopt;
 }
 
 std::optional<axis_effect> effect_of(const experiment_results& cells, const std::string& axis,
@@ -183,7 +187,7 @@ overview overview_of(const experiment_results& cells, const manifest& declared,
     return 1.25 * *each.widest.ratio < whole->ratio();
   };
   if (whole && std::ranges::all_of(made.axes, is_far_below)) made.span = whole->ratio();
-  const int rounds = all.front()->find(rank.name())->total->rounds;
+  const auto rounds = static_cast<int>(all.front()->find(rank.name())->total->rounds);
   const bool might_differ = *all.front()->value(rank.name()) != *all.back()->value(rank.name());
   if (might_differ && rounds < fewest_rounds_to_rank &&
       (made.axes.empty() || std::cmp_less(rounds, fewest_rounds_to_judge)))

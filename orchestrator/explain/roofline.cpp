@@ -6,8 +6,8 @@ namespace {
 // A unit that is busier than this leaves little to gain elsewhere.
 constexpr double busy_share = 60;
 
-// Filling and draining the device takes about as long as a few launches.
-constexpr double launches_of_ramp = 3;
+// Filling and draining the device takes about as long as two launches.
+constexpr double launches_of_ramp = 2;
 
 bound bound_of(const measured_cell& cell, const placement& placed, const experiment_results& all) {
   const double launches = placed.time.value / all.fact("launch_cost_us");

@@ -39,6 +39,9 @@ std::vector<finding> kernel_faults(const experiment_results& cells);
 outcome moved_part(const experiment_results& cells);
 outcome largest_part(const experiment_results& cells);
 
+// sharing_rules.cpp: for each frame and neighbour
+std::vector<finding> isolations(const experiment_results& cells);
+
 // tuning_rules.cpp
 outcome parameters_that_matter(const experiment_results& cells, const search_record& search);
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/sort_by.hpp"
 #include "explain/rules.hpp"
 #include "model/readable.hpp"
 #include "search/importance.hpp"
@@ -20,12 +21,12 @@ outcome parameters_that_matter(const experiment_results& cells, const search_rec
   }
   if (tried.size() < fewest_tries) return std::nullopt;
   const auto figure = [&](const measured_cell* each) { return *each->value(search.metric); };
-  std::ranges::stable_sort(tried, {}, figure);
+  sort_by(tried, figure);
   if (search.better == direction::higher) std::ranges::reverse(tried);
 
   std::multimap<double, std::string, std::greater<>> ranked;
-  for (const auto& [name, ratio] : search::importance(
-           transformed(tried, &measured_cell::settings), transformed(tried, figure)))
+  for (const auto& [name, ratio] :
+       search::importance(transformed(tried, &measured_cell::settings), transformed(tried, figure)))
     ranked.emplace(ratio, name);
   std::vector<std::string> weighty;
   std::vector<std::string> idle;
@@ -35,9 +36,10 @@ outcome parameters_that_matter(const experiment_results& cells, const search_rec
   }
   return finding{
       "tuned_parameters",
-      weighty.empty() ? fmt::format("In {}, no parameter matters to {}.", search.title(), search.metric)
-                      : fmt::format("In {}, what matters most to {} is {}.", search.title(),
-                                    search.metric, join(weighty, ", then ")),
+      weighty.empty()
+          ? fmt::format("In {}, no parameter matters to {}.", search.title(), search.metric)
+          : fmt::format("In {}, what matters most to {} is {}.", search.title(), search.metric,
+                        join(weighty, ", then ")),
       fmt::format("A ratio is a parameter's worst value over its best, with all else equal. It is "
                   "an estimate, by a model of the {} cells that were tried.",
                   tried.size()),

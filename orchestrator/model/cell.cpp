@@ -50,11 +50,18 @@ std::string key_of(std::vector<const setting*> settings) {
   return key.empty() ? "default" : key;
 }
 
-bool applies(const parameter& spec, const cell& so_far) {
+bool is_met(const condition& wanted, const setting* actual) {
+  return actual != nullptr &&
+         (std::ranges::count(wanted.values, actual->text) > 0) != wanted.negated;
+}
+
+bool applies(const manifest& plugin, const parameter& spec, const cell& so_far) {
   return std::ranges::all_of(spec.applies_when, [&](const condition& each) {
-    const setting* actual = so_far.find(each.parameter);
-    return actual != nullptr &&
-           (std::ranges::find(each.values, actual->text) != each.values.end()) != each.negated;
+    const auto meets_it = [&](const parameter& other) {
+      return other.names_kernel && is_met(each, so_far.find(other.name));
+    };
+    return is_met(each, so_far.find(each.parameter)) ||
+           (each.of_any_kernel && std::ranges::any_of(plugin.parameters, meets_it));
   });
 }
 
@@ -88,7 +95,7 @@ cell make_cell(const manifest& plugin, std::span<const setting_ptr> given) {
   result.settings.reserve(plugin.parameters.size());
   std::vector<const setting*> changed;
   for (const parameter& spec : plugin.parameters) {
-    if (!applies(spec, result)) continue;
+    if (!applies(plugin, spec, result)) continue;
     const setting_ptr* chosen = &spec.default_value;
     for (const setting_ptr& each : given) {
       if (each->name == spec.name) chosen = &each;
@@ -103,6 +110,40 @@ cell make_cell(const manifest& plugin, std::span<const setting_ptr> given) {
   }
   result.key = key_of(std::move(changed));
   return result;
+}
+
+std::vector<std::pair<std::string, cell>> further_kernels(const manifest& plugin,
+                                                          const cell& which) {
+  std::vector<std::pair<std::string, cell>> all;
+  for (const parameter& spec : plugin.parameters) {
+    const setting* chosen = spec.names_kernel && !spec.is_axis ? which.find(spec.name) : nullptr;
+    if (chosen == nullptr) continue;
+    std::vector<setting_ptr> given{plugin.parameter_named("kernel").parse(chosen->text)};
+    for (const setting_ptr& each : which.settings) {
+      if (plugin.parameter_named(each->name).is_own) {
+        given.push_back(each);
+      } else if (each->name.starts_with(spec.name + '_')) {
+        const parameter* axis = plugin.find_parameter(each->name.substr(spec.name.size() + 1));
+        if (axis != nullptr && axis->is_axis) given.push_back(axis->parse(each->text));
+      }
+    }
+    all.emplace_back(spec.name, make_cell(plugin, given));
+  }
+  return all;
+}
+
+const own_kernel* own_kernel_of(const manifest& plugin, const cell& which) {
+  if (!plugin.kernels) return nullptr;
+  const auto found = plugin.kernels->by_name.find(which.find("kernel")->text);
+  return found == plugin.kernels->by_name.end() ? nullptr : &found->second;
+}
+
+std::vector<cell> with_further_kernels(const manifest& plugin, std::vector<cell> cells) {
+  for (std::size_t i = 0, count = cells.size(); i < count; ++i) {
+    for (auto& [name, further] : further_kernels(plugin, cells[i]))
+      cells.push_back(std::move(further));
+  }
+  return cells;
 }
 
 value_map parse_settings(std::string_view text) {

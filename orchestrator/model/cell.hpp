@@ -27,6 +27,18 @@ struct cell {
 // parameter the later counts. Settings that the manifest doesn't declare are kept.
 cell make_cell(const manifest& plugin, std::span<const setting_ptr> given);
 
+// Null if its kernel is built in.
+const own_kernel* own_kernel_of(const manifest& plugin, const cell& which);
+
+// For each parameter of the type `kernel`, its name and a cell with that kernel. Such a cell has
+// the file's own parameters, each axis AXIS from the parameter NAME_AXIS, and defaults for the
+// rest.
+std::vector<std::pair<std::string, cell>> further_kernels(const manifest& plugin,
+                                                          const cell& which);
+
+// The cells, and after them those.
+std::vector<cell> with_further_kernels(const manifest& plugin, std::vector<cell> cells);
+
 // Parameter names with their values as cell keys spell them.
 using value_map = std::map<std::string, std::string, std::less<>>;
 

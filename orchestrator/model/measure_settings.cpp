@@ -2,12 +2,21 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
+#include "model/cell.hpp"
 #include "model/part.hpp"
 
 namespace gpusweep {
 
-double measure_settings::margin_of(const std::string& metric) const {
+double measure_settings::margin_of(const std::string& metric, std::string_view cell) const {
+  const value_map values = parse_settings(cell_margins.empty() ? "" : cell);
+  const auto matches = [&](const auto& wanted) { return std::ranges::includes(values, wanted); };
+  for (const auto& each : std::views::reverse(cell_margins)) {
+    if ((each.metric.empty() || each.metric == metric || each.metric == whole_of(metric)) &&
+        std::ranges::any_of(each.cells, matches))
+      return each.margin;
+  }
   auto found = metric_margins.find(metric);
   if (found == metric_margins.end()) found = metric_margins.find(std::string(whole_of(metric)));
   return found == metric_margins.end() ? margin : found->second;
@@ -28,6 +37,8 @@ std::string measure_settings::to_json() const {
                       {"margin", margin},
                       {"metric_margins", metric_margins}};
   for (const pass& each : all_passes) json[each.name] = takes(each.name);
+  for (const auto& [cells, metric, share] : cell_margins)
+    json["cell_margins"].push_back({{"cells", cells}, {"metric", metric}, {"margin", share}});
   return json.dump();
 }
 
@@ -41,6 +52,12 @@ measure_settings measure_settings::from_json(const std::string& text) {
   read.budget = std::chrono::nanoseconds(json.value("budget_ns", read.budget.count()));
   read.margin = json.value("margin", read.margin);
   read.metric_margins = json.value("metric_margins", read.metric_margins);
+  for (const auto& each : json.value("cell_margins", nlohmann::json::array())) {
+    cell_margin& made = read.cell_margins.emplace_back();
+    each.at("cells").get_to(made.cells);
+    each.at("metric").get_to(made.metric);
+    each.at("margin").get_to(made.margin);
+  }
   for (const pass& each : all_passes)
     read.passes.emplace(each.name, json.value(std::string(each.name), each.by_default));
   return read;

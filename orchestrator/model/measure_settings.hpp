@@ -3,10 +3,18 @@
 #include <chrono>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "model/pass.hpp"
 
 namespace gpusweep {
+
+// A margin for the cells that have all the values of one of these sets.
+struct cell_margin {
+  std::vector<std::map<std::string, std::string>> cells;
+  std::string metric;  // empty for all
+  double margin = 0;
+};
 
 // An experiment's `measure:` section.
 struct measure_settings {
@@ -21,9 +29,11 @@ struct measure_settings {
   double margin = 0.05;        // a smaller change between two runs is no finding
   bool states_margin = false;  // the file sets `margin`; this isn't stored
   std::map<std::string, double> metric_margins;
+  std::vector<cell_margin> cell_margins;            // the last that matches comes before all others
   std::map<std::string, bool, std::less<>> passes;  // those that were switched on or off
 
-  [[nodiscard]] double margin_of(const std::string& metric) const;
+  // `cell` is a cell::settings_text(), or empty for cells in general.
+  [[nodiscard]] double margin_of(const std::string& metric, std::string_view cell = "") const;
   [[nodiscard]] bool takes(std::string_view pass_name) const;
 
   [[nodiscard]] std::string to_json() const;

@@ -16,6 +16,9 @@ GPUSWEEP_ENUM(metric_kind, plain, total, phase);
 // tick.
 GPUSWEEP_ENUM(metric_clock, host, device, none);
 
+// How a cell's rounds become its figure. A median would hide what happens in only a few of them.
+GPUSWEEP_ENUM(metric_summary, median, mean);
+
 struct metric {
   std::string name;
   std::string unit = "us";
@@ -35,6 +38,8 @@ struct declared_metric : metric {
   metric_clock clock = metric_clock::host;
   std::string repeats;  // a parameter that counts how often this phase occurs
   std::string against;  // a metric that a chart of this series shows as the true value
+  std::string limit;    // a metric that the values of this series should stay below
+  metric_summary summary = metric_summary::median;
 };
 
 }  // namespace gpusweep

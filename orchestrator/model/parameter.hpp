@@ -34,6 +34,7 @@ struct condition {
   std::string parameter;
   std::vector<std::string> values;
   bool negated = false;
+  bool of_any_kernel = false;  // it may also be met by another parameter that names a kernel
 };
 
 struct parameter {
@@ -45,6 +46,7 @@ struct parameter {
   std::optional<parameter_role> role;  // without one, `explain` infers it
   std::vector<std::string> words;      // a choice's values, or words that may stand for a number
   bool is_axis = false;                // belongs to the four axes
+  bool names_kernel = false;           // a choice of the built-in kernels, and of a file's own
   bool is_own = false;                 // of an own kernel. As `text`, it takes numbers and words
   bool is_define = false;              // an own kernel's macro
   bool is_verbatim = false;            // a program's. As `text`, a value stays as it was written

@@ -40,7 +40,8 @@ std::string values_named(const value_map& values, const std::string& names) {
   cell chosen;
   for (const std::string& name : split(names, ',')) {
     if (const auto own = values.find(name); own != values.end())
-      chosen.settings.push_back(std::make_shared<const setting>(setting{name, own->second, "", ""}));
+      chosen.settings.push_back(
+          std::make_shared<const setting>(setting{name, own->second, "", ""}));
   }
   return chosen.settings.empty() ? "" : chosen.settings_text();
 }

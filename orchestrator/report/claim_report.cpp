@@ -42,11 +42,11 @@ void print_claim(std::ostream& out, const records& cells, format style) {
       continue;
     const std::string cause = each->note.empty() ? "too few rounds, or a failed cell" : each->note;
     const bool has_interval = each->ci_low && each->ci_high;
-    print_note(out,
-               fmt::format("  {} for {}: {}", name_of(each->verdict), each->cell,
-                           has_interval ? range_text(*each->ci_low, *each->ci_high, each->unit)
-                                        : cause),
-               style);
+    print_note(
+        out,
+        fmt::format("  {} for {}: {}", name_of(each->verdict), each->cell,
+                    has_interval ? range_text(*each->ci_low, *each->ci_high, each->unit) : cause),
+        style);
   }
 }
 
@@ -54,12 +54,12 @@ void print_claim(std::ostream& out, const records& cells, format style) {
 
 table claim_rows(std::span<const claim_record> claims) {
   table rows{
-      {"experiment", "claim", "cell", "value", "ci_low", "ci_high", "unit", "bound", "verdict", "note"},
+      {"experiment", "claim", "cell", "value", "ci_low", "ci_high", "unit", "bound", "verdict"},
       {}};
   for (const claim_record& each : claims) {
     rows.rows.push_back({each.experiment, each.claim, each.cell, maybe(each.value),
                          maybe(each.ci_low), maybe(each.ci_high), each.unit, each.bound,
-                         name_of(each.verdict), maybe(each.note)});
+                         name_of(each.verdict)});
   }
   return rows;
 }

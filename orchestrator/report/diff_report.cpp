@@ -123,9 +123,9 @@ std::string judgement_of(const std::vector<diff_section>& sections) {
   const auto parts = transformed(counts, [](auto each) {
     return fmt::format("{} {}", counted(each.second, "cell"), name_of(each.first));
   });
-  const std::string_view lead = has_finding                              ? "Worse"
-                                : counts.contains(verdict::inconclusive) ? "No regression shown"
-                                                                         : "No regression";
+  std::string_view lead =
+      counts.contains(verdict::inconclusive) ? "No regression shown" : "No regression";
+  if (has_finding) lead = "Worse";
   return fmt::format("{}: {}", lead, join(parts, ", "));
 }
 

@@ -137,8 +137,8 @@ std::string describe(const evidence& proof) {
                      readable(*proof.ci_high, "ratio"));
 }
 
-std::vector<std::string> describe(const overview& seen) {
-  auto lines = transformed(seen.best, [](const best_cell& each) { return describe(each); });
+std::vector<std::string> describe_axes(const overview& seen) {
+  std::vector<std::string> lines;
   if (seen.too_few_rounds > 0) lines.push_back(advice_on_rounds(seen.too_few_rounds));
   if (seen.axes.empty()) return lines;
   std::string axes = fmt::format("For {}, the axis that matters most is {}",
@@ -175,7 +175,8 @@ void print_explanation(std::ostream& out, const run_record& run, const explanati
       if (each.experiment == experiment.name) print_finding(out, each);
     }
     if (seen == found.overviews.end()) continue;
-    for (const std::string& line : describe(*seen)) out << "- " << printable(line) << '\n';
+    for (const best_cell& each : seen->best) out << "- " << printable(describe(each)) << '\n';
+    for (const std::string& line : describe_axes(*seen)) out << "- " << printable(line) << '\n';
     print_roofline(out, seen->roofline, run.environment, style);
   }
 }

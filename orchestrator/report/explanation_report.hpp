@@ -21,7 +21,7 @@ void print_top_findings(std::ostream& out, const run_info& run, const explanatio
 // "round_trip 689 us in poll=every_thread, over 3.07 us with the default poll: 224x (205x to 240x)"
 std::string describe(const evidence& proof);
 
-// A sentence for each best cell, and one for the axes.
-std::vector<std::string> describe(const overview& seen);
+// Sentences on which axes matter, and on too few rounds.
+std::vector<std::string> describe_axes(const overview& seen);
 
 }  // namespace gpusweep

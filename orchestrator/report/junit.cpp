@@ -83,8 +83,8 @@ tree root_with(const std::string& job, const std::vector<trouble>& troubles,
   tree root;
   set(root.add_child("testsuites", {}), "name", "gpusweep " + job);
   for (const trouble& each : troubles) {
-    const std::string name = each.target.empty() ? "gpusweep" : each.target;
-    suite(root, name, started_at).add(name, job, "error", each.cause);
+    const std::string group = each.target.empty() ? "gpusweep" : each.target;
+    suite(root, group, started_at).add(group, job, "error", each.cause);
   }
   return root;
 }

@@ -49,18 +49,36 @@ json histogram_of(const std::vector<round_record>& rounds) {
   return {{"from", least}, {"to", most}, {"counts", counts}, {"beyond", beyond}};
 }
 
-// Of the first round. A long one becomes the means of equal stretches.
-json steps_of(const cell_record& cell) {
-  json all = json::object();
+// A series with a limit is of all rounds, and a long one becomes the greatest values of equal
+// stretches, so that no miss is lost. Any other is of the first round, and becomes their means.
+json steps_of(const cell_record& cell, const manifest& declared) {
+  std::map<std::string, std::pair<std::vector<double>, const result*>> joined;
   for (const series_record& each : cell.series) {
-    if (all.contains(each.name) || each.values.empty()) continue;
-    const std::size_t stride = (each.values.size() + most_steps - 1) / most_steps;
-    std::vector<double> means;
-    for (std::size_t i = 0; i < each.values.size(); i += stride) {
-      means.push_back(rounded(
-          mean(std::span(each.values).subspan(i, std::min(stride, each.values.size() - i)))));
+    const auto known = std::ranges::find(declared.series, each.name, &metric::name);
+    auto& [values, limit] = joined[each.name];
+    limit = known != declared.series.end() ? cell.find(known->limit) : nullptr;
+    if (values.empty() || limit != nullptr)
+      values.insert(values.end(), each.values.begin(), each.values.end());
+  }
+  json all = json::object();
+  for (const auto& [name, series] : joined) {
+    const auto& [values, limit] = series;
+    if (values.empty()) continue;
+    const std::size_t stride = (values.size() + most_steps - 1) / most_steps;
+    json& made = all[name] = {{"stride", stride},
+                              {"count", values.size()},
+                              {"percentiles", json::array()},
+                              {"beyond", 0}};
+    for (std::size_t i = 0; i < values.size(); i += stride) {
+      const auto stretch = std::span(values).subspan(i, std::min(stride, values.size() - i));
+      made["values"].push_back(
+          rounded(limit != nullptr ? std::ranges::max(stretch) : mean(stretch)));
     }
-    all[each.name] = {{"stride", stride}, {"values", means}};
+    if (limit == nullptr || !limit->total) continue;
+    const double allowed = limit->total->value;
+    made["beyond"] = std::ranges::count_if(values, [&](double each) { return each > allowed; });
+    for (int i = 0; i <= 100; ++i)
+      made["percentiles"].push_back(rounded(quantile(values, i / 100.0)));
   }
   return all;
 }
@@ -93,8 +111,10 @@ json chart_hints(const manifest& declared) {
       hints["phases"].push_back({{"name", each.name}, {"repeats", each.repeats}});
   }
   for (const declared_metric& each : declared.series)
-    hints["series"].push_back(
-        {{"name", each.name}, {"unit", each.unit}, {"against", each.against}});
+    hints["series"].push_back({{"name", each.name},
+                               {"unit", each.unit},
+                               {"against", each.against},
+                               {"limit", each.limit}});
   return hints;
 }
 
@@ -108,11 +128,46 @@ json roofline_of(const overview& seen) {
   });
 }
 
-json findings_of(const explanation& found, const std::string& experiment) {
+// By key. A key leaves defaults out, so it can't say which memory mode a cell has. A name has all
+// the parameters that tell the experiment's cells apart, and no others.
+value_map names_of(const run_record& run, const std::string& experiment) {
+  std::map<std::string, value_map> settings;
+  std::map<std::string, std::set<std::string>> values;
+  for (const cell_record& each : run.cells) {
+    if (each.identity.experiment != experiment) continue;
+    settings[each.identity.key] = parse_settings(each.identity.settings);
+    for (const auto& [name, value] : settings[each.identity.key]) values[name].insert(value);
+  }
+  std::vector<std::string> varying;
+  for (const auto& [name, seen] : values) {
+    if (seen.size() > 1) varying.push_back(name);
+  }
+  value_map names;
+  std::set<std::string> taken;
+  for (const auto& [key, own] : settings) {
+    const std::string name = values_named(own, join(varying, ","));
+    names[key] = name.empty() || !taken.insert(name).second ? key : name;
+  }
+  return names;
+}
+
+json evidence_of(const evidence& proof, const value_map& names) {
+  evidence named = proof;
+  for (std::string* key : {&named.cell, &named.over}) {
+    if (const auto found = names.find(*key); found != names.end()) *key = found->second;
+  }
+  return {{"text", describe(named)},
+          {"cell", proof.cell},
+          {"over", proof.over},
+          {"metric", proof.metric}};
+}
+
+json findings_of(const explanation& found, const std::string& experiment, const value_map& names) {
   json all = json::array();
   for (const finding& each : found.findings) {
     if (each.experiment != experiment) continue;
-    const auto proof = transformed(each.proof, [](const evidence& one) { return describe(one); });
+    const auto proof =
+        transformed(each.proof, [&](const evidence& one) { return evidence_of(one, names); });
     all.push_back({{"seen", each.seen},
                    {"cause", each.cause},
                    {"advice", each.advice},
@@ -120,6 +175,14 @@ json findings_of(const explanation& found, const std::string& experiment) {
                    {"evidence", proof}});
   }
   return all;
+}
+
+json best_of(const overview& seen) {
+  return transformed(seen.best, [](const best_cell& each) {
+    return json{{"work", each.work},          {"choice", each.choice}, {"cell", each.best.cell},
+                {"metric", each.best.metric}, {"tied", each.tied},     {"next", each.next},
+                {"lead", each.lead}};
+  });
 }
 
 // Slurm jobs try their cells at the same time, so the runs take turns.
@@ -220,6 +283,7 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
   json metrics = json::array();
   std::set<std::string> listed;
   std::map<std::int64_t, std::size_t> columns;
+  const value_map names = names_of(run, experiment.name);
   for (const cell_record& cell : run.cells) {
     const cell_identity& id = cell.identity;
     if (id.experiment != experiment.name) continue;
@@ -234,34 +298,36 @@ void page_data::add(const run_record& run, const experiment_info& experiment,
                            {"decides", measured.decides}});
     }
     cells.push_back({{"key", id.key},
+                     {"name", names.at(id.key)},
                      {"settings", parse_settings(id.settings)},
                      {"params", json::parse(id.params)},
                      {"status", cell.is_unverified() ? "unverified" : name_of(cell.status)},
                      {"detail", cell.detail},
                      {"results", std::move(results)},
-                     {"steps", steps_of(cell)},
+                     {"steps", steps_of(cell, declared)},
                      {"timeline", timeline_of(cell, parts_->spans_left)}});
   }
   std::vector<std::int64_t> history_runs(columns.size());
   for (const auto& [id, column] : columns) history_runs[column] = id;
-  const auto seen = std::ranges::find(found.overviews, experiment.name, &overview::experiment);
+  const auto known = std::ranges::find(found.overviews, experiment.name, &overview::experiment);
+  const overview seen = known != found.overviews.end() ? *known : overview();
 
   if (json& facts = parts_->environments[std::to_string(run.info.id)]; facts.is_null())
     facts = run.environment;
-  parts_->measurements.push_back(
-      {{"experiment", experiment.name},
-       {"description", experiment.description},
-       {"target", run.info.target},
-       {"run", parts_->note(run.info)},
-       {"text", parts_->text_index(experiment.text)},
-       {"metrics", std::move(metrics)},
-       {"charts", chart_hints(declared)},
-       {"cells", std::move(cells)},
-       {"history_runs", history_runs},
-       {"findings", findings_of(found, experiment.name)},
-       {"claims", claims_of(run, experiment.name)},
-       {"overview", seen != found.overviews.end() ? describe(*seen) : std::vector<std::string>()},
-       {"roofline", seen != found.overviews.end() ? roofline_of(*seen) : json::array()}});
+  parts_->measurements.push_back({{"experiment", experiment.name},
+                                  {"description", experiment.description},
+                                  {"target", run.info.target},
+                                  {"run", parts_->note(run.info)},
+                                  {"text", parts_->text_index(experiment.text)},
+                                  {"metrics", std::move(metrics)},
+                                  {"charts", chart_hints(declared)},
+                                  {"cells", std::move(cells)},
+                                  {"history_runs", history_runs},
+                                  {"findings", findings_of(found, experiment.name, names)},
+                                  {"claims", claims_of(run, experiment.name)},
+                                  {"best", best_of(seen)},
+                                  {"axes", describe_axes(seen)},
+                                  {"roofline", roofline_of(seen)}});
 }
 
 void page_data::add_winner(const winner& won, const std::vector<run_record>& runs) {
@@ -278,20 +344,27 @@ void page_data::add_winner(const winner& won, const std::vector<run_record>& run
     tries.push_back(found != nullptr && found->total ? json(rounded(found->total->value)) : json());
   }
   const value_map values = parse_settings(won.settings);
-  parts_->winners.push_back(
-      {{"experiment", search.experiment},
-       {"target", won.target},
-       {"run", run_of_finals},
-       {"sizes", values_named(values, search.sizes)},
-       {"settings", values_named(values, search.over)},
-       {"metric", {{"name", search.metric}, {"unit", search.unit}, {"better", name_of(search.better)}, {"decides", true}}},
-       {"figure", {{"value", *search.value}, {"low", maybe_number(search.ci_low)}, {"high", maybe_number(search.ci_high)}, {"p99", nullptr}}},
-       {"tried", search.tried},
-       {"tries", std::move(tries)},
-       {"note", search.note}});
+  parts_->winners.push_back({{"experiment", search.experiment},
+                             {"target", won.target},
+                             {"run", run_of_finals},
+                             {"sizes", values_named(values, search.sizes)},
+                             {"settings", values_named(values, search.over)},
+                             {"metric",
+                              {{"name", search.metric},
+                               {"unit", search.unit},
+                               {"better", name_of(search.better)},
+                               {"decides", true}}},
+                             {"figure",
+                              {{"value", *search.value},
+                               {"low", maybe_number(search.ci_low)},
+                               {"high", maybe_number(search.ci_high)},
+                               {"p99", nullptr}}},
+                             {"tried", search.tried},
+                             {"tries", std::move(tries)},
+                             {"note", search.note}});
 }
 
-std::string page_data::fill(const std::string& page, std::vector<alert> alerts, int nights) const {
+std::string page_data::fill(const std::string& page, std::vector<alert> alerts) const {
   const std::size_t place = page.find(placeholder);
   if (place == std::string::npos)
     throw environment_error("the report's page is damaged; build or install gpusweep again");
@@ -299,7 +372,6 @@ std::string page_data::fill(const std::string& page, std::vector<alert> alerts, 
     return std::tie(each.kind, each.target, each.experiment, each.cell, each.metric, each.text);
   });
   json data = {{"written_at", utc_now()},
-               {"nights", nights},
                {"runs", parts_->runs},
                {"environments", parts_->environments},
                {"measurements", parts_->measurements},

@@ -33,8 +33,7 @@ class page_data {
   void add_winner(const winner& won, const std::vector<run_record>& runs);
 
   // The page with the data in it.
-  [[nodiscard]] std::string fill(const std::string& page, std::vector<alert> alerts,
-                                 int nights) const;
+  [[nodiscard]] std::string fill(const std::string& page, std::vector<alert> alerts) const;
 
  private:
   struct parts;

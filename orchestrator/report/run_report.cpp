@@ -14,6 +14,9 @@
 namespace gpusweep {
 namespace {
 
+constexpr std::size_t most_figures_abreast = 12;
+constexpr std::size_t figures_in_fold = 6;
+
 table result_rows(std::span<const run_record> runs) {
   table rows{{"run_id", "target", "experiment", "cell", "params", "status", "detail", "metric",
               "unit", "value", "ci_low", "ci_high", "p99", "rounds", "samples"},
@@ -78,12 +81,31 @@ class experiment_table {
   void print(std::ostream& out, format style) const {
     print_note(out, shared_, style);
     print_note(out, constants_.empty() ? "" : "in every cell: " + join(constants_, ", "), style);
-    print_table(out, rows_, style);
+    print_folded(out, style);
     print_parts(out, cells_, left_, readable_figure, style);
     print_reasons(out, style);
   }
 
  private:
+  // With counters there are more figures than any screen is wide, so they go in several tables.
+  void print_folded(std::ostream& out, format style) const {
+    const std::size_t figures = rows_.columns.size() - left_.columns.size();
+    if (figures <= most_figures_abreast) {
+      print_table(out, rows_, style);
+      return;
+    }
+    for (std::size_t first = 0; first < figures; first += figures_in_fold) {
+      table fold = left_;
+      for (std::size_t i = first; i < std::min(figures, first + figures_in_fold); ++i) {
+        fold.columns.push_back(rows_.columns[left_.columns.size() + i]);
+        for (std::size_t row = 0; row < cells_.size(); ++row)
+          fold.rows[row].push_back(rows_.rows[row][left_.columns.size() + i]);
+      }
+      if (first > 0) out << '\n';
+      print_table(out, fold, style);
+    }
+  }
+
   [[nodiscard]] std::vector<metric> metrics() const {
     std::vector<metric> all;
     std::set<std::string_view> names;
@@ -161,7 +183,9 @@ void print_for_people(std::ostream& out, const run_record& run, format style) {
   }
   if (std::ranges::none_of(run.searches, &search_record::has_ended)) return;
   print_heading(out, "What the search found", style);
-  print_winners(out, transformed(run.searches, [&](auto& each) { return std::pair(run.info.target, each); }), style);
+  print_winners(
+      out, transformed(run.searches, [&](auto& each) { return std::pair(run.info.target, each); }),
+      style);
 }
 
 }  // namespace

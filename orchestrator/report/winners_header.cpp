@@ -47,7 +47,8 @@ constexpr std::string_view reserved =
     " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t "
     "char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr "
     "constinit continue decltype default delete do double dynamic_cast else enum explicit export "
-    "extern false float for friend goto if inline int long mutable namespace new noexcept not not_eq "
+    "extern false float for friend goto if inline int long mutable namespace new noexcept not "
+    "not_eq "
     "nullptr operator or or_eq private protected public register reinterpret_cast requires return "
     "short signed sizeof static static_assert static_cast struct switch template this thread_local "
     "throw true try typedef typeid typename typeof union unsigned using virtual void volatile "
@@ -93,8 +94,8 @@ bool is_dimensions(const std::string& text) {
   return sides.size() <= 3 && std::ranges::all_of(sides, fits);
 }
 
-// One parameter, with the narrowest type that holds all its values. Where it doesn't apply, it is zero
-// or empty.
+// One parameter, with the narrowest type that holds all its values. Where it doesn't apply, it is
+// zero or empty.
 class member {
  public:
   member(std::string name, const std::vector<value_map>& rows, std::set<std::string>& taken,
@@ -167,7 +168,8 @@ std::string pick_function(const std::vector<member>& sizes) {
 
 // The winners are of one experiment, and search the same parameters.
 std::string definitions_for(const std::vector<const winner*>& all) {
-  const auto rows = transformed(all, [](const winner* each) { return parse_settings(each->settings); });
+  const auto rows =
+      transformed(all, [](const winner* each) { return parse_settings(each->settings); });
   std::set<std::string> size_names;
   for (const winner* each : all) {
     for (const auto& [name, value] : parse_settings(each->search.fixed)) {
@@ -180,7 +182,8 @@ std::string definitions_for(const std::vector<const winner*>& all) {
   std::set<std::string> taken;
   const auto chosen = transformed(split(all.front()->search.over, ','),
                                   [&](auto& name) { return member(name, rows, taken, false); });
-  const auto sizes = transformed(size_names, [&](auto& name) { return member(name, rows, taken, true); });
+  const auto sizes =
+      transformed(size_names, [&](auto& name) { return member(name, rows, taken, true); });
 
   std::string text = "struct settings {\n";
   for (const member& each : chosen) text += fmt::format("  {};\n", each.declaration());
@@ -189,7 +192,8 @@ std::string definitions_for(const std::vector<const winner*>& all) {
   text += "  settings chosen;\n};\n\nconstexpr winner winners[] = {\n";
   for (std::size_t i = 0; i < all.size(); ++i) {
     const auto literal = [&](const member& each) { return each.literal_in(rows[i]); };
-    text += fmt::format("    {{{}, {}, ", string_literal(all[i]->target), string_literal(all[i]->device));
+    text += fmt::format("    {{{}, {}, ", string_literal(all[i]->target),
+                        string_literal(all[i]->device));
     for (const member& each : sizes) text += literal(each) + ", ";
     text += fmt::format("{{{}}}}},\n", join(transformed(chosen, literal), ", "));
   }

@@ -12,8 +12,8 @@ namespace {
 using searches_on_targets = std::span<const std::pair<std::string, search_record>>;
 
 table rows_for_programs(searches_on_targets searches) {
-  table rows{{"experiment", "target", "cell", "metric", "unit", "value", "ci_low", "ci_high", "tried",
-              "is_winner", "note"},
+  table rows{{"experiment", "target", "cell", "metric", "unit", "value", "ci_low", "ci_high",
+              "tried", "is_winner", "note"},
              {}};
   for (const auto& [target, each] : searches) {
     if (each.cell.empty()) continue;

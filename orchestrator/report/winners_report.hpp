@@ -9,8 +9,8 @@
 namespace gpusweep {
 
 // A row for each search that has a cell to show. Each comes with its target.
-void print_winners(std::ostream& out, std::span<const std::pair<std::string, search_record>> searches,
-                   format style);
+void print_winners(std::ostream& out,
+                   std::span<const std::pair<std::string, search_record>> searches, format style);
 
 // For `tune --emit`. The winners come newest first.
 std::string winners_json(const std::vector<winner>& all);

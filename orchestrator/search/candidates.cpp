@@ -36,13 +36,14 @@ std::vector<float> candidates::rows_of(std::span<const point> points) const {
   std::vector<float> rows;
   for (std::size_t i = 0; i < points.size(); ++i) {
     features_.append(points[i], rows);
+    rows.push_back(features_.oddity_of(points[i]));
     for (const std::vector<float>& each : ranks) rows.push_back(each[i]);
   }
   return rows;
 }
 
 std::vector<float> candidates::rows_at(std::span<const std::size_t> indices) const {
-  const std::size_t width = features_.weights().size() + hints_.size();
+  const std::size_t width = features_.weights().size() + 1 + hints_.size();
   std::vector<float> rows;
   rows.reserve(width * indices.size());
   for (const std::size_t each : indices) {
@@ -92,7 +93,7 @@ std::vector<std::size_t> candidates::find_near(std::span<const point> leaders) {
 
 void candidates::find_more() {
   const std::size_t open = open_ones().size();
-  std::int64_t effort = (open < few ? 30 : 1) * effort_each_step;
+  std::int64_t effort = (open < few ? 10 : 1) * effort_each_step;
   std::int64_t reserve = open == 0 ? sampler::utmost_effort : 0;
   std::vector<point> found;
   for (std::size_t i = 0; i < drawn_each_step || (found.empty() && reserve > 0); ++i) {
@@ -132,7 +133,9 @@ std::vector<std::size_t> candidates::shortlist(std::span<const point> leaders, s
   const auto order = [&](std::size_t i) { return std::pair(scores_[i], i); };
   std::vector<std::pair<float, std::size_t>> ranked = transformed(open, order);
   std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(by_score));
-  std::ranges::stable_partition(open, [&](std::size_t i) { return order(i) < ranked[by_score]; });
+  const auto split = open.begin() + static_cast<std::ptrdiff_t>(by_score);
+  std::ranges::partition_copy(std::vector(open), open.begin(), split,
+                              [&](std::size_t i) { return order(i) < ranked[by_score]; });
   for (std::size_t i = by_score; i < most; ++i)
     std::swap(open[i], open[i + sampler_.below(open.size() - i)]);
   open.resize(most);

@@ -1,11 +1,10 @@
 #include "search/features.hpp"
 
-#include <bit>
 #include <cmath>
 #include <set>
 
+#include "analysis/statistics.hpp"
 #include "base/quantity.hpp"
-#include "search/xv.hpp"
 
 namespace gpusweep::search {
 namespace {
@@ -67,36 +66,38 @@ std::vector<float> in_order(const std::vector<double>& numbers) {
   return divided(places, std::max(1.0F, std::ranges::max(places)));
 }
 
-// Hardware comes in powers of two, so 96 is more like 160 than like 112.
-std::vector<double> alignments_of(const std::vector<double>& numbers) {
-  return transformed(numbers, [](double each) -> double {
-    const bool is_count = each >= 1 && each < 0x1p53 && each == std::floor(each);
-    return is_count ? std::countr_zero(static_cast<std::uint64_t>(each)) : 0;
+// 1 for each that is no power of two, less the mean of that.
+std::vector<float> oddities_of(const std::vector<double>& numbers) {
+  const std::vector<double> odd = transformed(numbers, [](double each) -> double {
+    int exponent = 0;
+    return each >= 1 && std::frexp(each, &exponent) != 0.5 ? 1 : 0;
   });
+  const double centre = mean(odd);
+  return transformed(odd, [&](double each) { return static_cast<float>(each - centre); });
 }
 
 std::vector<float> logarithms_of(const std::vector<double>& numbers) {
   const double least = std::ranges::min(numbers);
-  return transformed(numbers, [&](double each) { return static_cast<float>(std::log(each / least)); });
+  return transformed(numbers,
+                     [&](double each) { return static_cast<float>(std::log(each / least)); });
 }
 
 }  // namespace
 
 features::features(const std::vector<dimension>& dimensions) {
   std::vector<column> columns = columns_of(dimensions);
-  std::erase_if(columns, [](const column& each) { return std::ranges::max(places_of(each.texts)) == 0; });
-  const double share = X("SH", 2) / static_cast<double>(std::max<std::size_t>(columns.size(), 2));
+  std::erase_if(columns,
+                [](const column& each) { return std::ranges::max(places_of(each.texts)) == 0; });
+  const double share = 2 / static_cast<double>(std::max<std::size_t>(columns.size(), 2));
   std::vector<term> factors;
-  for (const auto& [dimension, texts, numbers] : columns) {
+  for (const auto& [axis, texts, numbers] : columns) {
     const std::vector<float> identities = places_of(texts);
     const bool is_ordered = !numbers.empty() && std::ranges::max(identities) > 1;
-    add({{dimension, identities}}, share * (is_ordered ? X("WC", 0.5) : X("WB", 1.0)));
+    add({{axis, identities}}, share * (is_ordered ? 0.3 : 1));
     if (!is_ordered) continue;
-    add({{dimension, in_order(numbers)}}, share * X("WO", 0.8));
-    const std::vector<float> alignments = in_order(alignments_of(numbers));
-    if (std::ranges::max(alignments) > 0 && alignments != in_order(numbers))
-      add({{dimension, alignments}}, share * X("WA", 0.4));
-    if (std::ranges::min(numbers) > 0) factors.push_back({dimension, logarithms_of(numbers)});
+    add({{axis, in_order(numbers)}}, share * 1.1);
+    oddities_.push_back({axis, oddities_of(numbers)});
+    if (std::ranges::min(numbers) > 0) factors.push_back({axis, logarithms_of(numbers)});
   }
   // What fits on a device is often a product, such as the threads of a block.
   if (factors.size() > most_multiplied) return;
@@ -105,23 +106,24 @@ features::features(const std::vector<dimension>& dimensions) {
       std::vector<term> pair{factors[i], factors[j]};
       const float span = std::ranges::max(pair[0].by_choice) + std::ranges::max(pair[1].by_choice);
       for (term& each : pair) each.by_choice = divided(each.by_choice, std::max(span, 1e-6F));
-      add(pair, share * X("WP", 1.0) / static_cast<double>(factors.size() - 1));
+      add(pair, share / static_cast<double>(factors.size() - 1));
     }
   }
 }
 
 void features::add(std::vector<term> terms, double weight) {
-  if (weight <= 0) return;  // XX
   sums_.push_back(std::move(terms));
   weights_.push_back(static_cast<float>(weight));
 }
 
+float features::sum_of(const std::vector<term>& terms, const point& which) {
+  float sum = 0;
+  for (const term& each : terms) sum += each.by_choice[which[each.dimension]];
+  return sum;
+}
+
 void features::append(const point& which, std::vector<float>& to) const {
-  for (const std::vector<term>& terms : sums_) {
-    float sum = 0;
-    for (const term& each : terms) sum += each.by_choice[which[each.dimension]];
-    to.push_back(sum);
-  }
+  for (const std::vector<term>& terms : sums_) to.push_back(sum_of(terms, which));
 }
 
 }  // namespace gpusweep::search

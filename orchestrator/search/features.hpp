@@ -17,15 +17,20 @@ class features {
 
   void append(const point& which, std::vector<float>& to) const;
 
+  // How many more of its values than usual are no power of two. Hardware comes in those.
+  [[nodiscard]] float oddity_of(const point& which) const { return sum_of(oddities_, which); }
+
  private:
   struct term {
     std::size_t dimension;
     std::vector<float> by_choice;
   };
 
+  static float sum_of(const std::vector<term>& terms, const point& which);
   void add(std::vector<term> terms, double weight);
 
   std::vector<std::vector<term>> sums_;
+  std::vector<term> oddities_;
   std::vector<float> weights_;
 };
 

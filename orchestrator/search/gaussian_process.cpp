@@ -3,8 +3,6 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
 
-#include "search/xv.hpp"
-
 namespace gpusweep::search {
 namespace {
 
@@ -16,6 +14,12 @@ using Eigen::VectorXf;
 // So many points are predicted at once, which keeps their numbers in the cache.
 constexpr Index block_size = 256;
 
+constexpr float expected_noise = 0.02F;
+constexpr float variance_of_log_weights = 2;
+
+// The values' scale is learned too. The belief that it is 1 counts as so many values.
+constexpr float trust_in_scale = 3;
+
 }  // namespace
 
 struct gaussian_process::state {
@@ -25,13 +29,13 @@ struct gaussian_process::state {
   ArrayXf last_slope;
   Index features = 0;
   Index trends = 0;
+  VectorXf slopes;
+  VectorXf slope_variances;
 
   MatrixXf points;  // a row for each
   VectorXf values;
   Eigen::LLT<MatrixXf> factors;
   VectorXf coefficients;
-
-  [[nodiscard]] float trend_variance() const { return X("TV", 0.25) / static_cast<float>(std::max<Index>(1, trends)); }
 
   [[nodiscard]] MatrixXf matrix_of(std::span<const float> rows) const {
     const Index width = features + trends;
@@ -40,7 +44,7 @@ struct gaussian_process::state {
   }
 
   [[nodiscard]] VectorXf expected(const MatrixXf& at) const {
-    return at.rightCols(trends).rowwise().sum() * static_cast<float>(X("TM", 1) / std::max<Index>(1, trends)) + VectorXf::Constant(at.rows(), X("M0", 0));
+    return at.rightCols(trends) * slopes;
   }
 
   // With a row for each of `others`, and a column for each of the points.
@@ -55,8 +59,8 @@ struct gaussian_process::state {
   }
 
   [[nodiscard]] MatrixXf covariance(const MatrixXf& others, MatrixXf near) const {
-    near.noalias() += trend_variance() * others.rightCols(trends) * points.rightCols(trends).transpose();
-    near.array() += X("CV", 0);
+    near.noalias() += others.rightCols(trends) * slope_variances.asDiagonal() *
+                      points.rightCols(trends).transpose();
     return near;
   }
 
@@ -73,7 +77,9 @@ struct gaussian_process::state {
   // its sign, and shrinks when that turns.
   void learn(const MatrixXf& near) {
     const Index count = points.rows();
-    const MatrixXf surprise = coefficients * coefficients.transpose() * static_cast<float>(X("SC", 0) > 0 ? (count + X("SC", 0)) / (coefficients.dot(values - expected(points)) + X("SC", 0)) : 1) -
+    const float precision = (static_cast<float>(count) + trust_in_scale) /
+                            (coefficients.dot(values - expected(points)) + trust_in_scale);
+    const MatrixXf surprise = precision * coefficients * coefficients.transpose() -
                               factors.solve(MatrixXf::Identity(count, count));
     const MatrixXf pull = surprise.cwiseProduct(near);
     ArrayXf slope = ArrayXf::Zero(features + 1);
@@ -85,7 +91,7 @@ struct gaussian_process::state {
       }
     }
     slope[features] = surprise.trace() / 2;
-    slope = slope * learned.exp() - (learned - prior) / static_cast<float>(X("PV", 1));
+    slope = slope * learned.exp() - (learned - prior) / variance_of_log_weights;
     stride = (slope * last_slope >= 0).select(stride * 1.2F, stride * 0.5F).max(0.05F).min(0.5F);
     learned += slope.sign() * stride;
     last_slope = slope;
@@ -103,7 +109,7 @@ struct gaussian_process::state {
       made.mean.insert(made.mean.end(), mean.begin(), mean.end());
       if (!with_deviation) continue;
       factors.matrixU().solveInPlace<Eigen::OnTheRight>(shared);
-      const ArrayXf own = 1 + static_cast<float>(X("CV", 0)) + trend_variance() * block.rightCols(trends).rowwise().squaredNorm().array();
+      const ArrayXf own = 1 + (block.rightCols(trends).cwiseAbs2() * slope_variances).array();
       const ArrayXf deviation = (own - shared.rowwise().squaredNorm().array()).max(0).sqrt();
       made.deviation.insert(made.deviation.end(), deviation.begin(), deviation.end());
     }
@@ -111,13 +117,20 @@ struct gaussian_process::state {
   }
 };
 
-gaussian_process::gaussian_process(const std::vector<float>& weights, std::size_t trends)
+gaussian_process::gaussian_process(const std::vector<float>& weights,
+                                   const std::vector<trend>& trends)
     : state_(std::make_unique<state>()) {
   state& it = *state_;
   it.features = static_cast<Index>(weights.size());
-  it.trends = static_cast<Index>(trends);
+  it.trends = static_cast<Index>(trends.size());
+  it.slopes = it.slope_variances = VectorXf(it.trends);
+  for (Index i = 0; const trend& each : trends) {
+    it.slopes[i] = each.slope;
+    it.slope_variances[i++] = each.variance;
+  }
   it.prior.resize(it.features + 1);
-  it.prior << Eigen::Map<const ArrayXf>(weights.data(), it.features).log(), std::log(static_cast<float>(X("NZ", 0.02)));
+  it.prior << Eigen::Map<const ArrayXf>(weights.data(), it.features).log(),
+      std::log(expected_noise);
   it.learned = it.prior;
   it.stride = ArrayXf::Constant(it.features + 1, 0.2F);
   it.last_slope = ArrayXf::Zero(it.features + 1);

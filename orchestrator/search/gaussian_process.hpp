@@ -16,7 +16,14 @@ class gaussian_process {
     std::vector<float> deviation;
   };
 
-  gaussian_process(const std::vector<float>& weights, std::size_t trends);
+  // What is thought of a trend's slope, before anything is measured.
+  struct trend {
+    float slope;
+    float variance;
+  };
+
+  explicit gaussian_process(const std::vector<float>& weights,
+                            const std::vector<trend>& trends = {});
   ~gaussian_process();
   gaussian_process(gaussian_process&& other) noexcept;
   gaussian_process& operator=(gaussian_process&& other) noexcept;

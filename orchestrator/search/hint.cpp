@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "search/ranks.hpp"
-#include "search/xv.hpp"
 
 namespace gpusweep::search {
 namespace {
@@ -15,7 +14,7 @@ constexpr std::size_t most_others = 40;
 
 hint::hint(const std::vector<dimension>& dimensions, const features& of_points,
            const earlier_results& results)
-    : features_(&of_points), covered_(dimensions.size()), model_(of_points.weights(), 0) {
+    : features_(&of_points), covered_(dimensions.size()), model_(of_points.weights()) {
   const point_finder finder(dimensions);
   std::vector<point> points;
   std::vector<merit> merits;
@@ -30,7 +29,7 @@ hint::hint(const std::vector<dimension>& dimensions, const features& of_points,
   const auto has_failed = [](const merit& each) { return std::isinf(each.excess); };
   if (std::ranges::count(covered_, true) == 0 || std::ranges::all_of(merits, has_failed)) return;
 
-  const std::vector<float> ranks = scaled_ranks(merits, X("HS", 0.002));
+  const std::vector<float> ranks = scaled_ranks(merits, 0.002);
   std::multimap<float, const point*> by_rank;
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (known_.emplace(points[i], ranks[i]).second) by_rank.emplace(ranks[i], &points[i]);

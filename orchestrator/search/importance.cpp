@@ -29,15 +29,18 @@ std::map<std::string, double> importance(const std::vector<value_map>& cells,
   for (const point& each : tried.listed) described.append(each, rows);
   const double centre = mean(logs);
   const double spread = std::max(std::sqrt(variance(logs)), 1e-9);
-  gaussian_process model(described.weights(), 0);
-  model.fit(rows, transformed(logs, [&](double x) { return static_cast<float>((x - centre) / spread); }), 40);
+  gaussian_process model(described.weights());
+  model.fit(rows,
+            transformed(logs, [&](double x) { return static_cast<float>((x - centre) / spread); }),
+            40);
 
   std::map<std::string, double> ratios;
   for (std::size_t d = 0; d < tried.dimensions.size(); ++d) {
     std::vector<double> ranges;
     for (point each : std::span(tried.listed).first(std::min(most_varied, chosen.size()))) {
       rows.clear();
-      for (each[d] = 0; each[d] < tried.dimensions[d].size(); ++each[d]) described.append(each, rows);
+      for (each[d] = 0; each[d] < tried.dimensions[d].size(); ++each[d])
+        described.append(each, rows);
       const auto [least, most] = std::ranges::minmax(model.predict_mean(rows));
       ranges.push_back(most - least);
     }

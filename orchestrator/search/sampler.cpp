@@ -6,10 +6,10 @@ namespace gpusweep::search {
 namespace {
 
 constexpr std::size_t most_listed = 40'000;
-constexpr std::int64_t effort_to_list = 2'000'000;
+constexpr std::int64_t effort_to_list = 800'000;
 
 // The last word on a point makes a whole cell.
-constexpr std::int64_t effort_to_admit = 30;
+constexpr std::int64_t effort_to_admit = 8;
 
 bool all_hold(const std::vector<const constraint*>& checks, const point& candidate) {
   return std::ranges::all_of(checks, [&](const auto* each) { return each->holds(candidate); });
@@ -19,8 +19,8 @@ bool all_hold(const std::vector<const constraint*>& checks, const point& candida
 
 sampler::sampler(const space& of, std::uint64_t seed) : space_(&of), random_(seed) {
   for (const constraint& each : of.constraints) all_checks_.push_back(&each);
-  const auto is_open = [&](std::size_t dimension) {
-    return std::ranges::count(levels_, dimension, &level::dimension) == 0;
+  const auto is_open = [&](std::size_t axis) {
+    return std::ranges::count(levels_, axis, &level::dimension) == 0;
   };
   // Next comes a constraint that shares a dimension with those before, and needs few more.
   const auto urgency = [&](const constraint* each) {
@@ -45,8 +45,8 @@ sampler::sampler(const space& of, std::uint64_t seed) : space_(&of), random_(see
   }
 }
 
-void sampler::add_level(std::size_t dimension, std::size_t first_of_group) {
-  levels_.push_back({dimension, first_of_group, {}});
+void sampler::add_level(std::size_t axis, std::size_t first_of_group) {
+  levels_.push_back({axis, first_of_group, {}});
 }
 
 std::optional<std::vector<point>> sampler::list() {
@@ -74,14 +74,14 @@ bool sampler::list_from(std::size_t depth, point& so_far, std::vector<point>& fo
 }
 
 // A stride that shares no factor with their number visits every choice once.
-bool sampler::choose(point& so_far, std::size_t dimension,
-                     const std::vector<const constraint*>& checks, std::int64_t& effort) {
-  const std::size_t size = space_->dimensions[dimension].size();
+bool sampler::choose(point& so_far, std::size_t axis, const std::vector<const constraint*>& checks,
+                     std::int64_t& effort) {
+  const std::size_t size = space_->dimensions[axis].size();
   std::size_t stride = 1 + below(size);
   while (std::gcd(stride, size) != 1) ++stride;
   for (std::size_t left = size, at = below(size); left > 0 && --effort >= 0; --left) {
     at = (at + stride) % size;
-    so_far[dimension] = static_cast<std::uint32_t>(at);
+    so_far[axis] = static_cast<std::uint32_t>(at);
     if (all_hold(checks, so_far)) return true;
   }
   return false;

@@ -37,9 +37,9 @@ class sampler {
     std::vector<const constraint*> checks;
   };
 
-  void add_level(std::size_t dimension, std::size_t first_of_group);
+  void add_level(std::size_t axis, std::size_t first_of_group);
   bool list_from(std::size_t depth, point& so_far, std::vector<point>& found, std::int64_t& effort);
-  bool choose(point& so_far, std::size_t dimension, const std::vector<const constraint*>& checks,
+  bool choose(point& so_far, std::size_t axis, const std::vector<const constraint*>& checks,
               std::int64_t& effort);
   bool is_admitted(point& candidate, std::int64_t& effort) const;
 

@@ -19,7 +19,7 @@ class searcher {
   // It is being measured, though it wasn't proposed.
   void expect(const point& which);
 
-  // A point that failed has no merit.
+  // A point that failed has no merit, and counts as worse than any other.
   void hear(const point& which, std::optional<merit> earned);
 
  private:
@@ -28,13 +28,11 @@ class searcher {
   [[nodiscard]] std::vector<float> scores_of(std::span<const float> rows) const;
 
   std::unique_ptr<candidates> candidates_;
-  gaussian_process of_merit_;
-  gaussian_process of_failure_;
-  std::vector<std::pair<point, std::optional<merit>>> heard_;
+  gaussian_process model_;
+  std::vector<std::pair<point, merit>> heard_;
   std::vector<point> awaited_;
   std::vector<point> leaders_;
   std::size_t learned_from_ = 0;
-  std::size_t successes_ = 0;
   float best_rank_ = 0;
 };
 

@@ -39,8 +39,8 @@ std::optional<point> point_finder::find(const value_map& values) const {
   for (std::size_t d = 0; d < made.size(); ++d) {
     std::size_t most_names = 0;
     for (const auto& [names, choices] : dimensions_[d]) {
-      const auto found =
-          choices.find(transformed(names, [&](const auto& each) { return value_in(values, each); }));
+      const auto found = choices.find(
+          transformed(names, [&](const auto& each) { return value_in(values, each); }));
       if (found == choices.end() || names.size() <= most_names) continue;
       made[d] = found->second;
       most_names = names.size();

@@ -46,7 +46,8 @@ class point_finder {
 
  private:
   // By the names that a choice sets, and then by its values.
-  using index = std::map<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>>;
+  using index =
+      std::map<std::vector<std::string>, std::map<std::vector<std::string>, std::uint32_t>>;
 
   std::vector<index> dimensions_;
 };

@@ -77,8 +77,8 @@ series_history history_reader::read(const series_info& series) {
   if (history.points.empty()) return history;
   db_->each("SELECT measure FROM _experiment WHERE run = ? AND name = ?",
             {history.points.back().run->id, series.cell.experiment}, [&](sql_row& row) {
-              history.margin =
-                  measure_settings::from_json(row.text()).margin_of(series.measured.name);
+              history.margin = measure_settings::from_json(row.text())
+                                   .margin_of(series.measured.name, series.cell.settings);
             });
   if (series.cell.plugin.empty() || series.measured.unit != "us") return history;
   db_->each("SELECT resolution FROM _result WHERE run = ? AND series = ?",
@@ -101,20 +101,34 @@ recent_history::recent_history(connection& db, const run_info& before)
   for (const std::int64_t run : runs) {
     db.each("SELECT series, value FROM _result WHERE run = ?", {run}, [&](sql_row& row) {
       auto& values = by_series_[row.integer()];
-      values.push_back(row.real());
+      values.emplace_back(run, row.real());
     });
+    // The experiment's file, and then those that it names.
+    db.each(
+        "SELECT name, '', coalesce(text, 0) || '' FROM _experiment WHERE run = ?1 UNION ALL "
+        "SELECT experiment, path, digest FROM _source WHERE run = ?1 ORDER BY 1, 2",
+        {run}, [&](sql_row& row) {
+          std::string& version = versions_[{run, row.text()}];
+          version += row.text();
+          version += row.text();
+        });
   }
 }
 
-std::vector<double> recent_history::values(const cell_identity& cell,
-                                           const metric& measured) const {
+values_by_version recent_history::values(const cell_identity& cell, const metric& measured) const {
   const auto series = db_->integer(
       "SELECT s.id FROM _cell c JOIN _series s ON s.cell = c.id WHERE c.experiment = ? AND c.key = "
       "? "
       "AND c.plugin = ? AND s.target = ? AND s.metric = ?",
       {cell.experiment, cell.key, cell.plugin, target_, measured.name});
   const auto found = by_series_.find(series.value_or(0));
-  return found == by_series_.end() ? std::vector<double>() : found->second;
+  if (found == by_series_.end()) return {};
+  std::map<std::string, std::vector<double>> by_version;
+  for (const auto& [run, value] : found->second) {
+    const auto version = versions_.find({run, cell.experiment});
+    by_version[version != versions_.end() ? version->second : ""].push_back(value);
+  }
+  return transformed(by_version, [](const auto& each) { return each.second; });
 }
 
 }  // namespace gpusweep

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/comparison.hpp"
 #include "model/history.hpp"
 #include "store/connection.hpp"
 
@@ -39,13 +40,13 @@ class recent_history {
  public:
   recent_history(connection& db, const run_info& before);
 
-  // Oldest first.
-  [[nodiscard]] std::vector<double> values(const cell_identity& cell, const metric& measured) const;
+  [[nodiscard]] values_by_version values(const cell_identity& cell, const metric& measured) const;
 
  private:
   connection* db_;
   std::string target_;
-  std::unordered_map<std::int64_t, std::vector<double>> by_series_;
+  std::unordered_map<std::int64_t, std::vector<std::pair<std::int64_t, double>>> by_series_;
+  std::map<std::pair<std::int64_t, std::string>, std::string> versions_;  // by run and experiment
 };
 
 }  // namespace gpusweep

@@ -37,9 +37,9 @@ void remove_run(connection& db, std::int64_t id) {
     std::vector<std::int64_t> cells;
     db.each("SELECT cell FROM _attempt WHERE run = ?", {id},
             [&](sql_row& row) { cells.push_back(row.integer()); });
-    for (const char* table :
-         {"_fact", "_experiment", "_source", "_attempt", "_newest", "_result", "_round", "_samples",
-          "_series_value", "_attachment", "_claim", "_telemetry", "_change", "_undelivered", "_search"})
+    for (const char* table : {"_fact", "_experiment", "_source", "_attempt", "_newest", "_result",
+                              "_round", "_samples", "_series_value", "_attachment", "_claim",
+                              "_telemetry", "_change", "_undelivered", "_search"})
       db.script(fmt::format("DELETE FROM {} WHERE run = {}", table, id));
     db.execute("DELETE FROM _run WHERE id = ?", {id});
     for (const std::int64_t cell : cells) {

@@ -210,9 +210,10 @@ void run_writer::insert_cell(const cell_record& record) {
 void run_writer::insert_claims(std::span<const claim_record> claims) {
   for (std::size_t i = 0; i < claims.size(); ++i) {
     const claim_record& each = claims[i];
-    db_->execute("INSERT INTO _claim VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                 {id(), i, each.experiment, each.claim, each.cell, each.unit, each.value,
-                  each.ci_low, each.ci_high, each.bound, name_of(each.verdict), or_null(each.note)});
+    db_->execute(
+        "INSERT INTO _claim VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        {id(), i, each.experiment, each.claim, each.cell, each.unit, each.value, each.ci_low,
+         each.ci_high, each.bound, name_of(each.verdict), or_null(each.note)});
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include "store/row_readers.hpp"
 
-#define SEARCH_COLUMNS                                                                         \
-  "s.job, s.experiment, s.fixed, s.sizes, s.searched, s.metric, s.unit, s.better, s.budget, "  \
+#define SEARCH_COLUMNS                                                                        \
+  "s.job, s.experiment, s.fixed, s.sizes, s.searched, s.metric, s.unit, s.better, s.budget, " \
   "s.stage, s.tried, s.seconds, s.finalists, s.cell, s.value, s.ci_low, s.ci_high, s.note"
 
 namespace gpusweep {

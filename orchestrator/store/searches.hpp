@@ -18,8 +18,8 @@ std::vector<winner> load_winners(connection& db);
 // The runs that share a search_record::job, oldest first.
 std::vector<std::int64_t> runs_of_job(connection& db, const std::string& job);
 
-// The runs from which a search of that experiment may learn, the newest first: of each target, a few
-// searches and a few other runs.
+// The runs from which a search of that experiment may learn, the newest first: of each target, a
+// few searches and a few other runs.
 std::vector<std::int64_t> runs_to_learn_from(connection& db, const std::string& experiment);
 
 }  // namespace gpusweep

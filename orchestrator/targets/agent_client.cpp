@@ -59,18 +59,20 @@ agent_client::~agent_client() {
   }
 }
 
+void agent_client::give_up_waiting() {
+  const std::string errors = process_->take_errors();
+  if (target_->slurm)
+    throw queue_error(with_last_words("its Slurm job didn't start in time", errors));
+  throw unreachable_error(with_last_words("it didn't answer within 120 s", errors));
+}
+
 void agent_client::greet() {
   const deadline limit = target_->slurm ? waiting_.limit.value_or(deadline::max()) : after(120s);
   deadline notice = target_->slurm ? after(3s) : deadline::max();
   for (;;) {
     const auto next = process_->read_line(std::min(limit, after(200ms)));
-    if (next.status == read_status::timed_out && has_passed(limit)) {
-      const std::string errors = process_->take_errors();
-      if (target_->slurm)
-        throw queue_error(with_last_words("its Slurm job didn't start in time", errors));
-      throw unreachable_error(with_last_words("it didn't answer within 120 s", errors));
-    }
     if (next.status == read_status::timed_out) {
+      if (has_passed(limit)) give_up_waiting();
       if (waiting_.is_needless()) throw needless_wait();
       if (!has_passed(notice)) continue;
       waiting_.notify("waiting for its Slurm job to start");

@@ -102,6 +102,7 @@ class agent_client {
     std::vector<timing_hazard> hazards;
   };
 
+  [[noreturn]] void give_up_waiting();
   void greet();
   void send(const message& fields);
   std::optional<message> receive(deadline limit);

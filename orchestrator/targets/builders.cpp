@@ -20,7 +20,8 @@ std::size_t count_in(const fact_map& facts, const std::string& name) {
 std::vector<cell_request> distinct_builds(std::vector<cell_request> wanted) {
   std::set<std::string> seen;
   std::erase_if(wanted, [&](const cell_request& each) {
-    return each.plugin->program && !seen.insert(copy_name(*each.plugin->program, *each.which)).second;
+    return each.plugin->program &&
+           !seen.insert(copy_name(*each.plugin->program, *each.which)).second;
   });
   return wanted;
 }

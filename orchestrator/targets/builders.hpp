@@ -7,8 +7,8 @@
 namespace gpusweep {
 
 // Workers that never open the device, and only compile kernels and build programs, several at once.
-// What they make is on the target's disk, where the measuring worker finds it. They work only within
-// a call, so never while a cell is measured.
+// What they make is on the target's disk, where the measuring worker finds it. They work only
+// within a call, so never while a cell is measured.
 class builders {
  public:
   explicit builders(agent_client& agent) : agent_(&agent) {}
@@ -16,7 +16,8 @@ class builders {
   // The requests are of one plugin, and `facts` are its device's. Gives the compiler's errors, by
   // the cells' keys. Any other failure is left for the measuring worker to meet.
   std::map<std::string, std::string> build(const std::vector<cell_request>& wanted,
-                                           const fact_map& facts, std::set<std::string>& files_sent);
+                                           const fact_map& facts,
+                                           std::set<std::string>& files_sent);
 
  private:
   struct builder {

@@ -36,8 +36,8 @@ class target_connection {
 
   round_outcome measure(const cell_request& next);
 
-  // Builds what these cells of one experiment need on the target's idle cores, and returns when that
-  // is done. It does nothing until a worker has opened the device.
+  // Builds what these cells of one experiment need on the target's idle cores, and returns when
+  // that is done. It does nothing until a worker has opened the device.
   void build_ahead(const std::vector<cell_request>& next);
 
   // From here on, workers open the device without timing anything, as under a profiler.

@@ -21,16 +21,9 @@ constexpr std::chrono::nanoseconds compile_timeout = 15min;
 // Escaped twice on its way through the agent, it still fits in a line.
 constexpr std::size_t part_bytes = std::size_t{1} << 20U;
 
-const own_kernel* own_kernel_of(const cell_request& next) {
-  if (!next.plugin->kernels) return nullptr;
-  const auto& all = next.plugin->kernels->by_name;
-  const auto found = all.find(next.which->find("kernel")->text);
-  return found == all.end() ? nullptr : &found->second;
-}
-
-std::span<const kernel_file> files_of(const cell_request& next) {
-  if (next.plugin->program) return next.plugin->program->carried.files;
-  const own_kernel* kernel = own_kernel_of(next);
+std::span<const kernel_file> files_of(const manifest& plugin, const cell& which) {
+  if (plugin.program) return plugin.program->carried.files;
+  const own_kernel* kernel = own_kernel_of(plugin, which);
   return kernel != nullptr ? kernel->files : std::span<const kernel_file>();
 }
 
@@ -93,7 +86,7 @@ void worker_client::begin_opening(const cell& example, bool is_crowded) {
       add({"parameter", each->name, each->wire});
     }
   }
-  add_shadowed(*plugin_);
+  add_shadowed("");
   const target& where = agent_->where();
   add({"option", "gpu", std::to_string(where.gpu)});
   add({"option", "cores", fmt::format("{}", fmt::join(where.cpus, ","))});
@@ -109,15 +102,26 @@ round_outcome worker_client::await_opening() {
   return std::move(await_reply(start_timeout).outcome());
 }
 
-void worker_client::add_shadowed(const manifest& plugin) {
-  if (!plugin.kernels) return;
-  for (const setting_ptr& each : plugin.kernels->shadowed)
-    add({"parameter", each->name, each->wire});
+void worker_client::add_shadowed(const std::string& prefix) {
+  if (!plugin_->kernels) return;
+  for (const setting_ptr& each : plugin_->kernels->shadowed)
+    add({"parameter", prefix + each->name, each->wire});
+}
+
+void worker_client::add_values(const cell& which, const std::string& prefix) {
+  add_shadowed(prefix);
+  for (const setting_ptr& each : which.settings)
+    add({"parameter", prefix + plugin_->parameter_named(each->name).wire_name(), each->wire});
+  if (const own_kernel* kernel = own_kernel_of(*plugin_, which)) {
+    for (const auto& [name, value] : kernel->options) add({"option", prefix + name, value});
+  }
 }
 
 void worker_client::send_files(const cell_request& next, std::set<std::string>& sent) {
-  for (const kernel_file& each : files_of(next)) {
-    if (sent.insert(each.digest).second) send_file(each);
+  for (const cell& part : with_further_kernels(*next.plugin, {*next.which})) {
+    for (const kernel_file& each : files_of(*next.plugin, part)) {
+      if (sent.insert(each.digest).second) send_file(each);
+    }
   }
 }
 
@@ -138,13 +142,9 @@ void worker_client::send_file(const kernel_file& file) {
 
 void worker_client::add_cell(const cell_request& next) {
   plugin_ = next.plugin;
-  add_shadowed(*next.plugin);
-  for (const setting_ptr& each : next.which->settings) {
-    add({"parameter", next.plugin->parameter_named(each->name).wire_name(), each->wire});
-  }
-  if (const own_kernel* kernel = own_kernel_of(next)) {
-    for (const auto& [name, value] : kernel->options) add({"option", name, value});
-  }
+  add_values(*next.which, "");
+  for (const auto& [name, further] : further_kernels(*plugin_, *next.which))
+    add_values(further, name + protocol::kernel_separator);
   if (next.plugin->program) {
     add({"option", "program", program_option(*next.plugin->program, *next.which)});
     add({"option", "scratch", agent_->scratch()});

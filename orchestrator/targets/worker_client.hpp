@@ -58,7 +58,8 @@ class worker_client {
   void greet();
   void add_cell(const cell_request& next);
   void add(const std::vector<std::string>& fields);
-  void add_shadowed(const manifest& plugin);
+  void add_shadowed(const std::string& prefix);
+  void add_values(const cell& which, const std::string& prefix);
   void send_file(const kernel_file& file);
   reply_reader await_reply(std::chrono::nanoseconds timeout, bool is_pass = false);
 

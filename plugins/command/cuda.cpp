@@ -22,8 +22,7 @@ std::vector<std::string> device_variables(int index = device_index()) {
   if (index == 0) return {};
   std::string chosen = concat(index);
   std::istringstream visible(environment_value("CUDA_VISIBLE_DEVICES"));
-  for (int i = 0; i <= index && visible.peek() != EOF; ++i)
-    std::getline(visible, chosen, ',');
+  for (int i = 0; i <= index && visible.peek() != EOF; ++i) std::getline(visible, chosen, ',');
   return {"CUDA_VISIBLE_DEVICES=" + chosen};
 }
 

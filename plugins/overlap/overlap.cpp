@@ -1,5 +1,4 @@
 #include "sdk/cuda/block_stamps.hpp"
-#include "sdk/cuda/workload.hpp"
 #include "sdk/cuda/workload_loop.hpp"
 #include "sdk/plugin.hpp"
 
@@ -59,16 +58,10 @@ class pipeline {
   event marker_;
 };
 
-double peak_concurrency(const pipeline& stages, workload& work) {
+double peak_concurrency(const cell& cell, workload& work) {
   const block_stamps stamps(work.plan(), work.instances().size());
   work.restore();
-  stages.run([&](std::size_t stream, int which) {
-    if (which == kernel_run) {
-      stamps.launch(work.instances()[stream], stream);
-    } else {
-      stages.perform(stream, which);
-    }
-  });
+  run_pattern(cell, work, [&](std::size_t i) { stamps.launch(work.instances()[i], i); });
   return peak_overlap(stamps.kernels());
 }
 
@@ -110,11 +103,22 @@ void measure(const cell& cell, recorder& out) {
   });
 
   if (block_stamps::can_stamp(work.measured(), streams))
-    out.record("peak_concurrency", peak_concurrency(stages, work));
+    out.record("peak_concurrency", peak_concurrency(cell, work));
   if (is_copied(work.mode()) && work.bytes() > 0)
     out.record("copy_overlap", copy_overlap_percent(stages, work));
 
   work.verify([&] { stages.run(); });
+}
+
+void run_pattern(const cell& cell, workload& work, const stream_launcher& launch) {
+  const pipeline stages(cell, work);
+  stages.run([&](std::size_t stream, int which) {
+    if (which == kernel_run) {
+      launch(stream);
+    } else {
+      stages.perform(stream, which);
+    }
+  });
 }
 
 void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {

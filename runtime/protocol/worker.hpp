@@ -36,6 +36,10 @@ const char* const version = "1";
 // plugin's.
 const char* const own_prefix = "kernel.";
 
+// The parameters and options of a further kernel start with the name of the parameter that chooses
+// it, and this.
+const char kernel_separator = '/';
+
 // The value of an own kernel's define that no axis sets.
 const char* const unset_define = "unset";
 

@@ -17,6 +17,18 @@ words verdicts(repository& box, const std::string& revision, words options = {})
                      "SELECT cell, verdict FROM t WHERE metric IN ('latency', '') ORDER BY 1");
 }
 
+TEST_CASE("edits between runs don't count as the machine's noise") {
+  repository box;
+  const auto measure = [&](const std::string& file, const std::string& factor) {
+    box.write(file, factor + "\n");
+    REQUIRE(box.run({"run", "app.yaml", "--target", "cpu"}).status == 0);
+  };
+  const auto [file, status] =
+      GENERATE(table<std::string, int>({{"src/edit.cost", 1}, {"machine", 0}}));
+  for (int i = 0; i < 12; ++i) measure(file, i % 2 == 0 ? "1" : "1.1");
+  CHECK(box.run({"diff", "11", "12"}).status == status);
+}
+
 TEST_CASE("a change is judged against its base, outside the history and the repository") {
   repository box;
   check_comparison_on(box, "cpu");

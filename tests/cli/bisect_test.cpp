@@ -141,7 +141,7 @@ TEST_CASE("the nightly job tells the code from the machine, and says so everywhe
   const finished done = box.run({"nightly"});
   INFO(done.err);
   CHECK(done.status == 1);
-  const words stored{is_code ? "regressed|code|" + slow : "regressed|machine|"};
+  const words stored{is_code ? "regressed|code|" + slow : "regressed|machine|NULL"};
   const std::string query = "SELECT verdict, cause, first_bad_commit FROM nightly_changes";
   CHECK(box.query(query) == stored);
   for (const char* file : {"reports/nightly.md", "reports/nightly.xml"}) {

@@ -28,6 +28,16 @@ TEST_CASE("the example kernels compile in every wrapper") {
       words{"ok|NVRTC|0"});
 }
 
+TEST_CASE("the examples and benchmarks that need a GPU can at least be planned") {
+  sandbox box;
+  for (const char* folder : {"examples/calls", "examples/faults", "examples/sharing",
+                             "examples/tuning", "bench/probes.yaml"}) {
+    const finished ran = box.run({"plan", source_directory() / folder});
+    CAPTURE(folder, ran.err);
+    CHECK(ran.status == 0);
+  }
+}
+
 TEST_CASE("without NVRTC nvcc compiles, and without either the cell is unsupported") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;

@@ -8,9 +8,9 @@
 namespace gpusweep::test {
 namespace {
 
-finished sweep_with(sandbox& box, const std::string& measure, const std::string& axes = "") {
-  return box.sweep("matrix: {kernel: spin, duration: 1ms" + axes + "}\nmeasure: {rounds: 1, " +
-                   measure + "}");
+finished sweep_with(sandbox& box, const std::string& measure,
+                    const std::string& axes = "duration: 1ms") {
+  return box.sweep("matrix: {kernel: spin, " + axes + "}\nmeasure: {rounds: 1, " + measure + "}");
 }
 
 words facts_of_energy(const sandbox& box) {
@@ -65,7 +65,7 @@ TEST_CASE("a program has the energy of one execution, and claims may name it") {
   CHECK(box.sweep(R"(plugin: command
 command: {run: [sleep, "0.05"]}
 measure: {rounds: 1, energy: true, margin: {energy: 3%}}
-expect: [{claim: It is frugal, metric: energy, above: 500}])")
+expect: [{claim: It is frugal, metric: energy, above: 500 mJ}])")
             .status == 0);
   CHECK(box.number("SELECT value FROM results WHERE metric = 'energy'") >= 10 * 50);
 }
@@ -74,7 +74,7 @@ TEST_CASE("an instrument that can't be had says why once, and the timings are st
   sandbox box;
   box.env["GPUSWEEP_SYSROOT"] = box.path("board");
   std::string measure = "energy: true";
-  std::string axes = ", elements: [1, 2]";
+  std::string axes = "duration: [1ms, 2ms]";
   std::string message;
   SECTION("no sensor") {
     message = "warning: no energy: the target has no sensor";
@@ -113,7 +113,7 @@ TEST_CASE(
     box.write("a.yaml", yaml);
     return box.run({"plan", "a.yaml"});
   };
-  const std::string claim = "matrix: {}\nexpect: [{claim: c, metric: l2_hit_rate, above: 1}]\n";
+  const std::string claim = "matrix: {}\nexpect: [{claim: c, metric: l2_hit_rate, above: 1%}]\n";
   CHECK_THAT(plan(claim).err, has_text("unknown metric \"l2_hit_rate\""));
   CHECK(plan(claim + "measure: {counters: true}").status == 0);
   CHECK(plan(claim + "measure: {counters: L2-hit-rate}").status == 0);

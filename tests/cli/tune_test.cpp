@@ -1,5 +1,5 @@
-#include <csignal>
 #include <unistd.h>
+#include <csignal>
 
 #include "model/cell.hpp"
 #include "support/tuning.hpp"
@@ -22,8 +22,9 @@ TEST_CASE("tune finds each size's winner, and reports only its fresh rounds") {
   CHECK(done.out.starts_with("experiment,target,cell,metric,unit,value,ci_low,ci_high,tried,"));
   CHECK(box.query("SELECT cell, metric, CAST(value AS INT), tried FROM winners ORDER BY 1") ==
         words{"mode=fast n=2 x=7 y=3|time|100|40", "mode=fast n=4 x=9 y=3|time|100|40"});
-  CHECK(box.query("SELECT DISTINCT rounds FROM winners JOIN results USING (run_id, cell, metric)") ==
-        words{"3"});
+  CHECK(
+      box.query("SELECT DISTINCT rounds FROM winners JOIN results USING (run_id, cell, metric)") ==
+      words{"3"});
   CHECK(box.query("SELECT kind, status FROM runs") == words{"tuning|complete"});
   CHECK(box.query("SELECT * FROM latest").empty());
   CHECK(box.query("SELECT * FROM cells WHERE status = 'pending'").empty());
@@ -74,11 +75,12 @@ TEST_CASE("a crash, a hang, a wrong result or a failed build costs one try") {
   CHECK(box.query("SELECT cell, tried FROM winners") == words{"default|4"});
 
   box.write_script("make", "[ $(($1 % 3)) != 0 ] && echo $1 >built");
-  box.write("app.yaml",
-            program_experiment("files: make, build: [./make, '{x}'], run: [cat, built], parameters: x, "
-                               "metrics: {size: {pattern: '(\\d+)'}}",
-                               "x: {from: 3, to: 20, step: 1}", "rounds: 3") +
-                "tune: {over: x}");
+  box.write(
+      "app.yaml",
+      program_experiment("files: make, build: [./make, '{x}'], run: [cat, built], parameters: x, "
+                         "metrics: {size: {pattern: '(\\d+)'}}",
+                         "x: {from: 3, to: 20, step: 1}", "rounds: 3") +
+          "tune: {over: x}");
   const finished done = tune(box, {"--cold"});
   CHECK_THAT(done.err, has_text("6 tries failed"));
   CHECK(box.query("SELECT cell FROM winners WHERE run_id = 2") == words{"x=4"});
@@ -87,11 +89,14 @@ TEST_CASE("a crash, a hang, a wrong result or a failed build costs one try") {
 TEST_CASE("builds overlap each other, and never a measurement") {
   sandbox box;
   const std::string busy = box.path("busy").string();
-  box.write_script("make", fmt::format("touch '{0}'$1; sleep 0.2; ls '{0}'* | wc -l >>'{1}'; rm '{0}'$1",
-                                       busy, box.path("together").string()));
+  box.write_script(
+      "make", fmt::format("touch '{0}'$1; sleep 0.2; ls '{0}'* | wc -l >>'{1}'; rm '{0}'$1", busy,
+                          box.path("together").string()));
   box.write_script("app", fmt::format("! ls '{}'*", busy));
-  box.write("app.yaml", program_experiment("files: [make, app], build: [./make, '{x}'], run: ./app, parameters: x",
-                                           "x: [1, 2, 3, 4, 5]") + "tune: {over: x}");
+  box.write("app.yaml", program_experiment(
+                            "files: [make, app], build: [./make, '{x}'], run: ./app, parameters: x",
+                            "x: [1, 2, 3, 4, 5]") +
+                            "tune: {over: x}");
   CHECK(tune(box).status == 0);
   CHECK(box.query("SELECT DISTINCT status FROM cells") == words{"ok"});
   const words together = split(trim(read(box.path("together"))), '\n');
@@ -103,10 +108,12 @@ TEST_CASE("a search that is killed goes on, and measures nothing twice") {
   sandbox box;
   const int stop = GENERATE(SIGKILL, SIGINT);
   const bool is_in_finals = GENERATE(false, true);
-  const std::string when = is_in_finals ? R"($(grep -c "^$*\$" starts) = 4)" : "$(wc -l <starts) = 15";
+  const std::string when =
+      is_in_finals ? R"($(grep -c "^$*\$" starts) = 4)" : "$(wc -l <starts) = 15";
   write_tunable(box, "budget: 40", "2",
-                fmt::format("cd '{}'; if [ {} -a ! -e seen ]; then touch seen; sed -i '$d' starts; "
-                            "sleep 60; fi", box.path("").string(), when));
+                fmt::format("cd '{}'; if [ {} -a ! -e seen ]; then sed -i '$d' starts; touch seen; "
+                            "sleep 60; fi",
+                            box.path("").string(), when));
   const pid_t process = box.start({"tune", "app.yaml", "--target", "cpu", "--seed", "1"});
   REQUIRE(eventually([&] { return fs::exists(box.path("seen")); }));
   kill(process, stop);
@@ -124,11 +131,13 @@ TEST_CASE("a search that is killed goes on, and measures nothing twice") {
   CHECK(box.query("SELECT status FROM runs") == words{"complete"});
   // A finalist has 3 rounds, and before those the one or two of its try.
   const words starts = starts_in(box);
-  for (const std::string& row : box.query("SELECT cell, rounds_done FROM cells WHERE status = 'ok'")) {
+  for (const std::string& row :
+       box.query("SELECT cell, rounds_done FROM cells WHERE status = 'ok'")) {
     const value_map values = parse_settings(split(row, '|').front());
     const auto count = std::ranges::count(
         starts, fmt::format("{} {} {} 2", values.at("x"), values.at("y"), values.at("mode")));
     const int rounds = std::stoi(split(row, '|').back());
+    CAPTURE(row, count, stop, is_in_finals);
     CHECK((rounds < 3 ? count == rounds : count == 4 || count == 5));
   }
 }
@@ -174,36 +183,41 @@ TEST_CASE("the emitted header compiles, and picks by device and nearest size") {
   sandbox box;
   const std::string word = "a\"\\?\?/\n*/ é";
   box.write_script("app", "echo t=$(( ($1 - $2 / 100) * ($1 - $2 / 100) + ${#3} ))");
-  box.write("app.yaml",
-            "name: 2 class\n" +
-                program_experiment("files: app, run: [./app, '{TILE}', '{n}', '{int}'], parameters: "
-                                   "[TILE, n, int], metrics: {t: {pattern: 't=(.+)'}}",
-                                   "TILE: [1, 2, 8], n: [100, 800], int: [" + json_quote(word) +
-                                       ", this value is far longer]") +
-                "tune: {over: [TILE, int]}");
+  box.write("app.yaml", "name: 2 class\n" +
+                            program_experiment(
+                                "files: app, run: [./app, '{TILE}', '{n}', '{int}'], parameters: "
+                                "[TILE, n, int], metrics: {t: {pattern: 't=(.+)'}}",
+                                "TILE: [1, 2, 8], n: [100, 800], int: [" + json_quote(word) +
+                                    ", this value is far longer]") +
+                            "tune: {over: [TILE, int]}");
   const finished done = tune(box, {"--emit", "tuned.hpp"});
   INFO(done.err << read(box.path("tuned.hpp")));
-  box.write("use.cpp", R"(#define TILE 0
+  box.write("use.cpp",
+            "#define TARGET " + json_quote(box.query("SELECT target FROM runs").at(0)) + R"(
+#define TILE 0
 #include "tuned.hpp"
 #include <cstdio>
 using gpusweep_tuned::x2_class::pick;
 #if __cplusplus >= 201402L
-static_assert(pick("cpu", 100)->tile == 1, "");
+static_assert(pick(TARGET, 100)->tile == 1, "");
 #endif
 int main(int, char** words) {
-  std::printf("%lld %lld %d %s", pick(words[1], 200)->tile, pick("cpu", 400)->tile,
-              pick("other", 100) == nullptr, pick("cpu", 1)->int_);
+  std::printf("%lld %lld %d %s", pick(words[1], 200)->tile, pick(TARGET, 400)->tile,
+              pick("other", 100) == nullptr, pick(TARGET, 1)->int_);
 })");
   box.write("device", box.query("SELECT device FROM runs").at(0));
   for (const char* standard : {"11", "17"}) {
     const finished used = box.shell(fmt::format(
-        R"sh(g++ -std=c++{} -Wall -Wextra -Werror use.cpp -o use && ./use "$(cat device)")sh", standard));
+        R"sh(g++ -std=c++{} -Wall -Wextra -Werror use.cpp -o use && ./use "$(cat device)")sh",
+        standard));
+    INFO(used.err);
     CHECK(used.err.empty());
     CHECK(used.out == "1 8 1 " + word);
   }
   REQUIRE(box.run({"tune", "--emit", "tuned.json"}).status == 0);
   CHECK(box.query("SELECT json_extract(value, '$.sizes.n'), json_extract(value, '$.settings.TILE') "
-                  "FROM json_each('" + read(box.path("tuned.json")) + "')") == words{"100|1", "800|8"});
+                  "FROM json_each('" +
+                  read(box.path("tuned.json")) + "')") == words{"100|1", "800|8"});
   CHECK(box.run({"tune", "--emit", "tuned.txt"}).status == 2);
 }
 
@@ -232,9 +246,10 @@ TEST_CASE("plan gives a space's size, and refuses a bad search with its place") 
   sandbox box;
   const std::string range = "{from: 1, to: 1000, step: 1}";
   const auto plan = [&](const std::string& rest) {
-    box.write("app.yaml",
-              program_experiment("run: [echo, '{a}', '{b}', '{c}', '{d}'], parameters: [a, b, c, d]",
-                                 fmt::format("a: {0}, b: {0}, c: {0}, d: {0}", range)) + rest);
+    box.write("app.yaml", program_experiment(
+                              "run: [echo, '{a}', '{b}', '{c}', '{d}'], parameters: [a, b, c, d]",
+                              fmt::format("a: {0}, b: {0}, c: {0}, d: {0}", range)) +
+                              rest);
     return box.run({"plan", "app.yaml"});
   };
   CHECK_THAT(plan("tune: {over: [a, b, c, d]}\nrequire: [a == b, c == 2 * d]").out,
@@ -242,9 +257,11 @@ TEST_CASE("plan gives a space's size, and refuses a bad search with its place") 
   for (const auto& [rest, message] : std::map<std::string, std::string>{
            {"tune: {over: [a, b, c, e]}", "app.yaml:5:24: unknown axis \"e\""},
            {"tune: {over: [a, b]}", "app.yaml:5:14: the other axes ask for 1000000 winners"},
-           {"tune: {over: [a, b, c, d], minimise: speed}", "app.yaml:5:38: unknown metric \"speed\""},
+           {"tune: {over: [a, b, c, d], minimise: speed}",
+            "app.yaml:5:38: unknown metric \"speed\""},
            {"tune: {over: [a, b, c, d], budget: 0}", "app.yaml:5:36: a budget is"},
-           {"tune: {over: [a, b, c, d]}\nrequire: a > 1000", "app.yaml:6:10: `require` rules out every cell"}}) {
+           {"tune: {over: [a, b, c, d]}\nrequire: a > 1000",
+            "app.yaml:6:10: `require` rules out every cell"}}) {
     const finished done = plan(rest);
     CHECK(done.status == 2);
     CHECK_THAT(done.err, has_text(message));

@@ -15,10 +15,11 @@ TEST_CASE("two ssh targets tune at once, and each gets its own winner") {
   box.configure("targets:\n" + cpu_target(box, "orin", "ssh: board1" + directory, "SHIFT: 2") +
                 cpu_target(box, "tx2", "ssh: board2" + directory, "SHIFT: 6"));
   // Neither goes on until both have begun.
-  write_tunable(box, "budget: 40", "2",
-                fmt::format("cd '{}'; touch at$SHIFT; until [ -e at2 -a -e at6 ]; do sleep 0.1; done\n"
-                            "set -- $1 $2 $3 $SHIFT",
-                            box.path("").string()));
+  write_tunable(
+      box, "budget: 40", "2",
+      fmt::format("cd '{}'; touch at$SHIFT; until [ -e at2 -a -e at6 ]; do sleep 0.1; done\n"
+                  "set -- $1 $2 $3 $SHIFT",
+                  box.path("").string()));
   const finished done =
       box.run({"tune", "app.yaml", "--target", "orin", "--target", "tx2", "--seed", "1"});
   INFO(done.err);
@@ -33,13 +34,17 @@ TEST_CASE("one search spreads over Slurm's jobs, and goes on after a kill") {
   const server slurm(box, "slurm");
   box.configure("targets: {cluster: {backend: cpu, slurm: {partition: gpu, jobs: 2}}}");
   // Each job gets a lock of its own, as on a node of its own.
-  box.write_script("apart/srun", fmt::format(R"(cd '{}'; export GPUSWEEP_LOCK_DIR=$(mktemp -dp "$PWD")
-exec slurm/bin/srun "$@")", box.path("").string()));
+  box.write_script("apart/srun",
+                   fmt::format(R"(cd '{}'; export GPUSWEEP_LOCK_DIR=$(mktemp -dp "$PWD")
+exec slurm/bin/srun "$@")",
+                               box.path("").string()));
   box.put_on_path("apart");
-  write_tunable(box, "budget: 80", "2",
-                fmt::format("cd '{}'; touch job$SLURM_JOB_ID; until [ -e job1 -a -e job2 ]; do sleep 0.1; done\n"
-                            "[ -e resumed -o $(wc -l <starts) -lt 20 ] || {{ touch seen; sleep 60; }}",
-                            box.path("").string()));
+  write_tunable(
+      box, "budget: 80", "2",
+      fmt::format(
+          "cd '{}'; touch job$SLURM_JOB_ID; until [ -e job1 -a -e job2 ]; do sleep 0.1; done\n"
+          "[ -e resumed -o $(wc -l <starts) -lt 20 ] || {{ touch seen; sleep 60; }}",
+          box.path("").string()));
   const pid_t process = box.start({"tune", "app.yaml", "--target", "cluster"});
   REQUIRE(eventually([&] { return fs::exists(box.path("seen")); }));
   kill(process, SIGKILL);

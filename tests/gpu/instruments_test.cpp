@@ -67,7 +67,7 @@ TEST_CASE("every plugin gives counters and energy") {
   sandbox box;
   std::string yaml;
   for (const auto& [plugin, axes] : every_plugin()) {
-    yaml += "---\nname: " + plugin + "\nplugin: " + plugin +
+    yaml += fmt::format("---\nname: {0}\nplugin: {0}", plugin) +
             "\nmatrix: {kernel: vector_add, elements: 2^16}"
             "\nmeasure: {rounds: 1, max_samples: 3, counters: sectors_per_request, energy: true}\n";
   }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "support/gpu.hpp"
 #include "support/own_kernels.hpp"
@@ -86,6 +87,27 @@ TEST_CASE("CUPTI times a spin, splits a round trip, and records a timeline") {
   CHECK(box.number("SELECT count(*) FROM results WHERE metric LIKE '%_delay'") == 2);
   CHECK_THAT(box.run({"timeline"}).out, has_text("cudaLaunchKernel") && has_text("stream 2") &&
                                             has_text("block 3 of 4, launch 2"));
+}
+
+TEST_CASE("a timeline's blocks overlap only if the cell's streams do") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  run_on_gpu(box,
+             "plugin: overlap\nmatrix: {kernel: spin, duration: 1ms, grid: 1x32, streams: 2,\n"
+             "  stream_kind: blocking, event: [own_stream, default_stream]}\n"
+             "measure: {rounds: 1, timeline: true}");
+  const auto overlaps = [&](const std::string& event) {
+    const auto trace = nlohmann::json::parse(box.run({"timeline", "--only", "event=" + event}).out);
+    std::map<double, double> ends;
+    for (const auto& each : trace.at("traceEvents")) {
+      if (each.value("name", "").starts_with("block 0 of"))
+        ends[each.value("ts", 0.0)] += each.value("ts", 0.0) + each.value("dur", 0.0);
+    }
+    REQUIRE_FALSE(ends.empty());
+    return ends.rbegin()->first < ends.begin()->second - 100;
+  };
+  CHECK(overlaps("own_stream"));
+  CHECK_FALSE(overlaps("default_stream"));
 }
 
 }  // namespace

@@ -32,9 +32,11 @@ tune: {over: WAY})");
   const finished done = box.run({"tune", "sum.yaml"});
   INFO(done.err);
   CHECK(done.status == 0);
-  CHECK(box.query("SELECT status FROM cells ORDER BY cell") == words{"wrong_result", "ok", "ok", "error"});
+  CHECK(box.query("SELECT status FROM cells ORDER BY cell") ==
+        words{"wrong_result", "ok", "ok", "error"});
   CHECK(box.query("SELECT cell FROM winners") == words{"WAY=2 kernel=sum"});
-  CHECK_THAT(box.query("SELECT detail FROM cells WHERE status = 'error'").at(0), has_text("no such way"));
+  CHECK_THAT(box.query("SELECT detail FROM cells WHERE status = 'error'").at(0),
+             has_text("no such way"));
 }
 
 }  // namespace

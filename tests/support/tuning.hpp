@@ -16,14 +16,15 @@ awk -v x=$1 -v y=$2 -v mode=$3 -v n=$4 'BEGIN {{
   print "h=" 50 - x }}'
 [ $2 != 0 ])",
                                       box.path("starts").string(), prologue));
-  box.write("app.yaml",
-            program_experiment("files: app, run: [./app, '{x}', '{y}', '{mode}', '{n}'], "
-                               "parameters: {x: 1, y: 1, mode: slow, n: 1}, metrics: {"
-                               "time: {pattern: 't=([0-9.]+)', unit: us}, heat: {pattern: 'h=(.+)'}}",
-                               "x: {from: 1, to: 16, step: 1}, y: [0, 1, 2, 3, 4, 5], "
-                               "mode: [slow, fast], n: " + sizes,
-                               "rounds: 3") +
-                "tune: {over: [x, y, mode], " + tune + "}\n");
+  box.write("app.yaml", program_experiment(
+                            "files: app, run: [./app, '{x}', '{y}', '{mode}', '{n}'], "
+                            "parameters: {x: 1, y: 1, mode: slow, n: 1}, metrics: {"
+                            "time: {pattern: 't=([0-9.]+)', unit: us}, heat: {pattern: 'h=(.+)'}}",
+                            "x: {from: 1, to: 16, step: 1}, y: [0, 1, 2, 3, 4, 5], "
+                            "mode: [slow, fast], n: " +
+                                sizes,
+                            "rounds: 3") +
+                            "tune: {over: [x, y, mode], " + tune + "}\n");
 }
 
 inline words starts_in(const sandbox& box) {

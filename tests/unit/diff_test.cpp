@@ -129,8 +129,9 @@ TEST_CASE("zeros and counts give verdicts, and never NaN") {
 
 TEST_CASE("a cell that wanders between runs needs a larger change, but an old step doesn't count") {
   const auto outcome = [](const values& history) {
-    return diff_runs(run_of({{100, 101, 99}}), run_of({{112, 113, 111}}), {},
-                     [&](const cell_identity&, const metric&) { return history; })
+    return diff_runs(
+               run_of({{100, 101, 99}}), run_of({{112, 113, 111}}), {},
+               [&](const cell_identity&, const metric&) { return values_by_version{history}; })
         .at(0)
         .outcome;
   };

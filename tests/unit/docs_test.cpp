@@ -13,7 +13,7 @@ namespace {
 
 TEST_CASE("every YAML example in the manual is valid") {
   const temporary_directory home;
-  for (const char* folder : {"kernels", "calls", "program"}) {
+  for (const char* folder : {"kernels", "calls", "program", "tutorial"}) {
     fs::copy(source_directory() / "examples" / folder, home.path(),
              fs::copy_options::recursive | fs::copy_options::skip_existing);
   }

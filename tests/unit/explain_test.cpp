@@ -257,14 +257,14 @@ TEST_CASE("the overview gives the whole table's span, and says when rounds are t
                            {"threads=64 memory=device", {{"kernel_time", 200}}},
                            {"threads=64 memory=pool", {{"kernel_time", 100}}}},
                           0.0001);
-  CHECK(describe(explained(run).overviews.at(0)).back() ==
+  CHECK(describe_axes(explained(run).overviews.at(0)).back() ==
         "Those ratios are with all else equal. From the best cell to the worst, it is 4.00x.");
   run.cells.erase(run.cells.begin());
   for (cell_record& cell : run.cells) {
     cell.results[0].rounds.resize(1);
     cell.results[0].total = summarise(cell.results[0].rounds);
   }
-  CHECK_THAT(describe(explained(run).overviews.at(0)).at(0), has_text("With 1 round, only"));
+  CHECK_THAT(describe_axes(explained(run).overviews.at(0)).at(0), has_text("With 1 round, only"));
 }
 
 TEST_CASE("a flat matrix has nothing to explain") {

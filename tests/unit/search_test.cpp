@@ -15,7 +15,8 @@ search::space grid_of(std::size_t dimensions, int values) {
   search::space made;
   for (std::size_t d = 0; d < dimensions; ++d) {
     search::dimension& choices = made.dimensions.emplace_back();
-    for (int i = 1; i <= values; ++i) choices.push_back({{"p" + std::to_string(d), std::to_string(i)}});
+    for (int i = 1; i <= values; ++i)
+      choices.push_back({{"p" + std::to_string(d), std::to_string(i)}});
   }
   return made;
 }
@@ -48,9 +49,11 @@ double median_tries_to_best(const std::vector<search::earlier_results>& history)
 search::earlier_results results_of(double sign) {
   const search::space all = grid_of(4, 7);
   search::earlier_results made;
-  for (const point& each : search::sampler(all, 0).list().value()) {
+  const std::vector<point> points = search::sampler(all, 0).list().value();
+  for (const point& each : points) {
     value_map values;
-    for (std::size_t d = 0; d < each.size(); ++d) values.insert(*all.dimensions[d][each[d]].begin());
+    for (std::size_t d = 0; d < each.size(); ++d)
+      values.insert(*all.dimensions[d][each[d]].begin());
     made.emplace_back(values, merit{0, sign * bowl(each)});
   }
   return made;
@@ -75,10 +78,17 @@ TEST_CASE("a search visits each point once, and a seed means one order") {
 }
 
 TEST_CASE("a search learns where points fail") {
-  const auto half = [](const point& at) { return at[3] > 2 ? std::nullopt : std::optional(bowl(at)); };
-  const std::vector<point> all = tries_of({grid_of(4, 7), 1}, half, 60);
+  const auto half = [](const point& at) {
+    return at[3] > 2 ? std::nullopt : std::optional(bowl(at));
+  };
+  std::vector<double> failures;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    const std::vector<point> all = tries_of({grid_of(4, 7), seed}, half, 60);
+    failures.push_back(static_cast<double>(
+        std::count_if(all.begin() + 20, all.end(), [&](const point& at) { return !half(at); })));
+  }
   // By chance, 23 of these 40 would.
-  CHECK(std::count_if(all.begin() + 20, all.end(), [&](const point& at) { return !half(at); }) <= 8);
+  CHECK(median(failures) <= 8);
 }
 
 TEST_CASE("a space of 10^12 is searched where one point in a million is allowed") {
@@ -94,7 +104,9 @@ TEST_CASE("a space of 10^12 is searched where one point in a million is allowed"
     huge.constraints = {{{0, 1}, [](const point& at) { return at[0] == at[1]; }},
                         {{2, 3}, [](const point& at) { return at[2] + at[3] == 999; }}};
   }
-  const auto cost = [](const point& at) { return std::abs(at[0] - 300.0) + std::abs(at[2] - 700.0); };
+  const auto cost = [](const point& at) {
+    return std::abs(at[0] - 300.0) + std::abs(at[2] - 700.0);
+  };
   const std::vector<point> all = tries_of({huge, 1}, cost, is_one_rule ? 5 : 60);
   CHECK(all.size() == (is_one_rule ? 5 : 60));
   CHECK(std::ranges::all_of(all, holds));

@@ -13,22 +13,26 @@ namespace {
 std::string describe_space(const experiment& planned) {
   const tuning& asked = *planned.tune;
   return fmt::format("{}: a space of {:.0f} cells of {}{}", planned.info.name, asked.size,
-                     planned.plugin->name, planned.axes.rules().empty() ? "" : ", before `require`");
+                     planned.plugin->name,
+                     planned.axes.rules().empty() ? "" : ", before `require`");
 }
 
 void print_search(const experiment& planned, format style) {
   const tuning_goal& goal = planned.tune->goal;
   print_heading(std::cout, describe_space(planned), style);
-  std::string aim = fmt::format("{} {}", goal.objective.better == direction::lower ? "least" : "most",
-                                goal.objective.name);
-  for (const claim& each : goal.bounds) aim += fmt::format(", with {} {}", each.text, bound_text(each));
-  print_note(std::cout, fmt::format("`tune` searches {} for the {}", join(goal.over, ", "), aim), style);
+  std::string aim = fmt::format(
+      "{} {}", goal.objective.better == direction::lower ? "least" : "most", goal.objective.name);
+  for (const claim& each : goal.bounds)
+    aim += fmt::format(", with {} {}", each.text, bound_text(each));
+  print_note(std::cout, fmt::format("`tune` searches {} for the {}", join(goal.over, ", "), aim),
+             style);
   print_note(std::cout,
              fmt::format("{}, each with a budget of {}", counted(planned.cells.size(), "winner"),
                          goal.budget.text()),
              style);
   for (const cell& each : planned.cells)
-    print_note(std::cout, values_named(parse_settings(each.settings_text()), planned.tune->sizes), style);
+    print_note(std::cout, values_named(parse_settings(each.settings_text()), planned.tune->sizes),
+               style);
 }
 
 void print_for_people(const experiment& planned, format style) {

@@ -23,7 +23,8 @@ void refuse_beside(const arguments& given, std::string_view mode,
 
 exit_status replay_run(workspace& here, const arguments& given) {
   refuse_beside(given, "--replay", {"PATH", "--only", "--target", "--label", "--resume", "--emit"});
-  const tuning_budget budget = given.parsed("--budget", tuning_budget::parse).value_or(tuning_budget());
+  const tuning_budget budget =
+      given.parsed("--budget", tuning_budget::parse).value_or(tuning_budget());
   if (budget.time.count() > 0) throw input_error("--budget: a replay takes a number of cells");
   connection db = open_existing(here.database_path());
   const replay_request asked{
@@ -43,7 +44,8 @@ auto writer_for(const std::filesystem::path& file) {
   for (const char* each : {".h", ".hh", ".hpp", ".hxx", ".cuh"}) {
     if (extension == each) return &winners_header;
   }
-  throw input_error(fmt::format("--emit: {} ends in none of .h, .hpp, .cuh and .json", file.string()));
+  throw input_error(
+      fmt::format("--emit: {} ends in none of .h, .hpp, .cuh and .json", file.string()));
 }
 
 // Of all targets, and of all experiments unless some were just tuned.
@@ -51,10 +53,13 @@ void emit(workspace& here, const std::string& file, const tune_result& found) {
   connection db = open_existing(here.database_path());
   std::vector<winner> all = load_winners(db);
   std::erase_if(all, [&](const winner& each) {
-    const auto is_of_it = [&](const auto& one) { return one.second.experiment == each.search.experiment; };
+    const auto is_of_it = [&](const auto& one) {
+      return one.second.experiment == each.search.experiment;
+    };
     return !found.searches.empty() && std::ranges::none_of(found.searches, is_of_it);
   });
-  if (all.empty()) throw input_error("--emit: there are no winners yet; `gpusweep tune PATH` seeks them");
+  if (all.empty())
+    throw input_error("--emit: there are no winners yet; `gpusweep tune PATH` seeks them");
   write_whole(file, writer_for(file)(all));
   inform(fmt::format("wrote {} to {}", counted(all.size(), "winner"), file));
 }
@@ -74,7 +79,8 @@ tune_result start(workspace& here, const arguments& given, const tune_request& a
 }
 
 tune_result resume(workspace& here, const arguments& given, const tune_request& asked) {
-  refuse_beside(given, "--resume continues a search as it was started, so it", {"--only", "--label"});
+  refuse_beside(given, "--resume continues a search as it was started, so it",
+                {"--only", "--label"});
   return resume_tuning(here, run_to_resume(here, given).info.id, asked);
 }
 
@@ -90,7 +96,8 @@ exit_status seek_winners(workspace& here, const arguments& given) {
   }
   defer_interrupts();
   const tune_request asked{given.parsed("--budget", tuning_budget::parse), given.has("--cold")};
-  const tune_result found = given.has("--resume") ? resume(here, given, asked) : start(here, given, asked);
+  const tune_result found =
+      given.has("--resume") ? resume(here, given, asked) : start(here, given, asked);
   print_winners(std::cout, found.searches, given.style());
   bool has_winner = false;
   for (const auto& [target, each] : found.searches) {
@@ -98,7 +105,8 @@ exit_status seek_winners(workspace& here, const arguments& given) {
     if (each.stage == search_stage::lost && (each.cell.empty() || !is_for_people(given.style())))
       inform(fmt::format("{} on {} has no winner: {}", each.title(), target, each.note));
   }
-  if (given.has("--emit") && has_winner && !found.was_interrupted) emit(here, given.one("--emit"), found);
+  if (given.has("--emit") && has_winner && !found.was_interrupted)
+    emit(here, given.one("--emit"), found);
   return found.status();
 }
 
@@ -121,7 +129,8 @@ command tune_command() {
        {"--emit", arity::one, "FILE", "Write the winners as a C++ header or as JSON"},
        {"--replay", arity::one, "RUN", "Search a stored run's cells, and measure nothing"},
        {"--experiment", arity::one, "NAME", "With --replay: which of the run's experiments"},
-       {"--metric", arity::one, "NAME", "With --replay: the objective, if not the one that decides"}},
+       {"--metric", arity::one, "NAME",
+        "With --replay: the objective, if not the one that decides"}},
       seek_winners};
 }
 

@@ -3,6 +3,9 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "protocol/worker.hpp"
+#include "support/strings.hpp"
+
 namespace gpusweep {
 namespace sdk {
 
@@ -41,6 +44,22 @@ std::vector<std::uint64_t> settings::counts(const std::string& name) const {
   std::istringstream list(text(name));
   for (std::string item; std::getline(list, item, ',');) all.push_back(std::stoull(item));
   return all;
+}
+
+cell cell::of_kernel(const std::string& parameter) const {
+  const std::string prefix = parameter + protocol::kernel_separator;
+  cell made;
+  for (const auto& each : all()) {
+    if (starts_with(each.first, prefix)) made.set(each.first.substr(prefix.size()), each.second);
+  }
+  for (const auto& each : options_.all()) {
+    if (starts_with(each.first, prefix)) {
+      made.set_option(each.first.substr(prefix.size()), each.second);
+    } else if (each.first.find_first_of("./") == std::string::npos) {  // not of this cell's kernel
+      made.set_option(each.first, each.second);
+    }
+  }
+  return made;
 }
 
 }  // namespace sdk

@@ -20,6 +20,7 @@ class settings {
   bool is(const std::string& name, const std::string& value) const;
   const std::string& text(const std::string& name) const;
   void set(const std::string& name, const std::string& value);
+  const std::map<std::string, std::string>& all() const { return values_; }
 
   // Counts, sizes in bytes, and durations in nanoseconds.
   std::uint64_t count(const std::string& name) const;
@@ -41,6 +42,10 @@ class cell : public settings {
         options_(request.options, request.option_count) {}
 
   const settings& options() const { return options_; }
+  void set_option(const std::string& name, const std::string& value) { options_.set(name, value); }
+
+  // The cell of the kernel that a parameter of the type `kernel` names, with this round's options.
+  cell of_kernel(const std::string& parameter) const;
 
  private:
   settings options_;

@@ -9,6 +9,22 @@ recorder::recorder(const gpusweep_recorder& sink, const settings& options)
             static_cast<std::size_t>(options.count_or("max_samples", 1)),
             static_cast<double>(options.count_or("budget_ns", 0)) / 1e3) {}
 
+recorder recorder::muted() const {
+  using text = const char*;
+  const auto drop_values = [](void*, text, const double*, std::uint32_t) {};
+  static const gpusweep_recorder nowhere = {sizeof(gpusweep_recorder),
+                                            nullptr,
+                                            [](void*, text, text) {},
+                                            drop_values,
+                                            drop_values,
+                                            [](void*, text, const void*, std::uint32_t) {},
+                                            [](void*, text) {}};
+  recorder made = *this;
+  made.sink_ = &nowhere;
+  made.watcher_ = nullptr;
+  return made;
+}
+
 void recorder::note(const std::string& text) const {
   if (notes_.find(text) != std::string::npos) return;
   notes_ += (notes_.empty() ? "" : "; ") + text;

@@ -23,6 +23,9 @@ class recorder {
  public:
   recorder(const gpusweep_recorder& sink, const settings& options);
 
+  // One that drops all that it is given, and so may be used by another thread.
+  recorder muted() const;
+
   // Warms up, then calls `take_one` for one reading at a time until the stopping rule is met.
   template <class TakeOne>
   std::vector<double> sample(const std::string& metric, TakeOne&& take_one) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/gate.hpp"
@@ -67,17 +66,11 @@ class batch {
   std::vector<event> stops_;
 };
 
-double xv(const char* n, double d) {
-  const char* x = std::getenv(n);
-  return x ? std::atof(x) : d;
-}
-
 int launches_for(workload& work, double once_us) {
   const auto kernels =
       static_cast<double>(work.instances().size() * work.measured().kernels_per_launch());
-  const double most = std::min(xv("X_MOST", most_launches), std::floor(most_kernels / kernels));
-  return static_cast<int>(
-      std::max(1.0, std::min(most, std::round(xv("X_ENOUGH", enough_us) / once_us))));
+  const double most = std::min(most_launches, std::floor(most_kernels / kernels));
+  return static_cast<int>(std::max(1.0, std::min(most, std::round(enough_us / once_us))));
 }
 
 }  // namespace
@@ -87,11 +80,10 @@ std::vector<double> batch_times_us(workload& work, double once_us, const setting
   if (!device().graphs || habits.waits || habits.uses_legacy_stream || !habits.resets.empty())
     return {};
   const int launches = launches_for(work, once_us);
-  const int base = static_cast<int>(xv("X_BASE", launches));
   std::vector<batch> batches;
   try {
-    batches.emplace_back(work, base);
-    batches.emplace_back(work, base + launches);
+    batches.emplace_back(work, launches);
+    batches.emplace_back(work, 2 * launches);
   } catch (const std::exception&) {
     return {};  // it does something that a graph can't hold
   }

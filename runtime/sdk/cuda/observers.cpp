@@ -4,7 +4,7 @@
 #include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/roofs.hpp"
-#include "sdk/cuda/workload.hpp"
+#include "sdk/cuda/workload_loop.hpp"
 #include "sdk/energy/observer.hpp"
 #include "sdk/jit/stage_build.hpp"
 #include "support/toolkit.hpp"
@@ -13,13 +13,18 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-// One more launch on each stream, in which every block reads the device's clock.
+// The cell's pattern once more, in which every block reads the device's clock.
 void add_blocks(const cell& cell, const recorder& out, timeline& line) {
   workload work(cell, out);
   if (!block_stamps::can_stamp(work.measured(), work.instances().size())) return;
   const block_stamps stamps(work.plan(), work.instances().size());
+  const stream_launcher launch = [&](std::size_t i) { stamps.launch(work.instances()[i], i); };
   const auto launch_all = [&] {
-    for (std::size_t i = 0; i < work.instances().size(); ++i) stamps.launch(work.instances()[i], i);
+    if (run_pattern != nullptr) {
+      run_pattern(cell, work, launch);
+      return;
+    }
+    for (std::size_t i = 0; i < work.instances().size(); ++i) launch(i);
     work.wait();
   };
   work.to_device();
@@ -65,8 +70,9 @@ void build_subject(const cell& cell, recorder& out) {
   const settings& options = cell.options();
   const kernel_definition kernel = definition_in(options);
   try {
-    build_stages(kernel, scope_on_target(cell, kernel, static_cast<unsigned>(options.count("sm_count"))),
-                 static_cast<int>(options.count("architecture")), [](const built_stage& /*built*/) {});
+    build_stages(
+        kernel, scope_on_target(cell, kernel, static_cast<unsigned>(options.count("sm_count"))),
+        static_cast<int>(options.count("architecture")), [](const built_stage& /*built*/) {});
   } catch (const compile_error& error) {
     out.fact("compile_error", error.what());
   }

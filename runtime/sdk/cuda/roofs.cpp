@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/service_kernels.hpp"
@@ -71,9 +72,9 @@ void measure_roofs(const recorder& out) {
   const owned_stream own = make_stream({stream_kind::non_blocking, 0});
   const allocation sink = allocate_device(sizeof(float));
   auto* const result = static_cast<float*>(sink.get());
-  out.fact("run.roof_bandwidth", std::round(bytes_per_us(own.get()) / 100) / 10);
+  out.fact("run.roof_bandwidth", concat(std::setprecision(5), bytes_per_us(own.get()) / 1e3));
   out.fact("run.roof_flops", std::round(flops_per_us(own.get(), result) / 1e3));
-  out.fact("run.launch_cost_us", std::round(100 * launch_cost_us(own.get(), result)) / 100);
+  out.fact("run.launch_cost_us", concat(std::setprecision(3), launch_cost_us(own.get(), result)));
 }
 
 }  // namespace sdk

@@ -14,6 +14,13 @@ void require_room_for(memory_mode mode, double bytes) {
 }
 
 workload::workload(const cell& cell, const recorder& out, stream_choice choice, subject_maker make)
+    : workload(cell, out, choice, make, make_stream) {}
+
+workload::workload(const cell& cell, const recorder& out, const stream_maker& place)
+    : workload(cell, out, stream_choice::fresh, make_subject, place) {}
+
+workload::workload(const cell& cell, const recorder& out, stream_choice choice, subject_maker make,
+                   const stream_maker& place)
     : options_(cell.options()),
       mode_(memory_mode_named(cell.text("memory"))),
       fills_on_device_(is_resident(mode_) || cell.is("init", "device")) {
@@ -42,7 +49,7 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice, 
   const bool lasts = has_plain_stream_ && choice == stream_choice::lasting;
   instances_.reserve(streams.size());
   for (const stream_spec& spec : streams) {
-    instances_.emplace_back(*subject_, mode_, lasts ? lasting_stream() : make_stream(spec),
+    instances_.emplace_back(*subject_, mode_, lasts ? lasting_stream() : place(spec),
                             instances_.size());
   }
   allocate();

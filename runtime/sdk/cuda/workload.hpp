@@ -17,6 +17,8 @@ void require_room_for(memory_mode mode, double bytes);
 // two new streams, the two may share a hardware queue.
 enum class stream_choice : std::uint8_t { fresh, lasting };
 
+using stream_maker = std::function<owned_stream(const stream_spec&)>;
+
 // What a cell's four axes describe, for one host thread: a subject, once on each stream,
 // with buffers in a memory mode. It starts with its inputs written and nothing queued.
 class workload {
@@ -24,6 +26,9 @@ class workload {
   // Throws `unsupported` if the device can't do it. Reports the resolved grid to `out`.
   workload(const cell& cell, const recorder& out, stream_choice choice = stream_choice::fresh,
            subject_maker make = make_subject);
+
+  // With streams that the plugin makes.
+  workload(const cell& cell, const recorder& out, const stream_maker& place);
   ~workload();
   workload(const workload&) = delete;
   workload& operator=(const workload&) = delete;
@@ -81,6 +86,8 @@ class workload {
   bool fills_on_device() const { return fills_on_device_; }
 
  private:
+  workload(const cell& cell, const recorder& out, stream_choice choice, subject_maker make,
+           const stream_maker& place);
   void reset(std::uint32_t seed);
   std::uint32_t seed_of(std::size_t instance) const;
 

@@ -1,7 +1,6 @@
 #include "sdk/cuda/workload_loop.hpp"
 
 #include "sdk/cuda/l2_flusher.hpp"
-#include "sdk/cuda/workload.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,7 +1,6 @@
 #include "sdk/cupti/observers.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "sdk/api/observer.hpp"
 #include "sdk/cupti/traced_runs.hpp"
@@ -15,7 +14,6 @@ namespace {
 bool is_better_serial(const std::vector<activity>& kernels) {
   const double blocks_for_one_kernel = 16384;
   const double blocks_for_each_gap = 131072;
-  if (const char* x = std::getenv("X_SERIAL")) return *x == '1';
   double surplus = blocks_for_each_gap - blocks_for_one_kernel;
   for (const activity& each : kernels) {
     if (each.track != kernels.front().track) return false;

@@ -38,7 +38,7 @@ std::string with_count(const std::string& name, std::size_t spans) {
 void timeline::watch(const std::string& name, const std::function<void()>& action) {
   const std::uint64_t start = tracer::now();
   action();
-  phases_.push_back({activity_kind::runtime_call, start, tracer::now(), 0, name});
+  phases_.push_back({activity_kind::runtime_call, start, tracer::now(), 0, name, 0});
 }
 
 void timeline::collect() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <iomanip>
 #include <thread>
 
 #include "sdk/api/observer.hpp"
@@ -75,7 +76,7 @@ void observe_energy(const cell& cell, recorder& out, const std::function<std::st
     // A sensor goes on showing the load for a moment after it has ended.
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     out.fact("run.energy_rails", meter->rails());
-    out.fact("run.idle_power_w", concat(std::round(100 * meter->watts_over(0.2)) / 100));
+    out.fact("run.idle_power_w", concat(std::setprecision(4), meter->watts_over(0.2)));
   }
   watch_loop(cell, out, [&](const loop& turn) {
     if (!turn.repeat) {

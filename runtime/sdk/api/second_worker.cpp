@@ -1,0 +1,91 @@
+#include "sdk/api/second_worker.hpp"
+
+#include <dlfcn.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <array>
+#include <csignal>
+#include <system_error>
+
+#include "protocol/worker.hpp"
+#include "support/failure.hpp"
+#include "support/system.hpp"
+
+namespace gpusweep {
+namespace sdk {
+namespace {
+
+std::string requests_for(const cell& asked) {
+  Dl_info library = {};
+  dladdr(reinterpret_cast<void*>(&requests_for), &library);
+  std::string values;
+  for (const auto& each : asked.all())
+    values += protocol::encode({"parameter", each.first, each.second});
+  for (const auto& each : asked.options().all()) {
+    if (each.first != "pass") values += protocol::encode({"option", each.first, each.second});
+  }
+  return protocol::encode({"load", library.dli_fname}) + values +
+         protocol::encode({"option", "crowded", "true"}) + protocol::encode({"open"}) + values +
+         protocol::encode({"measure"});
+}
+
+}  // namespace
+
+second_worker::second_worker(const cell& asked) {
+  int ends[2] = {-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    throw std::system_error(errno, std::generic_category(), "can't connect a second worker");
+  socket_ = ends[0];
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  posix_spawn_file_actions_adddup2(&streams, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
+  std::string program = real_path("/proc/self/exe");
+  const std::array<char*, 2> words = {{&program.front(), nullptr}};
+  const int error = posix_spawn(&process_, words[0], &streams, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&streams);
+  close(ends[1]);
+  if (error != 0) {
+    close(socket_);
+    throw std::system_error(error, std::generic_category(), "can't start a second worker");
+  }
+  // If this fails, the worker has died, and has_ended() says so.
+  const std::string requests = requests_for(asked);
+  static_cast<void>(send(socket_, requests.data(), requests.size(), MSG_NOSIGNAL));
+}
+
+second_worker::~second_worker() {
+  kill(process_, SIGKILL);
+  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  close(socket_);
+}
+
+void second_worker::take(const std::string& line) {
+  const protocol::message fields = protocol::decode(line);
+  if (fields.size() != 3 || fields[0] != "done") return;
+  --replies_due_;
+  if (fields[1] == "unsupported") throw unsupported(fields[2]);
+  if (fields[1] == "wrong_result") throw wrong_result(fields[2]);
+  if (fields[1] != "ok") throw std::runtime_error(fields[2]);
+}
+
+bool second_worker::has_ended() {
+  std::array<char, 4096> chunk;
+  while (replies_due_ > 0) {
+    const ssize_t size = recv(socket_, chunk.data(), chunk.size(), MSG_DONTWAIT);
+    if (size < 0 && (errno == EAGAIN || errno == EINTR)) return false;
+    if (size <= 0) throw std::runtime_error("its process died");
+    unread_.append(chunk.data(), static_cast<std::size_t>(size));
+    for (auto end = unread_.find('\n'); end != std::string::npos; end = unread_.find('\n')) {
+      take(unread_.substr(0, end));
+      unread_.erase(0, end + 1);
+    }
+  }
+  return true;
+}
+
+}  // namespace sdk
+}  // namespace gpusweep

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "sdk/api/cell.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// Another worker process, with this same plugin, that opens the device and measures one cell. What
+// it records is dropped. It is killed when this is destroyed, and it exits when this process ends,
+// however that ends.
+class second_worker {
+ public:
+  explicit second_worker(const cell& asked);
+  ~second_worker();
+  second_worker(const second_worker&) = delete;
+  second_worker& operator=(const second_worker&) = delete;
+
+  // Doesn't wait. If its cell has failed, or it has died, this throws as measure() would have.
+  bool has_ended();
+
+ private:
+  void take(const std::string& line);
+
+  int socket_ = -1;
+  pid_t process_ = 0;
+  int replies_due_ = 3;
+  std::string unread_;
+};
+
+}  // namespace sdk
+}  // namespace gpusweep
