@@ -28,6 +28,8 @@ class csv_reader {
   // Takes one line as it is. False at the end.
   bool next_line(std::string& line);
 
+  void separate_by(char separator) { separator_ = separator; }
+
   // Skips blank records. False at the end.
   bool next(std::vector<std::string>& fields);
 

@@ -4,6 +4,7 @@
 
 #include "base/encoding.hpp"
 #include "base/quantity.hpp"
+#include "base/transformed.hpp"
 #include "base/units.hpp"
 #include "exchange/csv_reader.hpp"
 #include "exchange/formats.hpp"
@@ -15,8 +16,9 @@ namespace {
 using record = std::map<std::string, std::string>;
 
 bool is_header(std::string_view line) {
-  return line.find("Process ID") != std::string_view::npos &&
-         line.find("Kernel Name") != std::string_view::npos;
+  const std::string text = lower(line);
+  return text.find("process id") != std::string::npos &&
+         text.find("kernel name") != std::string::npos;
 }
 
 // The profiled program's own output comes before the header.
@@ -29,16 +31,21 @@ void for_each_record(const import_input& input, const std::function<void(record&
     if (!reader.next_line(line))
       throw input_error("Nsight Compute profiled no kernel, or ran without --csv");
   }
+  const char separator = line[std::min(line.find_first_of(",;\t"), line.size())];
+  reader.separate_by(separator);
   std::vector<std::string> header;
-  csv_reader(line, ',', input.path).next(header);
+  csv_reader(line, separator, input.path).next(header);
+  const std::vector<std::string> keys = transformed(header, [](const std::string& name) {
+    return name.find("__") == std::string::npos ? lower(name) : name;
+  });
   for (std::vector<std::string> fields; reader.next(fields);) {
     if (fields == header || fields.front().starts_with("==")) continue;
     // A row leaves out the columns of rules, but has the ones before them.
-    if (fields.size() < header.size() && header[fields.size()].find("Rule") == std::string::npos)
+    if (fields.size() < header.size() && keys[fields.size()].find("rule") == std::string::npos)
       reader.fail("the row has fewer fields than the header");
     record row;
     for (std::size_t i = 0; i < std::min(header.size(), fields.size()); ++i)
-      row[header[i]] = fields[i];
+      row[keys[i]] = fields[i];
     try {
       visit(row);
     } catch (const input_error& error) {
@@ -93,11 +100,11 @@ class profile_reader {
     for_each_record(input, [&](record& row) {
       if (!mark_)
         mark_ = mark_shown_by(
-            row[row.contains("Metric Value") ? "Metric Value" : "gpu__time_duration.sum"]);
-      if (row["ID"].empty()) return;
-      const auto [kernel, arguments, signature] = split_kernel(row["Kernel Name"]);
+            row[row.contains("metric value") ? "metric value" : "gpu__time_duration.sum"]);
+      if (row["id"].empty()) return;
+      const auto [kernel, arguments, signature] = split_kernel(row["kernel name"]);
       signatures_[kernel + arguments].insert(signature);
-      devices_.insert(row["Device"]);
+      devices_.insert(row["device"]);
       device_name_ = row["device__attribute_display_name"];
     });
     run_.emplace(settings, "ncu", device_name_, sampling::one_process);
@@ -105,16 +112,16 @@ class profile_reader {
   }
 
   void add(record& row) {
-    if (row["ID"].empty()) {
+    if (row["id"].empty()) {
       units_ = row;
-    } else if (!row.contains("Metric Name")) {
+    } else if (!row.contains("metric name")) {
       cell_record& into = cell_of(row);
       for (const auto& [name, value] : row) {
         if (name.find("__") != std::string::npos && !name.starts_with("device__"))
           add_value(into, row, name, units_[name], value);
       }
-    } else if (!row["Metric Name"].empty()) {
-      add_value(cell_of(row), row, label_of(row), row["Metric Unit"], row["Metric Value"]);
+    } else if (!row["metric name"].empty()) {
+      add_value(cell_of(row), row, label_of(row), row["metric unit"], row["metric value"]);
     }
   }
 
@@ -123,20 +130,20 @@ class profile_reader {
  private:
   // Two sections may use one label for different things.
   static std::string label_of(record& row) {
-    const std::string& label = row["Metric Name"];
+    const std::string& label = row["metric name"];
     if (label.find("__") != std::string::npos) return label;
-    return label == "Duration" ? "duration" : fold(row["Section Name"]) + "." + fold(label);
+    return label == "Duration" ? "duration" : fold(row["section name"]) + "." + fold(label);
   }
 
   cell_record& cell_of(record& row) {
-    const auto [kernel, arguments, signature] = split_kernel(row["Kernel Name"]);
+    const auto [kernel, arguments, signature] = split_kernel(row["kernel name"]);
     std::vector<setting_ptr> given;
     for (const auto& [name, value] :
-         record{{"blocks", dimensions_of(row["Grid Size"])},
-                {"threads", dimensions_of(row["Block Size"])},
+         record{{"blocks", dimensions_of(row["grid size"])},
+                {"threads", dimensions_of(row["block size"])},
                 {"template", arguments},
                 {"signature", signatures_[kernel + arguments].size() > 1 ? signature : ""},
-                {"device", devices_.size() > 1 ? row["Device"] : ""}}) {
+                {"device", devices_.size() > 1 ? row["device"] : ""}}) {
       if (!value.empty()) given.push_back(untyped_setting(name, value));
     }
     return run_->cell_for(kernel, given);
@@ -149,7 +156,7 @@ class profile_reader {
     if (!number || !split_quantity(*number) || !split_quantity(*number)->unit.empty()) return;
     const auto [measured, factor] = metric_of(name, unit);
     const int round =
-        rounds_.try_emplace(fact_or_empty(row, "Process ID"), static_cast<int>(rounds_.size()) + 1)
+        rounds_.try_emplace(fact_or_empty(row, "process id"), static_cast<int>(rounds_.size()) + 1)
             .first->second;
     run_builder::add_sample(to, measured, round, parse_real(*number) * factor);
   }

@@ -105,6 +105,17 @@ TEST_CASE("hyperfine, pytest-benchmark, trtexec, Nsight Compute and Kernel Tuner
   CHECK(imported("other-tools", "SELECT count(*) FROM runs") == words{"5"});
 }
 
+TEST_CASE("Nsight Compute's table may have another separator or letter case") {
+  const std::string separator = GENERATE("\";\"", "\"\t\"");
+  const std::string text = replace_all(read(file("other-tools/ncu.csv")), "\",\"", separator);
+  sandbox box;
+  box.write("saved.csv", replace_all(replace_all(text, "Kernel Name", "KERNEL NAME"),
+                                     "Metric Value", "metric value"));
+  REQUIRE(box.run({"import", "saved.csv"}).status == 0);
+  CHECK(box.query("SELECT experiment, round(value, 3) FROM results ORDER BY 2") ==
+        words{"reduce|7.5", "blur|12.5", "blur|4190000.0"});
+}
+
 TEST_CASE("a cache that is gzipped and ends inside an entry gives the entries before it") {
   sandbox box;
   box.write("cache.json", read(file("other-tools/kernel-tuner-interrupted.json")) +
