@@ -1,6 +1,6 @@
 // The parameters that vary among cells, and the choices that narrow cells down to one for each mark.
-import { distinct, own, type Cell, type Metric } from "./data";
-import { choose, chooseWord, isFilled, type Choice } from "./state";
+import { distinct, extent, figureOf, own, type Cell, type Metric } from "./data";
+import { choose, isFilled, type Choice } from "./state";
 
 /** Undefined where the parameter doesn't apply. `grid` stands for blocks and threads. */
 export function valueOf(cell: Cell, axis: string): string | undefined {
@@ -35,8 +35,21 @@ export function overlaps(axis: string, other: string): boolean {
   return parts(axis).some((part) => parts(other).includes(part));
 }
 
-/** Offers a choice for each further axis on which cells with equal `shown` values still differ. */
-export function narrow(all: Cell[], shown: string[]): { cells: Cell[]; choices: HTMLElement[] } {
+// How far the figures are apart, as a share of the greatest.
+function spreadOf(cells: Cell[], metric: Metric): number {
+  const [least, most] = extent(cells.flatMap((cell) => figureOf(cell, metric)?.value ?? []));
+  return most > least ? (most - least) / Math.max(most, -least) : 0;
+}
+
+/**
+ * Offers a choice for each further axis on which cells with equal `shown` values still differ. It
+ * starts on the value under which the metric varies most, since any other would hide that.
+ */
+export function narrow(
+  all: Cell[],
+  shown: string[],
+  metric: Metric,
+): { cells: Cell[]; choices: HTMLElement[] } {
   let cells = all;
   const choices: HTMLElement[] = [];
   for (const axis of varyingAxes(all)) {
@@ -50,23 +63,25 @@ export function narrow(all: Cell[], shown: string[]): { cells: Cell[]; choices: 
     });
     const values = valuesOf(cells, axis);
     if (!clashes || !isFilled(values)) continue;
-    const { value, control } = chooseWord(`only.${axis}`, values, axis);
+    const under = (value: string): Cell[] =>
+      cells.filter((cell) => (valueOf(cell, axis) ?? value) === value);
+    const spreads = values.map((each) => spreadOf(under(each), metric));
+    const usual = values[spreads.indexOf(extent(spreads)[1])];
+    const { value, control } = choose(`only.${axis}`, values, (each) => each, {
+      label: axis,
+      usual,
+    });
     choices.push(control);
-    cells = cells.filter((cell) => (valueOf(cell, axis) ?? value) === value);
+    cells = under(value);
   }
   return { cells, choices };
 }
 
-/** A short name for each cell, from what varies. Defaults are named only where there is room. */
-export function labeller(cells: Cell[]): (cell: Cell) => string {
-  const axes = varyingAxes(cells).filter((axis) => axis !== "grid");
-  return (cell) => {
-    const parts = axes.flatMap((axis) =>
-      valueOf(cell, axis) ? `${axis}=${valueOf(cell, axis)}` : [],
-    );
-    const inKey = parts.filter((part) => ` ${cell.key} `.includes(` ${part} `));
-    return (parts.length <= 2 || inKey.length === 0 ? parts : inKey).join(" ") || cell.key;
-  };
+/** "dispatch=persistent poll=leader" */
+export function nameBy(cell: Cell, axes: string[]): string {
+  return axes
+    .flatMap((axis) => (valueOf(cell, axis) === undefined ? [] : `${axis}=${valueOf(cell, axis)}`))
+    .join(" ");
 }
 
 /** Those that decide come first. */
@@ -76,5 +91,7 @@ export function chooseMetric(metrics: Metric[]): Choice<Metric> | undefined {
 }
 
 export function chooseCell(cells: Cell[]): Choice<Cell> | undefined {
-  return isFilled(cells) ? choose("cell", cells, (each) => each.key) : undefined;
+  return isFilled(cells)
+    ? choose("cell", cells, (each) => each.key, { textOf: (each) => each.name })
+    : undefined;
 }

@@ -41,13 +41,27 @@ export interface TimelineRow {
 
 export interface Cell {
   key: string;
+  /** The parameters that tell the experiment's cells apart, with defaults too. */
+  name: string;
   settings: Record<string, string>;
   params: Record<string, unknown>;
   status: string;
   detail: string;
   results: Record<string, Result>;
-  steps: Record<string, { stride: number; values: number[] }>;
+  /** Only a series with a limit has `percentiles`, from 0 to 100, and counts the values `beyond` it. */
+  steps: Record<
+    string,
+    { stride: number; values: number[]; count: number; beyond: number; percentiles: number[] }
+  >;
   timeline: { rows: TimelineRow[]; left_out: number } | null;
+}
+
+/** `over` is the key of another cell, the name of another metric, or empty. */
+export interface Evidence {
+  text: string;
+  cell: string;
+  over: string;
+  metric: string;
 }
 
 /** One experiment on one target, in its newest run. */
@@ -58,10 +72,10 @@ export interface Measurement {
   run: number;
   text: number | null;
   metrics: Metric[];
-  /** From the plugin's manifest. `repeats` names a parameter and `against` a metric, or is empty. */
+  /** From the plugin's manifest. `repeats` names a parameter `against` and `limit` a metric, or is empty. */
   charts: {
     phases: { name: string; repeats: string }[];
-    series: { name: string; unit: string; against: string }[];
+    series: { name: string; unit: string; against: string; limit: string }[];
   };
   cells: Cell[];
   history_runs: number[];
@@ -70,7 +84,7 @@ export interface Measurement {
     cause: string;
     advice: string;
     axis_to_add: string;
-    evidence: string[];
+    evidence: Evidence[];
   }[];
   claims: {
     claim: string;
@@ -80,7 +94,18 @@ export interface Measurement {
     bound: string;
     verdict: string;
   }[];
-  overview: string[];
+  /** Among cells that do the same `work`. `next` is the best that is clearly worse, by `lead`. */
+  best: {
+    work: string;
+    choice: string;
+    cell: string;
+    metric: string;
+    tied: string[];
+    next: string;
+    lead: number;
+  }[];
+  /** Sentences on which axes matter. */
+  axes: string[];
   /** For one run of each cell's kernel, with the time in microseconds. */
   roofline: { cell: string; time: number; bytes: number; flops: number; bound: string }[];
 }
@@ -112,7 +137,6 @@ export interface Alert {
 
 interface Data {
   written_at: string;
-  nights: number;
   runs: Record<number, Run>;
   environments: Record<number, Record<string, string>>;
   texts: string[];
@@ -136,6 +160,20 @@ export function own<Value>(record: Record<string, Value>, name: string): Value |
 
 export function figureOf(cell: Cell, metric: Metric): Figure | undefined {
   return own(cell.results, metric.name)?.figure ?? undefined;
+}
+
+export function cellWith({ cells }: Measurement, key: string): Cell | undefined {
+  return cells.find((each) => each.key === key);
+}
+
+/** As people sort: "tx2" before "tx10". */
+export const inOrder = new Intl.Collator("en", { numeric: true }).compare;
+
+export function extent(values: number[]): [least: number, most: number] {
+  return [
+    values.reduce((a, b) => Math.min(a, b), Infinity),
+    values.reduce((a, b) => Math.max(a, b), -Infinity),
+  ];
 }
 
 export function distinct<Item>(items: Item[]): Item[] {

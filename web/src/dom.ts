@@ -1,4 +1,5 @@
 // Elements, always from text and never from markup.
+import { prose } from "./text";
 
 export type Child = Node | string | false | undefined;
 
@@ -13,19 +14,31 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return made;
 }
 
+function asProse(child: Child): Child {
+  return typeof child === "string" ? prose(child) : child;
+}
+
+export function paragraph(children: Child[], className = ""): HTMLElement {
+  return element("p", className ? { class: className } : {}, children.map(asProse));
+}
+
 export function note(text: string): HTMLElement {
-  return element("p", { class: "faint" }, [text]);
+  return paragraph([text], "faint");
+}
+
+export function link(href: string, text: string): HTMLElement {
+  return element("a", { href }, [prose(text)]);
 }
 
 export function heading(text: string): HTMLElement {
   return element("h2", {}, [text]);
 }
 
-export function list(items: string[]): HTMLElement {
+export function list(items: Child[]): HTMLElement {
   return element(
     "ul",
     {},
-    items.map((each) => element("li", {}, [each])),
+    items.map((each) => element("li", {}, [asProse(each)])),
   );
 }
 
@@ -35,21 +48,60 @@ export function controls(children: Child[]): HTMLElement {
 
 const mostRows = 1000;
 
-export function table(columns: string[], rows: Child[][]): HTMLElement {
-  const head = element(
-    "tr",
-    {},
-    columns.map((each) => element("th", { scope: "col" }, [each])),
-  );
-  const body = rows.slice(0, mostRows).map((row) =>
+/** A column with nothing in it is left out. On a phone, each figure follows its column's name. */
+export function table(columns: string[], all: Child[][]): HTMLElement {
+  const rows = all.slice(0, mostRows);
+  const shown = [...columns.entries()].filter(([i]) => rows.some((row) => row[i]));
+  const head = shown.map(([, name]) => element("th", { scope: "col" }, [name]));
+  const body = rows.map((row) =>
     element(
       "tr",
       {},
-      row.map((each) => element("td", {}, [each])),
+      shown.map(([i, name]) => element("td", { "data-column": name }, [asProse(row[i])])),
     ),
   );
   return element("div", { class: "scroll", tabindex: "0" }, [
-    element("table", {}, [element("thead", {}, [head]), element("tbody", {}, body)]),
-    rows.length > mostRows && note(`The first ${mostRows} of ${rows.length} rows.`),
+    element("table", {}, [
+      element("thead", {}, [element("tr", {}, head)]),
+      element("tbody", {}, body),
+    ]),
+    all.length > mostRows && note(`The first ${mostRows} of ${all.length} rows.`),
   ]);
+}
+
+function valuesOf(select: HTMLSelectElement): string {
+  return JSON.stringify([...select.options].map((each) => each.value));
+}
+
+function pathTo(inner: Element | null, outer: Element): Element[] {
+  return inner && inner !== outer ? [...pathTo(inner.parentElement, outer), inner] : [];
+}
+
+/**
+ * Gives `outer` new children. A list that has the focus stays in the page, and all around it is
+ * replaced, since the browser would otherwise forget what has been typed into it.
+ */
+export function fill(outer: Element, children: Child[]): void {
+  const fresh = element("div", {}, children);
+  const focused = outer.contains(document.activeElement) ? document.activeElement : null;
+  const twin = focused?.id ? fresh.querySelector(`#${CSS.escape(focused.id)}`) : null;
+  const [kept, twins] = [pathTo(focused, outer), pathTo(twin, fresh)];
+  if (
+    focused instanceof HTMLSelectElement &&
+    twin instanceof HTMLSelectElement &&
+    valuesOf(focused) === valuesOf(twin) &&
+    kept.length === twins.length
+  ) {
+    focused.value = twin.value;
+    kept.forEach((old, depth) => {
+      const siblings: Node[] = [...(twins[depth]?.parentNode?.childNodes ?? [])];
+      const place = siblings.findIndex((each) => each === twins[depth]);
+      for (const each of [...(old.parentNode?.childNodes ?? [])]) if (each !== old) each.remove();
+      old.before(...siblings.slice(0, place));
+      old.after(...siblings.slice(place + 1));
+    });
+    return;
+  }
+  outer.replaceChildren(...fresh.childNodes);
+  if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
 }

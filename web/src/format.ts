@@ -1,4 +1,5 @@
-import { data, type Cell, type Figure } from "./data";
+import { data, own, type Cell, type Figure } from "./data";
+import { timeText } from "./text";
 
 const scales: Record<string, [number, string][]> = {
   us: [
@@ -37,11 +38,11 @@ const scales: Record<string, [number, string][]> = {
   count: [[1, ""]],
 };
 
-/** In the unit that keeps the number short. */
-export function readable(value: number, unit: string, digits = 3): string {
+/** In the unit that keeps the number short, or that would keep `like` short. */
+export function readable(value: number, unit: string, digits = 3, like = value): string {
   if (value === 0) return "0";
-  const steps = Object.hasOwn(scales, unit) ? (scales[unit] ?? []) : [];
-  const [factor, name] = steps.find(([least]) => Math.abs(value) >= least) ??
+  const steps = own(scales, unit) ?? [];
+  const [factor, name] = steps.find(([least]) => Math.abs(like) >= least) ??
     steps.at(-1) ?? [1, unit];
   const scaled = value / factor;
   const number =
@@ -55,13 +56,20 @@ export function interval({ low, high }: Figure, unit: string): string {
   return low === null || high === null ? "" : `${readable(low, unit)} to ${readable(high, unit)}`;
 }
 
-export function figureText(cell: Cell, figure: Figure | undefined, unit: string): string {
+export function figureText(
+  cell: Cell,
+  figure: Figure | undefined,
+  unit: string,
+  like?: number,
+): string {
   if (!figure) return cell.status === "ok" ? "" : cell.status;
-  return readable(figure.value, unit) + (cell.status === "unverified" ? " (unverified)" : "");
+  return (
+    readable(figure.value, unit, 3, like) + (cell.status === "unverified" ? " (unverified)" : "")
+  );
 }
 
-export function timeText(iso: string): string {
-  return `${iso.slice(0, 16).replace("T", " ")} UTC`;
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function runText(id: number): string {

@@ -50,6 +50,8 @@ function withInstruments(gpusweep, write, directory) {
       `bandwidth,GB/s,${bandwidth}`,
       `flops,GFLOP/s,${flops}`,
       `energy,mJ,${energy}`,
+      `traced_time:load,us,${time / 4}`,
+      `traced_time:compute,us,${time / 2}`,
     ])
       rows.push(`roofs,board,1,${figure},${kernel}`);
   }
@@ -68,6 +70,36 @@ function withInstruments(gpusweep, write, directory) {
   return "roofs.json";
 }
 
+// Two experiments whose names sort by their numbers. One has twelve series.
+function many() {
+  const rows = ["experiment,target,metric,unit,value,variant,n"];
+  for (const count of [10, 2]) {
+    for (let variant = 0; variant < count + 2; ++variant)
+      for (const n of [20, 50, 70])
+        rows.push(`many ${count},board,time,us,${n + variant},v${variant},${n}`);
+  }
+  return rows.join("\n");
+}
+
+// A program in git that two nights measure. Then a commit slows it down, and a third night follows.
+function confirmRegression(write, options) {
+  const shell = (line) => execFileSync("sh", ["-c", line], options);
+  const commit =
+    "git add app.yaml cost && git -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm change";
+  const night = () =>
+    spawnSync(`${build}/gpusweep`, ["nightly", "app.yaml", "--target", "cpu"], options);
+  write(
+    "app.yaml",
+    `plugin: command
+command: {files: [cost], run: [sh, -c, "echo $(cat cost).$(($$ % 3))"], metrics: {time: {pattern: '([\\d.]+)', unit: us}}}`,
+  );
+  shell(`git init -q && echo 100 >cost && ${commit}`);
+  night();
+  night();
+  shell(`echo 130 >cost && ${commit}`);
+  night();
+}
+
 export function makeDatabase() {
   const directory = mkdtempSync(join(tmpdir(), "gpusweep-report-"));
   const env = {
@@ -82,9 +114,19 @@ export function makeDatabase() {
 
   const recorded = `${source}/db/recorded/h200.json`;
   write("nights.csv", nights());
-  gpusweep("import", recorded, "nights.csv", withInstruments(gpusweep, write, directory));
+  write("many.csv", many());
+  gpusweep("import", recorded, `${source}/db/recorded/published.csv`, "nights.csv", "many.csv");
+  gpusweep("import", withInstruments(gpusweep, write, directory));
+  gpusweep("import", "many.csv", "--db", "empty.db");
+  gpusweep("remove", "1", "--db", "empty.db");
+  gpusweep("report", "--db", "empty.db", "-o", "empty.html");
+  confirmRegression(write, options);
 
-  write("gpusweep.yaml", `plugin_paths: [${JSON.stringify(`${build}/tests/plugins`)}]`);
+  write(
+    "gpusweep.yaml",
+    `plugin_paths: [${JSON.stringify(`${build}/tests/plugins`)}]
+targets: {off: {backend: cpu, before: "echo no power >&2; exit 1"}}`,
+  );
   write(
     "tonight.yaml",
     `# ${hostile}
@@ -96,9 +138,18 @@ expect: [{claim: It is quick, metric: reading, of: {behaviour: fine}, below: 1us
 name: traced
 plugin: tracing
 matrix: {id: 1}
-measure: {timeline: true}`,
+measure: {timeline: true}
+---
+name: paced
+plugin: pacing
+matrix: {}
+measure: {rounds: 2}`,
   );
-  spawnSync(`${build}/gpusweep`, ["nightly", "tonight.yaml", "--target", "cpu"], options);
+  spawnSync(
+    `${build}/gpusweep`,
+    ["nightly", "tonight.yaml", "--target", "cpu", "--target", "off"],
+    options,
+  );
   write(
     "tuned.yaml",
     `plugin: command

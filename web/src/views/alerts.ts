@@ -1,7 +1,9 @@
-import { data, distinct, type Alert } from "../data";
-import { element, heading, note, table, type Child } from "../dom";
-import { runText, timeText } from "../format";
+// The first page: what needs attention, and the way to everything else.
+import { cellWith, data, distinct, inOrder, type Alert } from "../data";
+import { element, heading, link, note, paragraph, table, type Child } from "../dom";
+import { counted, runText } from "../format";
 import { hashOf } from "../state";
+import { timeText } from "../text";
 
 const titles = new Map([
   ["problem", "Problems"],
@@ -14,12 +16,22 @@ const titles = new Map([
 const mostShown = 100;
 
 function card({ kind, target, experiment, cell, metric, text }: Alert): HTMLElement {
+  const own = data.measurements.filter((each) => each.target === target);
+  const measured = own.find((each) => each.experiment === experiment);
   const view = kind === "failed_claim" ? "findings" : "history";
-  const href = hashOf({ experiment, target, view, cell, metric });
-  const place = experiment ? [` · ${experiment} · `, element("a", { href }, [cell])] : [];
+  const name = (measured && cellWith(measured, cell)?.name) ?? cell;
+  const place = [
+    ` · ${experiment} · `,
+    link(hashOf({ experiment, target, view, cell, metric }), name),
+  ];
+  const last = (experiment ? [] : own).flatMap((each, i) => [
+    i === 0 ? "Its last results: " : ", ",
+    link(hashOf({ experiment: each.experiment, target, view }), each.experiment),
+  ]);
   return element("article", { class: "alert" }, [
-    element("p", {}, [element("strong", {}, [target]), ...place]),
-    element("p", {}, [text]),
+    paragraph([element("strong", {}, [target]), ...(experiment ? place : [])]),
+    paragraph([text]),
+    last.length > 0 && paragraph(last),
   ]);
 }
 
@@ -29,43 +41,63 @@ function section(kind: string, title: string): Child[] {
   return [
     element("h2", { class: "alarm" }, [`${title} (${found.length})`]),
     ...found.slice(0, mostShown).map(card),
-    found.length > mostShown && note(`The first ${mostShown}.`),
+    found.length > mostShown && note(`These are the first ${mostShown}.`),
   ];
+}
+
+function latest(): Child {
+  const rows = [...data.measurements]
+    .sort((a, b) => inOrder(a.experiment, b.experiment) || inOrder(a.target, b.target))
+    .map(({ experiment, target, run, cells, findings }) => [
+      link(hashOf({ experiment, target }), experiment),
+      target,
+      String(cells.length),
+      findings.length > 0 &&
+        link(hashOf({ experiment, target, view: "findings" }), String(findings.length)),
+      runText(run),
+    ]);
+  return rows.length > 0
+    ? table(["experiment", "target", "cells", "findings", "from"], rows)
+    : note("There is no complete run yet. `gpusweep run FILE` makes one.");
 }
 
 function tuned(): Child[] {
   const rows = distinct(data.winners.map((each) => each.experiment))
-    .sort()
+    .sort(inOrder)
     .map((experiment) => {
       const own = data.winners.filter((each) => each.experiment === experiment);
       return [
-        element("a", { href: hashOf({ experiment, view: "winners" }) }, [experiment]),
-        distinct(own.map((each) => each.target)).sort().join(", "),
+        link(hashOf({ experiment, view: "winners" }), experiment),
+        distinct(own.map((each) => each.target))
+          .sort(inOrder)
+          .join(", "),
         String(own.length),
       ];
     });
-  return rows.length > 0 ? [heading("Tuned"), table(["experiment", "targets", "winners"], rows)] : [];
+  return rows.length > 0
+    ? [heading("Tuned"), table(["experiment", "targets", "winners"], rows)]
+    : [];
+}
+
+// Of the target and experiment that have the most.
+function nightsOfHistory(): number {
+  return data.measurements
+    .map(
+      ({ history_runs: runs }) =>
+        distinct(runs.map((id) => data.runs[id]?.started_at.slice(0, 10))).length,
+    )
+    .reduce((a, b) => Math.max(a, b), 0);
 }
 
 export function alerts(): Child[] {
-  const latest = data.measurements.map(({ experiment, target, run, cells, findings }) => [
-    element("a", { href: hashOf({ experiment, target }) }, [experiment]),
-    target,
-    String(cells.length),
-    findings.length > 0 &&
-      element("a", { href: hashOf({ experiment, target, view: "findings" }) }, [
-        String(findings.length),
-      ]),
-    runText(run),
-  ]);
   return [
     element("h1", {}, [data.alerts.length > 0 ? "Needs attention" : "Nothing needs attention"]),
-    note(`Written ${timeText(data.written_at)}, with ${data.nights} nights of history.`),
+    note(
+      `Written ${timeText(data.written_at)}, with ${counted(nightsOfHistory(), "night")} of history.`,
+    ),
     ...[...titles].flatMap(([kind, title]) => section(kind, title)),
     heading("Latest results"),
-    latest.length > 0
-      ? table(["experiment", "target", "cells", "findings", "from"], latest)
-      : note("There is no complete run yet."),
+    latest(),
     ...tuned(),
   ];
 }

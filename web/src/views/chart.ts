@@ -1,176 +1,88 @@
-// A metric against one axis: with a second axis as the series, or with the targets.
-import * as Plot from "@observablehq/plot";
-import { chooseMetric, narrow, numberOf, overlaps, valueOf, varyingAxes } from "../axes";
-import { distinct, figureOf, type Cell, type Figure, type Metric, type Subject } from "../data";
+// A metric against one axis, with others as the series.
+import { chooseMetric, nameBy, narrow, overlaps, valueOf, varyingAxes } from "../axes";
+import {
+  cellWith,
+  distinct,
+  figureOf,
+  type Evidence,
+  type Measurement,
+  type Subject,
+} from "../data";
 import { controls, note, table, type Child } from "../dom";
-import { figureText, interval, readable, runText } from "../format";
-import { chooseScale, draw, marginFor, metricScale, palette, width } from "../plot";
-import { chooseWord, isFilled } from "../state";
+import { figureText, interval } from "../format";
+import { palette } from "../plot";
+import { chooseScale } from "../scales";
+import { choose, hashOf } from "../state";
+import { bestCells } from "./best";
+import { chooseAxis, drawSeries, valuesIn } from "./series";
 
-interface Mark {
-  cell: Cell;
-  series: string;
-  label: string;
-  x: number | string;
-  figure: Figure;
-}
+const allOthers = "all others";
 
-const absent = "n/a";
-
-function marksOf(
-  cells: Cell[],
-  axis: string,
-  metric: Metric,
-  seriesOf: (cell: Cell) => string,
-): Mark[] {
-  const isNumeric = cells.every((cell) => numberOf(cell, axis) !== undefined);
-  return cells.flatMap((cell) => {
-    const figure = figureOf(cell, metric);
-    const label = valueOf(cell, axis) ?? (axis === "cell" ? cell.key : absent);
-    return figure
-      ? {
-          cell,
-          series: seriesOf(cell),
-          label,
-          x: isNumeric ? (numberOf(cell, axis) ?? 0) : label,
-          figure,
-        }
-      : [];
-  });
-}
-
-function xScale(
-  marks: Mark[],
-  axis: string,
-  scale: string | undefined,
-): { x: Plot.ScaleOptions; marginBottom: number } {
-  const labels = new Map(marks.map((each) => [each.x, each.label]));
-  const longest = marginFor([...labels.values()]);
-  const isCrowded = labels.size * longest > width() - 60;
-  const x: Plot.ScaleOptions = { label: axis, labelArrow: false, labelAnchor: "center" };
-  if (!scale) {
-    return {
-      x: { ...x, type: "point", domain: labels.keys(), tickRotate: isCrowded ? -40 : 0 },
-      marginBottom: isCrowded ? 36 + 0.7 * longest : 44,
-    };
-  }
-  const ticks =
-    scale === "log" && !isCrowded
-      ? { ticks: [...labels.keys()], tickFormat: (at: number) => labels.get(at) }
-      : {};
-  return {
-    x: { ...x, ...ticks, type: scale === "log" ? "log" : "linear", inset: 16 },
-    marginBottom: 44,
-  };
-}
-
-function plot(marks: Mark[], axis: string, metric: Metric): { picture: Element; scales: Child[] } {
-  const numbers = marks.flatMap((each) => (typeof each.x === "number" ? each.x : []));
-  const across = numbers.length > 0 ? chooseScale("x", numbers) : undefined;
-  const up = chooseScale(
-    "y",
-    marks.map((each) => each.figure.value),
-  );
-  const series = distinct(marks.map((each) => each.series));
-  const y = (each: Mark): number => each.figure.value;
-  const bounded = marks.filter(
-    ({ figure }) => figure.low !== null && (up.value !== "log" || figure.low > 0),
-  );
-  const title = (each: Mark): string =>
-    `${each.series} ${each.cell.key}: ${readable(y(each), metric.unit)}`.trim();
-  const picture = draw(`${metric.name} by ${axis}`, {
-    ...xScale(marks, axis, across?.value),
-    y: metricScale(metric, up.value),
-    color: { domain: series, range: palette },
-    symbol: { domain: series, legend: series.length > 1 },
-    marks: [
-      Plot.line(marks, {
-        x: "x",
-        y,
-        stroke: "series",
-        ...(across
-          ? { sort: "x" }
-          : {
-              strokeOpacity: 0.35,
-              sort: (each: Mark) => marks.findIndex(({ x }) => x === each.x),
-            }),
-      }),
-      Plot.ruleX(bounded, {
-        x: "x",
-        y1: (each: Mark) => each.figure.low,
-        y2: (each: Mark) => each.figure.high,
-        stroke: "series",
-        strokeWidth: 2,
-      }),
-      Plot.dot(marks, {
-        x: "x",
-        y,
-        fill: "series",
-        symbol: "series",
-        r: 4.5,
-        title,
-        ariaLabel: title,
-      }),
-    ],
-  });
-  return { picture, scales: [across?.control, up.control] };
-}
-
-function chooseAxis(cells: Cell[]): { axes: string[]; value: string; control: HTMLElement } {
+/** The link to a chart that shows the evidence's cell, beside the one that it is compared with. */
+export function chartOf(measurement: Measurement, { cell: key, over, metric }: Evidence): string {
+  const { experiment, target, cells } = measurement;
+  const [cell, other] = [cellWith(measurement, key), cellWith(measurement, over)];
   const axes = varyingAxes(cells);
-  return { axes, ...chooseWord("x", isFilled(axes) ? axes : ["cell"], "x axis") };
+  const differs = (axis: string): boolean =>
+    cell !== undefined && other !== undefined && valueOf(cell, axis) !== valueOf(other, axis);
+  const [x, ...others] = [...axes.filter(differs), ...axes.filter((each) => !differs(each))];
+  const series = others.find((each) => !overlaps(each, x ?? ""));
+  const only = axes.flatMap((axis) => {
+    const value = cell && valueOf(cell, axis);
+    return value === undefined || differs(axis) ? [] : [[`only.${axis}`, value] as const];
+  });
+  return hashOf({
+    experiment,
+    target,
+    metric,
+    ...(x && { x }),
+    ...(series && { series }),
+    ...Object.fromEntries(only),
+  });
 }
 
 export function chart({ chosen }: Subject): Child[] {
   const metric = chooseMetric(chosen.metrics);
   if (!metric) return [note("No cell has a figure.")];
   const x = chooseAxis(chosen.cells);
-  const others = [...x.axes.filter((each) => !overlaps(each, x.value)), "none"];
-  const series = chooseWord("series", isFilled(others) ? others : ["none"]);
-  const { cells, choices } = narrow(chosen.cells, [x.value, series.value]);
-  const seriesOf = (cell: Cell): string =>
-    series.value === "none" ? "" : `${series.value}=${valueOf(cell, series.value) ?? absent}`;
-  const marks = marksOf(cells, x.value, metric.value, seriesOf);
-  const drawn = marks.length > 0 ? plot(marks, x.value, metric.value) : undefined;
+  const others = x.axes.filter((each) => !overlaps(each, x.value));
+  const rest = others.filter(
+    (each) => each === "grid" || !others.includes("grid") || !overlaps(each, "grid"),
+  );
+  const allFit = distinct(chosen.cells.map((cell) => nameBy(cell, rest))).length <= palette.length;
+  const series = choose(
+    "series",
+    ["none", ...others, ...(rest.length > 1 ? [allOthers] : [])],
+    (each) => each,
+    {
+      usual: rest.length > 1 && allFit ? allOthers : others[0],
+    },
+  );
+  const seriesAxes =
+    series.value === allOthers ? rest : others.filter((each) => each === series.value);
+  const { cells, choices } = narrow(chosen.cells, [x.value, ...seriesAxes], metric.value);
+  const points = cells.flatMap((cell) => {
+    const figure = figureOf(cell, metric.value);
+    const name = nameBy(cell, seriesAxes) || (seriesAxes.length > 0 ? `no ${series.value}` : "");
+    return figure ? { cell, figure, series: name } : [];
+  });
+  const y = chooseScale("y", metric.value, ...valuesIn(points));
+  const drawn =
+    points.length > 0 ? drawSeries(points, x.value, metric.value, y.options) : undefined;
   const { unit, name } = metric.value;
   const rows = cells.map((cell) => {
     const figure = figureOf(cell, metric.value);
     return [
-      cell.key,
+      cell.name,
       figureText(cell, figure, unit),
-      figure ? interval(figure, unit) : cell.detail,
+      figure && interval(figure, unit),
+      !figure && cell.detail,
     ];
   });
   return [
-    controls([metric.control, x.control, series.control, ...choices, ...(drawn?.scales ?? [])]),
+    controls([metric.control, x.control, series.control, ...choices, drawn?.x, drawn && y.control]),
     drawn?.picture ?? note("None of these cells has this metric."),
-    table(["cell", name, "95% interval"], rows),
-  ];
-}
-
-export function targets({ all }: Subject): Child[] {
-  const metrics = new Map(all.flatMap((each) => each.metrics).map((each) => [each.name, each]));
-  const metric = chooseMetric([...metrics.values()]);
-  if (!metric) return [note("No cell has a figure.")];
-  const targetOf = new Map(
-    all.flatMap(({ cells, target }) => cells.map((cell) => [cell, target] as const)),
-  );
-  const x = chooseAxis([...targetOf.keys()]);
-  const { cells, choices } = narrow([...targetOf.keys()], [x.value]);
-  const marks = marksOf(cells, x.value, metric.value, (cell) => targetOf.get(cell) ?? "");
-  const drawn = marks.length > 0 ? plot(marks, x.value, metric.value) : undefined;
-  const columns = all.map((each) => new Map(each.cells.map((cell) => [cell.key, cell])));
-  const rows = distinct(cells.map((cell) => cell.key)).map((key) => [
-    key,
-    ...columns.map((column) => {
-      const cell = column.get(key);
-      return cell && figureText(cell, figureOf(cell, metric.value), metric.value.unit);
-    }),
-  ]);
-  return [
-    controls([metric.control, x.control, ...choices, ...(drawn?.scales ?? [])]),
-    drawn?.picture,
-    table(["cell", ...all.map((each) => each.target)], rows),
-    ...all.map((each) => note(`${each.target}: ${runText(each.run)}`)),
+    table(["cell", name, "95% interval", "why not"], rows),
+    ...bestCells(chosen),
   ];
 }

@@ -1,9 +1,10 @@
 import * as Plot from "@observablehq/plot";
 import { chooseCell, chooseMetric } from "../axes";
-import { own, type Subject } from "../data";
+import { extent, own, type Subject } from "../data";
 import { controls, note, table, type Child } from "../dom";
 import { interval, readable } from "../format";
-import { draw, metricScale, palette, width } from "../plot";
+import { draw, palette } from "../plot";
+import { countScale, scaleOf } from "../scales";
 
 export function distribution({ chosen }: Subject): Child[] {
   const metric = chooseMetric(chosen.metrics);
@@ -13,7 +14,8 @@ export function distribution({ chosen }: Subject): Child[] {
   if (!result?.figure || !metric) return [choices, note("This cell has no such figure.")];
   const { figure, histogram, rounds } = result;
   const { unit, name } = metric.value;
-  const x = { ...metricScale(metric.value, "linear", false), ticks: width() / 130 };
+  const ends = histogram ? [histogram.from, histogram.to] : [];
+  const x = scaleOf("x", metric.value, [figure.value, ...rounds, ...ends]);
   const median = Plot.ruleX([figure.value], { strokeDasharray: "4 3" });
 
   let samples: Child[] = [note("The run has no raw samples of it, or they are all equal.")];
@@ -28,7 +30,7 @@ export function distribution({ chosen }: Subject): Child[] {
       draw(`Samples of ${name}`, {
         height: 260,
         x,
-        y: { label: "samples", labelArrow: false, grid: true },
+        y: { ...countScale("y", "samples", extent(histogram.counts)[1]), inset: 0 },
         marks: [
           Plot.rectY(bins, { x1: "from", x2: "to", y: "count", fill: palette[0], insetRight: 1 }),
           median,
@@ -45,15 +47,7 @@ export function distribution({ chosen }: Subject): Child[] {
     draw(`Median of ${name} in each round`, {
       height: 260,
       x,
-      y: {
-        label: "round",
-        labelArrow: false,
-        reverse: true,
-        inset: 8,
-        interval: 1,
-        type: "linear",
-        tickFormat: "d",
-      },
+      y: countScale("y", "round", rounds.length),
       marks: [median, Plot.dot(dots, { x: "value", y: "round", fill: palette[0], r: 4 })],
     }),
     table(

@@ -1,10 +1,11 @@
 // Time against energy: the fastest cell is not always the most frugal.
 import * as Plot from "@observablehq/plot";
-import { chooseMetric, labeller } from "../axes";
+import { chooseMetric } from "../axes";
 import { data, figureOf, type Metric, type Subject } from "../data";
 import { controls, note, table, type Child } from "../dom";
 import { readable } from "../format";
-import { chooseScale, draw, metricScale, palette } from "../plot";
+import { draw, shaped } from "../plot";
+import { chooseScale } from "../scales";
 
 const energyMetric: Metric = { name: "energy", unit: "mJ", better: "lower", decides: false };
 
@@ -24,33 +25,45 @@ export function energy({ chosen, all }: Subject): Child[] {
   if (!time) return [note("No cell has a time.")];
   const measured = all.filter((each) => hasEnergy({ chosen: each, all }));
   const points = measured.flatMap(({ target, cells }) => {
-    const labelOf = labeller(cells);
     return cells.flatMap((cell) => {
       const x = figureOf(cell, time.value)?.value;
       const y = figureOf(cell, energyMetric)?.value;
-      return x === undefined || y === undefined ? [] : [{ target, label: labelOf(cell), x, y }];
+      return x === undefined || y === undefined ? [] : [{ target, label: cell.name, x, y }];
     });
   });
-  const [across, up] = (["x", "y"] as const).map((axis) =>
-    chooseScale(
-      axis,
-      points.map((each) => each[axis]),
-    ),
+  const across = chooseScale(
+    "x",
+    time.value,
+    points.map((each) => each.x),
+  );
+  const up = chooseScale(
+    "y",
+    energyMetric,
+    points.map((each) => each.y),
   );
   return [
-    controls([time.control, across?.control, up?.control]),
+    controls([time.control, across.control, up.control]),
     draw("Time against energy", {
-      x: { ...metricScale(time.value, across?.value ?? "linear"), ticks: 4 },
-      y: metricScale(energyMetric, up?.value ?? "linear"),
-      color: { domain: measured.map((each) => each.target), range: palette, legend: true },
-      marks: [Plot.dot(points, { x: "x", y: "y", fill: "target", r: 5, title: "label" })],
+      x: across.options,
+      y: up.options,
+      ...shaped(measured.map((each) => each.target)),
+      marks: [
+        Plot.dot(points, {
+          x: "x",
+          y: "y",
+          fill: "target",
+          symbol: "target",
+          r: 5,
+          title: "label",
+        }),
+      ],
     }),
     note(measured.map(({ target, run }) => sensorText(target, run)).join(" ")),
     table(
-      ["target", "cell", time.value.name, "energy"],
+      ["cell", "target", time.value.name, "energy"],
       points.map(({ target, label, x, y }) => [
-        target,
         label,
+        target,
         readable(x, "us"),
         readable(y, "mJ"),
       ]),

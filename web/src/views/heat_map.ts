@@ -3,7 +3,8 @@ import { chooseMetric, narrow, overlaps, valueOf, varyingAxes } from "../axes";
 import { distinct, figureOf, type Subject } from "../data";
 import { controls, note, table, type Child } from "../dom";
 import { figureText } from "../format";
-import { chooseScale, draw, labelAxis, marginFor, width } from "../plot";
+import { draw, marginFor, namesAcross, namesDown, width } from "../plot";
+import { chooseIsLog, scaleOf } from "../scales";
 import { chooseWord, isFilled } from "../state";
 
 export function heatMap({ chosen }: Subject): Child[] {
@@ -15,7 +16,7 @@ export function heatMap({ chosen }: Subject): Child[] {
   if (!isFilled(others))
     return [controls([down.control]), note("Choose rows that leave an axis for the columns.")];
   const across = chooseWord("columns", others);
-  const { cells, choices } = narrow(chosen.cells, [across.value, down.value]);
+  const { cells, choices } = narrow(chosen.cells, [across.value, down.value], metric.value);
 
   const tiles = cells.map((cell) => {
     const figure = figureOf(cell, metric.value);
@@ -25,38 +26,35 @@ export function heatMap({ chosen }: Subject): Child[] {
       y: valueOf(cell, down.value) ?? "n/a",
       value: figure?.value,
       text,
-      title: `${cell.key}: ${text}`,
+      title: `${cell.name}: ${text}`,
     };
   });
   const values = tiles.flatMap((each) => each.value ?? []);
-  const scale = chooseScale("colour", values);
+  const scale = chooseIsLog("colour", values);
   const [columns, rows] = [
     distinct(tiles.map((each) => each.x)),
     distinct(tiles.map((each) => each.y)),
   ];
-  const marginLeft = marginFor(rows);
-  const hasRoom = (width() - marginLeft) / columns.length > 52;
-  const colours: Plot.ScaleOptions = {
-    type: scale.value === "log" ? "log" : "linear",
-    domain: [Math.min(...values), Math.max(...values)],
-  };
-  const brightness = Plot.scale({ opacity: { ...colours, range: [0, 1] } });
+  const left = namesDown(down.value, rows, 36);
+  const room = width() - left.marginLeft;
+  const bottom = namesAcross(across.value, columns, "band", room);
+  const hasRoom = room / columns.length > marginFor(tiles.map((each) => each.text)) - 14;
+  const { type, domain, ticks, tickFormat, label } = scaleOf(
+    "colour",
+    metric.value,
+    values,
+    scale.value,
+  );
+  const brightness = Plot.scale({ opacity: { type, domain, range: [0, 1] } });
   const ink = ({ value }: { value?: number }): string =>
     value === undefined ? "currentColor" : brightness.apply(value) > 0.5 ? "black" : "white";
   const picture = draw(`${metric.value.name} by ${down.value} and ${across.value}`, {
-    marginLeft,
-    marginRight: 0,
-    height: 74 + 36 * rows.length,
-    x: { type: "band", domain: columns, label: across.value, tickSize: 0, padding: 0.02 },
-    y: { type: "band", domain: rows, padding: 0.05 },
-    color: {
-      ...colours,
-      scheme: "cividis",
-      legend: values.length > 0,
-      label: `${metric.value.name} (${metric.value.unit})`,
-    },
+    ...left,
+    ...bottom,
+    marginRight: 8,
+    color: { type, domain, scheme: "cividis" },
+    height: left.height + (bottom.marginBottom ?? 0) - 44,
     marks: [
-      labelAxis(marginLeft),
       Plot.cell(tiles, { x: "x", y: "y", fill: "value", title: "title" }),
       hasRoom
         ? Plot.text(tiles, {
@@ -70,7 +68,19 @@ export function heatMap({ chosen }: Subject): Child[] {
   });
   return [
     controls([metric.control, down.control, across.control, ...choices, scale.control]),
+    values.length > 0 &&
+      Plot.legend({
+        color: { type, domain, scheme: "cividis" },
+        label,
+        ticks,
+        tickFormat,
+        width: 330,
+        marginLeft: 32,
+        marginRight: 32,
+        style: { fontSize: "12px" },
+      }),
     picture,
+    !hasRoom && note("The table has the figures."),
     table(
       [down.value, across.value, metric.value.name],
       tiles.map((each) => [each.y, each.x, each.text]),

@@ -1,17 +1,16 @@
 // Each cell under the roofs that were measured on its device.
 import * as Plot from "@observablehq/plot";
-import { labeller } from "../axes";
 import { data, distinct, type Subject } from "../data";
 import { note, table, type Child } from "../dom";
 import { readable } from "../format";
-import { draw, metricScale, palette } from "../plot";
+import { coloured, draw } from "../plot";
+import { scaleOf } from "../scales";
 
 export function roofline({ chosen }: Subject): Child[] {
   const facts = data.environments[chosen.run] ?? {};
   const bandwidth = Number(facts.roof_bandwidth);
   const arithmetic = Number(facts.roof_flops);
-  const labelOf = labeller(chosen.cells);
-  const labels = new Map(chosen.cells.map((cell) => [cell.key, labelOf(cell)]));
+  const labels = new Map(chosen.cells.map((cell) => [cell.key, cell.name]));
   const all = chosen.roofline.map(({ cell, time, bytes, flops, bound }) => ({
     label: labels.get(cell) ?? cell,
     time,
@@ -33,12 +32,14 @@ export function roofline({ chosen }: Subject): Child[] {
   return [
     points.length > 0 &&
       draw("The roofline", {
-        x: { type: "log", label: "operations for each byte", labelArrow: false, grid: true },
-        y: metricScale(
-          { name: "arithmetic", unit: "GFLOP/s", better: "higher", decides: false },
-          "log",
+        x: scaleOf("x", { name: "operations for each byte", unit: "count" }, [left, right], true),
+        y: scaleOf(
+          "y",
+          { name: "arithmetic", unit: "GFLOP/s", better: "higher" },
+          [...roof, ...points].map((each) => each.rate),
+          true,
         ),
-        color: { domain: distinct(points.map((each) => each.bound)), range: palette, legend: true },
+        ...coloured(distinct(points.map((each) => each.bound))),
         marks: [
           Plot.line(roof, { x: "intensity", y: "rate", strokeWidth: 2 }),
           Plot.dot(points, { x: "intensity", y: "rate", fill: "bound", r: 5, title: "label" }),

@@ -3,7 +3,8 @@ import { chooseCell } from "../axes";
 import { distinct, type Subject } from "../data";
 import { controls, note, table, type Child } from "../dom";
 import { readable } from "../format";
-import { draw, labelAxis, marginFor, palette, width } from "../plot";
+import { coloured, draw, namesDown } from "../plot";
+import { scaleOf } from "../scales";
 import { choose, isFilled } from "../state";
 
 function kindOf(row: string, name: string): string {
@@ -15,7 +16,8 @@ export function timeline({ chosen }: Subject): Child[] {
   const cell = chooseCell(chosen.cells.filter((each) => each.timeline));
   const { rows = [], left_out: leftOut = 0 } = cell?.value.timeline ?? {};
   const rest =
-    leftOut > 0 && note(`${leftOut} spans are left out here. "gpusweep timeline" writes them all.`);
+    leftOut > 0 &&
+    note(`${leftOut} spans are left out here. \`gpusweep timeline\` writes them all.`);
   const phases = rows.find((row) => row.kind === "phase")?.spans ?? [];
   if (!isFilled(phases)) return [controls([cell?.control]), rest];
   const phase = choose("phase", phases, ([, , name]) => name);
@@ -36,22 +38,17 @@ export function timeline({ chosen }: Subject): Child[] {
         })),
     );
   const names = distinct(spans.map((each) => each.row));
-  const marginLeft = marginFor(names);
   const picture = draw("Calls, kernels, copies and blocks over time", {
-    marginLeft,
-    marginTop: 8,
-    height: 60 + 26 * names.length,
     x: {
-      label: null,
-      grid: true,
-      zero: true,
-      ticks: width() / 160,
-      tickFormat: (value: number) => readable(value, "us", 6),
+      ...scaleOf("x", { name: "time in this phase", unit: "us" }, [
+        0,
+        ...spans.map((each) => each.to),
+      ]),
+      inset: 0,
     },
-    y: { domain: names },
-    color: { domain: ["kernel", "copy", "host call", "block"], range: palette, legend: true },
+    ...namesDown("row", names),
+    ...coloured(["kernel", "copy", "host call", "block"]),
     marks: [
-      labelAxis(marginLeft),
       Plot.barX(spans, {
         x1: "from",
         x2: "to",

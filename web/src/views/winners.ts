@@ -1,16 +1,16 @@
 // What won on each board, and how each search came to it.
 import * as Plot from "@observablehq/plot";
-import { data, distinct, type Winner } from "../data";
+import { data, distinct, extent, inOrder, type Winner } from "../data";
 import { controls, heading, note, table, type Child } from "../dom";
 import { interval, readable, runText } from "../format";
-import { chooseScale, draw, metricScale, palette } from "../plot";
+import { coloured, draw } from "../plot";
+import { chooseScale, countScale } from "../scales";
 import { choose, isFilled } from "../state";
 
 export function winnersOf(experiment: string): Winner[] {
-  const order = new Intl.Collator("en", { numeric: true });
   return data.winners
     .filter((each) => each.experiment === experiment)
-    .sort((a, b) => order.compare(a.sizes, b.sizes) || order.compare(a.target, b.target));
+    .sort((a, b) => inOrder(a.sizes, b.sizes) || inOrder(a.target, b.target));
 }
 
 interface Step {
@@ -41,18 +41,25 @@ function progress(all: Winner[]): Child[] {
   const steps = shown.flatMap(stepsOf);
   const scale = chooseScale(
     "y",
+    metric,
     steps.map((each) => each.value),
   );
   return [
     heading("The search"),
     controls([sizes.length > 1 && size.control, scale.control]),
     draw("Each try, and the best so far", {
-      x: { label: "try", labelArrow: false, tickFormat: "d" },
-      y: metricScale(metric, scale.value),
-      color: { domain: shown.map((each) => each.target), range: palette, legend: true },
+      x: countScale("x", "try", extent(shown.map((each) => each.tries.length))[1]),
+      y: scale.options,
+      ...coloured(shown.map((each) => each.target)),
       marks: [
         Plot.dot(steps, { x: "step", y: "value", fill: "target", r: 2.5, fillOpacity: 0.5 }),
-        Plot.line(steps, { x: "step", y: "best", stroke: "target", curve: "step-after" }),
+        Plot.line(steps, {
+          x: "step",
+          y: "best",
+          z: "target",
+          stroke: "target",
+          curve: "step-after",
+        }),
       ],
     }),
     note("Each dot is a try, and the line is the best so far, whether or not it kept the bounds."),
@@ -61,9 +68,8 @@ function progress(all: Winner[]): Child[] {
 
 export function winners(experiment: string): Child[] {
   const all = winnersOf(experiment);
-  const hasSizes = all.some((each) => each.sizes);
   const rows = all.map(({ target, sizes, settings, metric, figure, tried }) => [
-    ...(hasSizes ? [sizes] : []),
+    sizes,
     target,
     settings,
     `${metric.name} ${readable(figure.value, metric.unit)}`,
@@ -71,9 +77,11 @@ export function winners(experiment: string): Child[] {
     String(tried),
   ]);
   return [
-    table([...(hasSizes ? ["sizes"] : []), "target", "winner", "figure", "95%", "tried"], rows),
+    table(["sizes", "target", "winner", "figure", "95% interval", "tried"], rows),
     ...all.map(({ target, sizes, run, note: text }) =>
-      note(`${[sizes, `on ${target}`].join(" ").trim()}: ${text && `${text}. `}From ${runText(run)}.`),
+      note(
+        `${[sizes, `on ${target}`].join(" ").trim()}: ${text && `${text}. `}From ${runText(run)}.`,
+      ),
     ),
     ...progress(all),
   ];

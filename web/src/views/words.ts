@@ -1,29 +1,33 @@
 // The views that are text.
-import { data, type Subject } from "../data";
-import { element, heading, list, note, table, type Child } from "../dom";
+import { cellWith, data, type Subject } from "../data";
+import { element, heading, link, list, note, paragraph, table, type Child } from "../dom";
 import { readable } from "../format";
+import { prose } from "../text";
+import { bestCells } from "./best";
+import { chartOf } from "./chart";
 
 export function findings({ chosen }: Subject): Child[] {
   const articles = chosen.findings.map(({ seen, cause, advice, axis_to_add: axis, evidence }) =>
     element("article", {}, [
-      element("p", {}, [element("strong", {}, [seen])]),
-      element("p", {}, [`${cause} ${advice}`]),
-      axis !== "" && element("p", {}, ["To see more, add ", element("code", {}, [axis]), "."]),
-      element("div", { class: "faint" }, [list(evidence)]),
+      paragraph([element("strong", {}, [prose(seen)])]),
+      paragraph([`${cause} ${advice}`]),
+      axis !== "" && paragraph([`To see more, add \`${axis}\`.`]),
+      list(evidence.map((each) => link(chartOf(chosen, each), each.text))),
     ]),
   );
   const claims = chosen.claims.map(({ verdict, claim, cell, value, unit, bound }) => [
-    element("span", verdict === "fails" ? { class: "alarm" } : {}, [verdict]),
     claim,
-    cell,
+    element("span", verdict === "fails" ? { class: "alarm" } : {}, [verdict]),
+    cellWith(chosen, cell)?.name ?? cell,
     value === null ? "" : readable(value, unit),
     bound,
   ]);
   return [
     ...(articles.length > 0 ? articles : [note("No rule has a finding here.")]),
-    ...(chosen.overview.length > 0 ? [heading("Best cells"), list(chosen.overview)] : []),
+    ...bestCells(chosen),
+    ...chosen.axes.map((each) => paragraph([each])),
     ...(claims.length > 0
-      ? [heading("Claims"), table(["verdict", "claim", "cell", "value", "claimed"], claims)]
+      ? [heading("Claims"), table(["claim", "verdict", "cell", "value", "claimed"], claims)]
       : []),
   ];
 }

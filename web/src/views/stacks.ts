@@ -1,0 +1,94 @@
+// Where a cell's time goes: through the phases of a buffer's life, or through the kernels of a turn.
+import * as Plot from "@observablehq/plot";
+import { numberOf } from "../axes";
+import { own, type Cell, type Measurement, type Subject } from "../data";
+import { note, table, type Child } from "../dom";
+import { readable } from "../format";
+import { coloured, draw, namesDown } from "../plot";
+import { scaleOf } from "../scales";
+
+const mostCells = 100;
+const partPrefix = "traced_time:";
+
+function stacks(
+  all: Cell[],
+  names: string[],
+  timeIn: (cell: Cell, name: string) => number | undefined,
+  remark: string,
+): Child[] {
+  const cells = all.slice(0, mostCells);
+  const pieces = cells.flatMap((cell) =>
+    names.flatMap((name) => {
+      const value = timeIn(cell, name);
+      return value === undefined
+        ? []
+        : { cell: cell.name, name, value, title: `${name}: ${readable(value, "us")}` };
+    }),
+  );
+  const sums = cells.map((cell) => names.reduce((sum, name) => sum + (timeIn(cell, name) ?? 0), 0));
+  const rows = all.map((cell) => [
+    cell.name,
+    ...names
+      .map((name) => timeIn(cell, name))
+      .map((time) => time !== undefined && readable(time, "us")),
+  ]);
+  return [
+    draw("Where the time goes", {
+      x: { ...scaleOf("x", { name: "time", unit: "us" }, [0, ...sums]), inset: 0 },
+      ...namesDown(
+        "cell",
+        cells.map((each) => each.name),
+      ),
+      ...coloured(names),
+      marks: [
+        Plot.barX(pieces, {
+          x: "value",
+          y: "cell",
+          fill: "name",
+          title: "title",
+          stroke: "var(--ground)",
+        }),
+      ],
+    }),
+    note(remark + (all.length > mostCells ? ` The chart has the first ${mostCells} cells.` : "")),
+    table(["cell", ...names], rows),
+  ];
+}
+
+function withPhases({ charts, cells }: Measurement): Cell[] {
+  return cells.filter((cell) => charts.phases.every(({ name }) => own(cell.results, name)?.figure));
+}
+
+export function hasPhases({ chosen }: Subject): boolean {
+  return chosen.charts.phases.length > 0 && withPhases(chosen).length > 0;
+}
+
+export function phases({ chosen }: Subject): Child[] {
+  const repeats = new Map(chosen.charts.phases.map((each) => [each.name, each.repeats]));
+  return stacks(
+    withPhases(chosen),
+    [...repeats.keys()],
+    (cell, phase) =>
+      (numberOf(cell, repeats.get(phase) ?? "") ?? 1) *
+      (own(cell.results, phase)?.figure?.value ?? 0),
+    "Each phase is its own median, so they needn't add up to the total. One that repeats counts every time.",
+  );
+}
+
+export function partsOf({ metrics }: Measurement): string[] {
+  return metrics.flatMap(({ name }) =>
+    name.startsWith(partPrefix) ? name.slice(partPrefix.length) : [],
+  );
+}
+
+export function parts({ chosen }: Subject): Child[] {
+  const names = partsOf(chosen);
+  const timeIn = (cell: Cell, part: string): number | undefined =>
+    own(cell.results, partPrefix + part)?.figure?.value;
+  return stacks(
+    chosen.cells.filter((cell) => names.some((part) => timeIn(cell, part) !== undefined)),
+    names,
+    timeIn,
+    "Each part is the traced time of one kernel. The gaps between kernels are in none of them.",
+  );
+}
