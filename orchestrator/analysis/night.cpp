@@ -10,15 +10,12 @@ exit_status night::status() const {
 
 bool night::has_findings() const {
   for (const run_record& each : undelivered) {
-    if (std::ranges::any_of(
-            each.changes, [](change_verdict verdict) { return is_finding(verdict); },
-            &change_record::verdict))
-      return true;
+    if (std::ranges::any_of(each.changes, raises_alarm, &change_record::verdict)) return true;
   }
   return std::ranges::any_of(runs, [](const judged_run& each) {
     return each.run.has_findings() ||
            std::ranges::any_of(each.run.changes, [](const change_record& change) {
-             return is_finding(change.verdict);
+             return raises_alarm(change.verdict);
            });
   });
 }

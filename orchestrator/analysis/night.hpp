@@ -36,7 +36,7 @@ struct night {
 };
 
 // Those that fail a test, and those that are news.
-constexpr bool is_finding(change_verdict verdict) {
+constexpr bool raises_alarm(change_verdict verdict) {
   return verdict <= change_verdict::regressed;
 }
 constexpr bool is_news(change_verdict verdict) {

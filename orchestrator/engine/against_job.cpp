@@ -7,7 +7,7 @@ namespace gpusweep {
 exit_status against_result::status() const {
   if (!troubles.empty()) return exit_status::environment;
   const auto has_finding = [](const diff_section& each) {
-    return std::ranges::any_of(each.rows, [](const diff_row& row) { return is_finding(row); });
+    return std::ranges::any_of(each.rows, is_finding);
   };
   return std::ranges::any_of(sections, has_finding) ? exit_status::finding : exit_status::ok;
 }

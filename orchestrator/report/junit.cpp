@@ -120,7 +120,7 @@ std::string junit_xml(const night& tonight) {
   for (const run_record& run : tonight.undelivered) {
     suite tests(root, run.info.target, run.info.started_at);
     for (const change_record& each : run.changes) {
-      if (is_finding(each.verdict))
+      if (raises_alarm(each.verdict))
         tests.add(fmt::format("{}.{}", run.info.target, each.experiment),
                   fmt::format("{} (run {})", each.cell, run.info.id), "failure",
                   name_of(each.verdict) + ": " + describe_change(each));

@@ -9,7 +9,7 @@
 namespace gpusweep::search {
 namespace {
 
-constexpr std::size_t most_modelled = 256;
+constexpr std::size_t most_weighed = 256;
 constexpr std::size_t most_varied = 24;
 
 }  // namespace
@@ -18,7 +18,7 @@ std::map<std::string, double> importance(const std::vector<value_map>& cells,
                                          const std::vector<double>& figures) {
   std::vector<value_map> chosen;
   std::vector<double> logs;
-  for (std::size_t i = 0; i < cells.size(); i += 1 + cells.size() / most_modelled) {
+  for (std::size_t i = 0; i < cells.size(); i += 1 + cells.size() / most_weighed) {
     chosen.push_back(cells[i]);
     logs.push_back(std::log(figures[i]));
   }
