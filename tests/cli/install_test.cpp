@@ -2,7 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/manual.hpp"
-#include "support/sandbox.hpp"
+#include "support/repository.hpp"
 
 namespace gpusweep::test {
 namespace {
@@ -38,6 +38,26 @@ TEST_CASE("both packages hold a gpusweep that runs from anywhere, for a user who
       CHECK(!read(box.path(prefix) / file).empty());
     }
   }
+}
+
+TEST_CASE("an installed gpusweep measures, bisects and tunes a program") {
+  repository box;
+  const std::string slow = box.slow_down("slow", 1.5);
+  box.tinker(2);
+  REQUIRE(box.shell(fmt::format("cmake --install '{}' --prefix first && mv first moved",
+                                build_directory().string()))
+              .status == 0);
+  const auto installed = [&](const std::string& arguments) {
+    return box.shell("moved/bin/gpusweep " + arguments + " app.yaml --target cpu");
+  };
+  CHECK(installed("run").status == 0);
+  CHECK(box.number("SELECT value FROM latest WHERE metric = 'latency'") == Approx(150'000));
+  const finished found = installed("bisect --format csv --good " + box.first + " --bad main");
+  CHECK(box.columns(found, "SELECT [commit] FROM t WHERE first_bad = 'true'") == words{slow});
+  box.describe("n: [3, 2, 4]");
+  box.write("app.yaml", read(box.path("app.yaml")) + "tune: {over: n, minimise: latency}\n");
+  CHECK(installed("tune").status == 0);
+  CHECK(box.query("SELECT cell FROM winners") == words{"n=2"});
 }
 
 TEST_CASE("a file goes before a study of its name, and a misspelt study is named") {
