@@ -71,7 +71,7 @@ test("the latest results are in order, under the true number of nights", () =>
     );
     assert.deepEqual(
       places,
-      places.toSorted((a, b) => a - b),
+      [...places].sort((a, b) => a - b),
     );
     assert.ok(!places.includes(-1));
   }));
