@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/parallel_runs.hpp"
 #include "engine/stored_winners.hpp"
 #include "experiment/grouped_numbers.hpp"
 #include "experiment/selection.hpp"
@@ -91,16 +92,40 @@ std::vector<target> chosen_targets(workspace& here, const arguments& given) {
                                                              : std::vector<std::string>{"local"});
 }
 
+target chosen_target(workspace& here, const arguments& given) {
+  return chosen_targets(here, given).front();
+}
+
 std::optional<std::int64_t> chosen_seed(const arguments& given) {
   return given.integer("--seed", 0, (std::int64_t{1} << 53U) - 1);
+}
+
+std::string chosen_label(const arguments& given) {
+  std::string label = given.one("--label");
+  if (given.has("--label")) check_label(label);
+  return label;
+}
+
+run_info chosen_run(const std::vector<experiment>& experiments, const arguments& given) {
+  run_info run = new_run(experiments);
+  run.label = chosen_label(given);
+  if (const auto seed = chosen_seed(given)) run.seed = seed;
+  return run;
+}
+
+void refuse_beside(const arguments& given, std::string_view mode,
+                   std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (given.has(name)) throw input_error(fmt::format("{} takes no {}", mode, name));
+  }
 }
 
 run_record run_to_resume(workspace& here, const arguments& given) {
   connection db = open_existing(here.database_path());
   run_record stored = load_run(db, resolve_run(db, given.one("--resume"), latest_means::unfinished),
                                run_detail::summaries);
-  if (given.has("--target") && (given.all("--target").size() > 1 ||
-                                chosen_targets(here, given).front().name != stored.info.target)) {
+  if (given.has("--target") &&
+      (given.all("--target").size() > 1 || chosen_target(here, given).name != stored.info.target)) {
     throw input_error(fmt::format("run {} is of target {}", stored.info.id, stored.info.target));
   }
   if (!given.has("PATH")) return stored;

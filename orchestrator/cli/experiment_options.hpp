@@ -24,7 +24,16 @@ std::vector<experiment> experiments_to_measure(workspace& here, const arguments&
 option targets_option();
 std::vector<target> chosen_targets(workspace& here, const arguments& given);
 
+target chosen_target(workspace& here, const arguments& given);  // where --target doesn't repeat
 std::optional<std::int64_t> chosen_seed(const arguments& given);
+std::string chosen_label(const arguments& given);
+
+// A new run, with its --label and --seed.
+run_info chosen_run(const std::vector<experiment>& experiments, const arguments& given);
+
+// Throws "MODE takes no NAME" for the first of the names that is given.
+void refuse_beside(const arguments& given, std::string_view mode,
+                   std::initializer_list<const char*> names);
 
 // The run that --resume names. Repeating the PATH and --target that began it is harmless, but
 // others are refused.

@@ -25,8 +25,7 @@ exit_status find_commit(workspace& here, const arguments& given) {
   bisect_request asked;
   asked.good = given.one("--good");
   asked.bad = given.has("--bad") ? given.one("--bad") : "HEAD";
-  asked.where =
-      here.settings().target_named(given.has("--target") ? given.one("--target") : "local");
+  asked.where = chosen_target(here, given);
   asked.settings = comparison_settings_from(given);
   asked.settings.metric =
       given

@@ -22,8 +22,7 @@ exit_status launch(workspace& here, const arguments& given) {
   const experiment& planned =
       *std::ranges::find_if(experiments, [](auto& each) { return !each.cells.empty(); });
   if (planned.plugin->takes_program) throw input_error("start the program itself in the profiler");
-  const target where =
-      here.settings().target_named(given.has("--target") ? given.one("--target") : "local");
+  const target where = chosen_target(here, given);
   if (where.is_remote() || where.slurm)
     throw input_error(
         "--target: a profiler sees only this machine; run gpusweep on the target itself");

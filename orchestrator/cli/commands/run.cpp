@@ -19,23 +19,15 @@ sweep_result start(workspace& here, const arguments& given) {
   if (const auto rounds = given.integer("--rounds", 1, measure_settings::most_rounds)) {
     for (experiment& each : experiments) each.info.measure.rounds = static_cast<int>(*rounds);
   }
-  run_info run = new_run(experiments);
-  run.label = given.one("--label");
-  if (given.has("--label")) check_label(run.label);
+  run_info run = chosen_run(experiments, given);
   if (given.has("--set") || given.has("--only")) run.kind = run_kind::partial;
-  if (const auto seed = chosen_seed(given)) run.seed = seed;
-
   return sweep(here, chosen_targets(here, given), experiments, run);
 }
 
 // The stored run decides what is measured.
 sweep_result resume(workspace& here, const arguments& given) {
-  for (const char* name : {"--set", "--only", "--label", "--rounds", "--seed"}) {
-    if (given.has(name)) {
-      throw input_error(
-          fmt::format("--resume continues a run as it was started, so it takes no {}", name));
-    }
-  }
+  refuse_beside(given, "--resume continues a run as it was started, so it",
+                {"--set", "--only", "--label", "--rounds", "--seed"});
   run_record stored = run_to_resume(here, given);
   if (stored.info.status == run_status::complete)
     inform(fmt::format("run {} is already complete", stored.info.id));
@@ -47,8 +39,7 @@ exit_status measure_against(workspace& here, const arguments& given) {
   comparison_settings settings = comparison_settings_from(given);
   settings.measures_all = given.has("--all");
   settings.seed = chosen_seed(given);
-  settings.label = given.one("--label");
-  if (given.has("--label")) check_label(settings.label);
+  settings.label = chosen_label(given);
   versions sources = chosen_versions(here, given);
   const std::string started_at = utc_now();
   const against_result found =

@@ -14,13 +14,6 @@
 namespace gpusweep {
 namespace {
 
-void refuse_beside(const arguments& given, std::string_view mode,
-                   std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (given.has(name)) throw input_error(fmt::format("{} takes no {}", mode, name));
-  }
-}
-
 exit_status replay_run(workspace& here, const arguments& given) {
   refuse_beside(given, "--replay", {"PATH", "--only", "--target", "--label", "--resume", "--emit"});
   const tuning_budget budget =
@@ -71,10 +64,7 @@ tune_result start(workspace& here, const arguments& given, const tune_request& a
   if (experiments.empty())
     throw input_error(first + ": there is nothing to tune; add `tune: {over: [AXIS, ...]}`");
   apply_only(experiments, given.all("--only"));
-  run_info run = new_run(experiments);
-  run.label = given.one("--label");
-  if (given.has("--label")) check_label(run.label);
-  if (const auto seed = chosen_seed(given)) run.seed = seed;
+  const run_info run = chosen_run(experiments, given);
   return tune(here, chosen_targets(here, given), std::move(experiments), run, asked);
 }
 
