@@ -43,9 +43,7 @@ std::size_t builds_at_once(const manifest& plugin, const fact_map& facts) {
 worker_client builders::take_one(const manifest& plugin) {
   const auto found = idle_.find(plugin.name);
   if (found == idle_.end()) return {*agent_, plugin};
-  builder taken = std::move(idle_.extract(found).mapped());
-  agent_->resume_worker(std::move(taken.place));
-  return std::move(taken.client);
+  return std::move(idle_.extract(found).mapped()).resume(*agent_);
 }
 
 std::map<std::string, std::string> builders::build(const std::vector<cell_request>& wanted,
@@ -60,21 +58,21 @@ std::map<std::string, std::string> builders::build(const std::vector<cell_reques
   agent_client::parked_worker measuring = agent_->park_worker();
   for (std::size_t first = 0; first < distinct.size(); first += at_once) {
     throw_if_interrupted();
-    std::vector<builder> busy;
+    std::vector<parked_client> busy;
     for (std::size_t i = first; i < std::min(first + at_once, distinct.size()); ++i) {
       worker_client client = take_one(plugin);
       client.send_files(distinct[i], files_sent);
       client.begin_building(distinct[i], facts);
-      busy.push_back({std::move(client), agent_->park_worker()});
+      busy.emplace_back(*agent_, std::move(client));
     }
     for (std::size_t i = 0; i < busy.size(); ++i) {
       const cell_request& asked = distinct[first + i];
-      agent_->resume_worker(std::move(busy[i].place));
-      const round_outcome outcome = busy[i].client.await_building(asked);
+      worker_client client = std::move(busy[i]).resume(*agent_);
+      const round_outcome outcome = client.await_building(asked);
       if (outcome.facts.contains("compile_error"))
         errors[asked.which->key] = outcome.facts.at("compile_error");
       if (!is_failure(outcome.status))
-        idle_.emplace(plugin.name, builder{std::move(busy[i].client), agent_->park_worker()});
+        idle_.emplace(plugin.name, parked_client(*agent_, std::move(client)));
     }
   }
   agent_->resume_worker(std::move(measuring));

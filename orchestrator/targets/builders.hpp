@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "targets/worker_client.hpp"
+#include "targets/parked_client.hpp"
 
 namespace gpusweep {
 
@@ -20,15 +20,10 @@ class builders {
                                            std::set<std::string>& files_sent);
 
  private:
-  struct builder {
-    worker_client client;
-    agent_client::parked_worker place;
-  };
-
   worker_client take_one(const manifest& plugin);
 
   agent_client* agent_;
-  std::multimap<std::string, builder> idle_;  // by plugin
+  std::multimap<std::string, parked_client> idle_;  // by plugin
 };
 
 // How many cells are worth building at once on such a target. 1 if the plugin builds nothing.

@@ -10,17 +10,17 @@ void spare_workers::prepare(const cell_request& next, const std::string& key) {
   const std::size_t count =
       std::min(static_cast<std::size_t>(next.workers_ahead), most_.value_or(0) - ready_.size());
   if (count < 2) return;
-  std::vector<spare> opening;
+  std::vector<parked_client> opening;
   while (opening.size() < count) {
     worker_client started(*agent_, *next.plugin);
     started.begin_opening(*next.which, true);
-    opening.push_back({std::move(started), agent_->park_worker()});
+    opening.emplace_back(*agent_, std::move(started));
   }
   bool all_opened = true;
-  for (spare& each : opening) {
-    agent_->resume_worker(std::move(each.place));
-    all_opened = each.client.await_opening().status == cell_status::ok && all_opened;
-    ready_.emplace(key, spare{std::move(each.client), agent_->park_worker()});
+  for (parked_client& each : opening) {
+    worker_client client = std::move(each).resume(*agent_);
+    all_opened = client.await_opening().status == cell_status::ok && all_opened;
+    ready_.emplace(key, parked_client(*agent_, std::move(client)));
   }
   if (!all_opened) give_up();
   agent_->reap();
@@ -30,9 +30,7 @@ std::optional<worker_client> spare_workers::take(const std::string& key) {
   const auto found = ready_.find(key);
   if (found == ready_.end()) return std::nullopt;
   spent_.push_back(agent_->park_worker());
-  spare taken = std::move(ready_.extract(found).mapped());
-  agent_->resume_worker(std::move(taken.place));
-  return std::move(taken.client);
+  return std::move(ready_.extract(found).mapped()).resume(*agent_);
 }
 
 void spare_workers::give_up() {

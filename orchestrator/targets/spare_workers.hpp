@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "targets/worker_client.hpp"
+#include "targets/parked_client.hpp"
 
 namespace gpusweep {
 
@@ -30,16 +30,11 @@ class spare_workers {
   void give_up();
 
  private:
-  struct spare {
-    worker_client client;
-    agent_client::parked_worker place;
-  };
-
   void drop_spent();
 
   agent_client* agent_;
   std::optional<std::size_t> most_;
-  std::multimap<std::string, spare> ready_;
+  std::multimap<std::string, parked_client> ready_;
   std::vector<agent_client::parked_worker> spent_;
 };
 
