@@ -22,7 +22,7 @@ hint::hint(const std::vector<dimension>& dimensions, const features& of_points,
     const std::optional<point> found = finder.find(values);
     if (!found) continue;
     points.push_back(*found);
-    merits.push_back(earned.value_or(merit{HUGE_VAL, HUGE_VAL}));
+    merits.push_back(earned.value_or(of_failure));
     for (std::size_t d = 0; d < covered_.size(); ++d)
       covered_[d] = covered_[d] || finder.covers(values, d);
   }

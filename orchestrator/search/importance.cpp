@@ -5,6 +5,7 @@
 #include "analysis/statistics.hpp"
 #include "search/features.hpp"
 #include "search/gaussian_process.hpp"
+#include "search/ranks.hpp"
 
 namespace gpusweep::search {
 namespace {
@@ -27,12 +28,9 @@ std::map<std::string, double> importance(const std::vector<value_map>& cells,
   const features described(tried.dimensions);
   std::vector<float> rows;
   for (const point& each : tried.listed) described.append(each, rows);
-  const double centre = mean(logs);
-  const double spread = std::max(std::sqrt(variance(logs)), 1e-9);
+  const standardised scaled(logs);
   gaussian_process model(described.weights());
-  model.fit(rows,
-            transformed(logs, [&](double x) { return static_cast<float>((x - centre) / spread); }),
-            40);
+  model.fit(rows, scaled.values, 40);
 
   std::map<std::string, double> ratios;
   for (std::size_t d = 0; d < tried.dimensions.size(); ++d) {
@@ -44,7 +42,7 @@ std::map<std::string, double> importance(const std::vector<value_map>& cells,
       const auto [least, most] = std::ranges::minmax(model.predict_mean(rows));
       ranges.push_back(most - least);
     }
-    ratios[tried.dimensions[d].front().begin()->first] = std::exp(spread * median(ranges));
+    ratios[tried.dimensions[d].front().begin()->first] = std::exp(scaled.spread * median(ranges));
   }
   return ratios;
 }

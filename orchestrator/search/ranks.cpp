@@ -7,6 +7,13 @@
 
 namespace gpusweep::search {
 
+standardised::standardised(const std::vector<double>& raw)
+    : spread(std::max(std::sqrt(variance(raw)), 1e-9)) {
+  const double centre = mean(raw);
+  values =
+      transformed(raw, [&](double each) { return static_cast<float>((each - centre) / spread); });
+}
+
 std::vector<float> scaled_ranks(const std::vector<merit>& merits, double stretch) {
   if (merits.empty()) return {};
   std::vector<merit> sorted = merits;
@@ -17,10 +24,7 @@ std::vector<float> scaled_ranks(const std::vector<merit>& merits, double stretch
     const auto middle = static_cast<double>((first - sorted.begin()) + (end - sorted.begin())) / 2;
     return std::log(middle / static_cast<double>(sorted.size()) + stretch);
   });
-  const double centre = mean(ranks);
-  const double spread = std::max(std::sqrt(variance(ranks)), 1e-9);
-  return transformed(ranks,
-                     [&](double each) { return static_cast<float>((each - centre) / spread); });
+  return standardised(ranks).values;
 }
 
 }  // namespace gpusweep::search
