@@ -35,12 +35,12 @@ trial_build build_own_kernels(const experiment& planned, std::optional<int> arch
   bool has_built = false;
   for (const cell& each : with_further_kernels(
            *planned.plugin, planned.tune ? planned.tune->examples : planned.cells)) {
-    const auto own = planned.plugin->kernels->by_name.find(each.find("kernel")->text);
-    if (own == planned.plugin->kernels->by_name.end()) continue;
-    const std::string& name = own->first;
-    if (!definitions.contains(name)) definitions.emplace(name, definition_of(own->second));
+    const own_kernel* own = own_kernel_of(*planned.plugin, each);
+    if (own == nullptr) continue;
+    const std::string& name = each.find("kernel")->text;
+    if (!definitions.contains(name)) definitions.emplace(name, definition_of(*own));
     const sdk::kernel_definition& kernel = definitions.at(name);
-    const sdk::cell_scope scope = scope_of(each, *planned.plugin, own->second.files);
+    const sdk::cell_scope scope = scope_of(each, *planned.plugin, own->files);
     try {
       sdk::build_stages(kernel, scope, made.architecture, [&](const sdk::built_stage& built) {
         programs.insert(built.program);

@@ -10,13 +10,18 @@
 namespace gpusweep {
 namespace {
 
-void read_histories(target_searches& into, shared_database& store) {
-  for (const experiment& each : into.experiments) {
+std::map<std::string, tuning_history> read_histories(const std::vector<experiment>& experiments,
+                                                     shared_database& store,
+                                                     const tune_request& asked) {
+  std::map<std::string, tuning_history> all;
+  if (asked.is_cold) return all;
+  for (const experiment& each : experiments) {
     tuning_history& known =
-        into.histories.try_emplace(each.info.name, each.info.name, each.tune->goal, each.tune->over)
+        all.try_emplace(each.info.name, each.info.name, each.tune->goal, each.tune->over)
             .first->second;
     if (std::filesystem::exists(store.path())) store.with([&](connection& db) { known.read(db); });
   }
+  return all;
 }
 
 winner_search& add_search(target_searches& to, search_record record, std::int64_t seed) {
@@ -81,13 +86,14 @@ tune_result tune(workspace& here, const std::vector<target>& targets,
     each.claims.clear();
   }
   shared_database store(here.database_path());
+  const auto histories = read_histories(experiments, store, asked);
   std::deque<target_searches> all;
   parallel_runs runs(here, store);
   for (target where : targets) {
     target_searches& own = all.emplace_back();
     own.target = where.name;
     own.experiments = experiments;
-    if (!asked.is_cold) read_histories(own, store);
+    own.histories = histories;
     const std::string job = random_uuid();
     for (const experiment& each : own.experiments) {
       for (const choice& fixed : each.tune->groups) {
@@ -118,7 +124,7 @@ tune_result resume_tuning(workspace& here, std::int64_t run, const tune_request&
   own.jobs = stored.size();
   for (const experiment_info& each : stored.front().experiments)
     own.experiments.push_back(restore_experiment(each, here.plugins()));
-  if (!asked.is_cold) read_histories(own, store);
+  own.histories = read_histories(own.experiments, store, asked);
   for (std::size_t i = 0; i < stored.front().searches.size(); ++i)
     restore_search(own, stored, i, asked);
 
