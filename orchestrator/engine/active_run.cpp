@@ -128,11 +128,13 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
 }
 
 void active_run::take_batch(target_connection& connected, const batch& due) {
-  if (const run_cell& first = cells_[due.front()]; !first.is_trial) {
-    connected.retire_worker();
-  } else if (first.rounds_done == 0) {
-    connected.build_ahead(transformed(due, [&](std::size_t i) { return request_for(i, 1); }));
+  const bool are_trials = cells_[due.front()].is_trial;
+  if (!are_trials) connected.retire_worker();
+  std::vector<cell_request> newcomers;
+  for (const std::size_t index : due) {
+    if (cells_[index].rounds_done == 0) newcomers.push_back(request_for(index, 1));
   }
+  connected.build_ahead(newcomers, are_trials);
   const int workers = workers_ahead(due);
   for (const std::size_t index : due) take_round(connected, index, workers);
   for (const pass& each : all_passes) {

@@ -3,11 +3,25 @@
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
+#include "support/strings.hpp"
 
 namespace gpusweep {
 namespace {
 
 using stage_list = std::vector<sdk::stage_definition>;
+
+name_set words_for_compiler(const sdk::kernel_definition& kernel) {
+  name_set words;
+  for (const stage_list* stages : {&kernel.stages, &kernel.check.against}) {
+    for (const sdk::stage_definition& each : *stages) {
+      words.insert(each.defines.begin(), each.defines.end());
+      std::string code = each.function + ' ' + join(each.options, " ");
+      std::ranges::replace_if(code, std::not_fn(sdk::is_name_character), ' ');
+      for (const auto& word : split(code, ' ')) words.emplace(word);
+    }
+  }
+  return words;
+}
 
 yaml::fields kernel_fields(const yaml::node& entry) {
   const auto is_sequence = [](const yaml::entry& each) {
@@ -97,7 +111,8 @@ class section_reader {
     std::map<std::string, name_set> used;
     for (const auto& [name, each] : entries_) {
       const defined_kernel& kernel = made.kernels[name] = define(each);
-      for_workers.by_name[name] = {sdk::options_of(kernel.definition), kernel.files};
+      for_workers.by_name[name] = {sdk::options_of(kernel.definition), kernel.files,
+                                   words_for_compiler(kernel.definition)};
       // Its expressions may name the grid even where the cell doesn't choose it.
       name_set& names = used[name] = kernel.used;
       const stage_list& stages = kernel.definition.stages;

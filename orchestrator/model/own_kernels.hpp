@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct kernel_file {
 struct own_kernel {
   std::map<std::string, std::string> options;
   std::vector<kernel_file> files;
+  std::set<std::string> compiled_in;  // cells that agree on parameters of these names share a build
 };
 
 struct own_kernels {

@@ -1,5 +1,8 @@
 #include "targets/builders.hpp"
 
+#include <fmt/format.h>
+#include <utility>
+
 #include "base/interrupt.hpp"
 #include "targets/program_option.hpp"
 
@@ -7,6 +10,9 @@ namespace gpusweep {
 namespace {
 
 constexpr std::size_t most_builders = 8;
+
+// Then those cells are measured, so that a long run shows and stores its progress.
+constexpr std::size_t most_builds_in_a_row = 128;
 
 // A compiler needs about half of this.
 constexpr std::size_t mib_for_each = 2048;
@@ -16,14 +22,16 @@ std::size_t count_in(const fact_map& facts, const std::string& name) {
   return is_digits(text) ? std::stoul(text.substr(0, 9)) : 0;
 }
 
-// Cells that share a program's copy mustn't build in it together.
-std::vector<cell_request> distinct_builds(std::vector<cell_request> wanted) {
-  std::set<std::string> seen;
-  std::erase_if(wanted, [&](const cell_request& each) {
-    return each.plugin->program &&
-           !seen.insert(copy_name(*each.plugin->program, *each.which)).second;
-  });
-  return wanted;
+// Empty if the cell needs none. Cells that share a program's copy mustn't build in it together.
+std::string name_of_build(const cell_request& asked) {
+  if (asked.plugin->program) return copy_name(*asked.plugin->program, *asked.which);
+  const own_kernel* kernel = own_kernel_of(*asked.plugin, *asked.which);
+  if (kernel == nullptr) return "";
+  std::string name = fmt::format("{}", fmt::ptr(kernel));
+  for (const setting_ptr& each : asked.which->settings) {
+    if (kernel->compiled_in.contains(each->name)) (name += '\n') += each->wire;
+  }
+  return name;
 }
 
 }  // namespace
@@ -34,10 +42,8 @@ std::size_t builds_at_once(const manifest& plugin, const fact_map& facts) {
                                            [](const auto& each) { return !each.names().empty(); })
                      : plugin.kernels && facts.contains("compute_capability");
   if (!builds) return 1;
-  std::size_t room = std::min(most_builders, count_in(facts, "host_cores"));
-  if (fact_or_empty(facts, "integrated") == "true")
-    room = std::min(room, count_in(facts, "memory_mib") / mib_for_each);
-  return std::max<std::size_t>(room, 1);
+  const std::size_t room = count_in(facts, "host_memory_mib") / mib_for_each;
+  return std::clamp<std::size_t>(std::min(room, count_in(facts, "host_cores")), 1, most_builders);
 }
 
 worker_client builders::take_one(const manifest& plugin) {
@@ -46,37 +52,59 @@ worker_client builders::take_one(const manifest& plugin) {
   return std::move(idle_.extract(found).mapped()).resume(*agent_);
 }
 
-std::map<std::string, std::string> builders::build(const std::vector<cell_request>& wanted,
-                                                   const fact_map& facts,
-                                                   std::set<std::string>& files_sent) {
-  const std::vector<cell_request> distinct = distinct_builds(wanted);
-  if (distinct.size() < 2) return {};
-  const manifest& plugin = *distinct.front().plugin;
-  const std::size_t at_once = builds_at_once(plugin, facts);
-  if (at_once < 2) return {};
-  std::map<std::string, std::string> errors;
-  agent_client::parked_worker measuring = agent_->park_worker();
-  for (std::size_t first = 0; first < distinct.size(); first += at_once) {
-    throw_if_interrupted();
-    std::vector<parked_client> busy;
-    for (std::size_t i = first; i < std::min(first + at_once, distinct.size()); ++i) {
-      worker_client client = take_one(plugin);
-      client.send_files(distinct[i], files_sent);
-      client.begin_building(distinct[i], facts);
-      busy.emplace_back(*agent_, std::move(client));
-    }
-    for (std::size_t i = 0; i < busy.size(); ++i) {
-      const cell_request& asked = distinct[first + i];
-      worker_client client = std::move(busy[i]).resume(*agent_);
-      const round_outcome outcome = client.await_building(asked);
-      if (outcome.facts.contains("compile_error"))
-        errors[asked.which->key] = outcome.facts.at("compile_error");
-      if (!is_failure(outcome.status))
-        idle_.emplace(plugin.name, parked_client(*agent_, std::move(client)));
+void builders::expect(const std::vector<cell_request>& coming, bool stay) {
+  stay_ = stay;
+  waiting_.clear();
+  errors_.clear();
+  for (const cell_request& each : coming) {
+    const std::string name = name_of_build(each);
+    if (!name.empty() && known_builds_.insert(name).second) waiting_.push_back(each);
+  }
+}
+
+std::optional<std::string> builders::prepare(const cell_request& next, const fact_map& facts) {
+  if (!waiting_.empty() && waiting_.front().which == next.which) {
+    const std::size_t at_once = std::min(builds_at_once(*next.plugin, facts), waiting_.size());
+    if (at_once > 1) {
+      build(std::min(most_builds_in_a_row, waiting_.size()), at_once, facts);
+    } else {
+      waiting_.pop_front();
     }
   }
+  auto error = errors_.extract(next.which);
+  return error ? std::optional(std::move(error.mapped())) : std::nullopt;
+}
+
+void builders::build(std::size_t count, std::size_t at_once, const fact_map& facts) {
+  agent_client::parked_worker measuring = agent_->park_worker();
+  std::deque<parked_client> busy;
+  for (std::size_t left = count; left > 0; --left) {
+    throw_if_interrupted();
+    while (busy.size() < std::min(at_once, left)) {
+      const cell_request& asked = waiting_[busy.size()];
+      worker_client client = take_one(*asked.plugin);
+      client.send_files(asked, *files_sent_);
+      client.begin_building(asked, facts);
+      busy.emplace_back(*agent_, std::move(client));
+    }
+    await(waiting_.front(), std::move(busy.front()));
+    waiting_.pop_front();
+    busy.pop_front();
+  }
+  if (!stay_) {
+    for (const auto& [plugin, each] : std::exchange(idle_, {})) agent_->drop_worker(each.place);
+    agent_->reap();
+  }
   agent_->resume_worker(std::move(measuring));
-  return errors;
+}
+
+void builders::await(const cell_request& asked, parked_client busy) {
+  worker_client client = std::move(busy).resume(*agent_);
+  const round_outcome outcome = client.await_building(asked);
+  if (outcome.facts.contains("compile_error"))
+    errors_[asked.which] = outcome.facts.at("compile_error");
+  if (!is_failure(outcome.status))
+    idle_.emplace(asked.plugin->name, parked_client(*agent_, std::move(client)));
 }
 
 }  // namespace gpusweep

@@ -73,9 +73,9 @@ round_outcome target_connection::measure(const cell_request& next) {
     outcome.detail = fmt::format("the plugin {} measures only GPUs", next.plugin->name);
     return outcome;
   }
-  if (auto error = compile_errors_.extract(next.which->key)) {
+  if (auto error = builders_.prepare(next, device_facts_)) {
     outcome.status = cell_status::error;
-    outcome.detail = std::move(error.mapped());
+    outcome.detail = std::move(*error);
     return outcome;
   }
   outcome = attempt(next);
@@ -87,10 +87,6 @@ round_outcome target_connection::measure(const cell_request& next) {
     outcome = attempt(next);
   }
   return outcome;
-}
-
-void target_connection::build_ahead(const std::vector<cell_request>& next) {
-  compile_errors_ = builders_.build(next, device_facts_, files_sent_);
 }
 
 round_outcome target_connection::attempt(const cell_request& next) {

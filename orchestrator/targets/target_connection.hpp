@@ -36,9 +36,11 @@ class target_connection {
 
   round_outcome measure(const cell_request& next);
 
-  // Builds what these cells of one experiment need on the target's idle cores, and returns when
-  // that is done. It does nothing until a worker has opened the device.
-  void build_ahead(const std::vector<cell_request>& next);
+  // These cells will be measured next, each for the first time and in this order. What they need is
+  // built on the target's idle cores, between two measurements. `more_follow` keeps those workers.
+  void build_ahead(const std::vector<cell_request>& coming, bool more_follow) {
+    builders_.expect(coming, more_follow);
+  }
 
   // From here on, workers open the device without timing anything, as under a profiler.
   void expect_profiler() { is_profiled_ = true; }
@@ -52,13 +54,12 @@ class target_connection {
 
   agent_client agent_;
   spare_workers spares_{agent_};
-  builders builders_{agent_};
-  std::map<std::string, std::string> compile_errors_;  // by the key of a cell that was built ahead
+  std::set<std::string> files_sent_;
+  builders builders_{agent_, files_sent_};
   fact_map device_facts_;
   device_listener on_device_;
   fact_map target_facts_;
   std::map<std::string, bool> loadable_;
-  std::set<std::string> files_sent_;
   std::optional<worker_client> worker_;
   std::string worker_key_;  // empty if the worker must not be used again
   bool worker_was_observed_ = false;

@@ -13,19 +13,14 @@ namespace sdk {
 #if CUDART_VERSION >= 12050
 namespace {
 
-const toolkit_library& driver() {
-  static const toolkit_library library("cuda", "GPUSWEEP_DRIVER");
-  return library;
-}
-
 template <class... Arguments>
 void require(const char* function, Arguments... arguments) {
-  if (!driver().has(function))
+  if (!driver_library().has(function))
     throw unsupported("a partition needs green contexts, and so a driver for CUDA 12.5 or later");
-  const int result = driver().call(function, arguments...);
+  const int result = driver_library().call(function, arguments...);
   if (result == 0) return;
   const char* name = "an unknown error";
-  driver().call("cuGetErrorName", result, &name);
+  driver_library().call("cuGetErrorName", result, &name);
   throw unsupported(concat("the device can't be partitioned so: ", function, " gave ", name));
 }
 

@@ -65,5 +65,10 @@ std::string toolkit_library::path_of(const char* function) const {
   return has(function) && dladdr(dlsym(handle_, function), &place) != 0 ? place.dli_fname : "";
 }
 
+const toolkit_library& driver_library() {
+  static const toolkit_library loaded("cuda", "GPUSWEEP_DRIVER");
+  return loaded;
+}
+
 }  // namespace sdk
 }  // namespace gpusweep

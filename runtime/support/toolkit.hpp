@@ -49,5 +49,7 @@ class toolkit_library {
   void* handle_ = nullptr;
 };
 
+const toolkit_library& driver_library();
+
 }  // namespace sdk
 }  // namespace gpusweep

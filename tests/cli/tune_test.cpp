@@ -93,15 +93,18 @@ TEST_CASE("builds overlap each other, and never a measurement") {
       "make", fmt::format("touch '{0}'$1; sleep 0.2; ls '{0}'* | wc -l >>'{1}'; rm '{0}'$1", busy,
                           box.path("together").string()));
   box.write_script("app", fmt::format("! ls '{}'*", busy));
+  const std::string command = GENERATE("tune", "run");
   box.write("app.yaml", program_experiment(
                             "files: [make, app], build: [./make, '{x}'], run: ./app, parameters: x",
                             "x: [1, 2, 3, 4, 5]") +
-                            "tune: {over: x}");
-  CHECK(tune(box).status == 0);
+                            (command == "tune" ? "tune: {over: x}" : ""));
+  CHECK(box.run({command, "app.yaml", "--target", "cpu"}).status == 0);
   CHECK(box.query("SELECT DISTINCT status FROM cells") == words{"ok"});
   const words together = split(trim(read(box.path("together"))), '\n');
   CHECK(together.size() == 5);
-  CHECK((std::ranges::max(together) != "1") == (sysconf(_SC_NPROCESSORS_ONLN) > 1));
+  const bool has_room = sysconf(_SC_NPROCESSORS_ONLN) > 1 &&
+                        sysconf(_SC_PHYS_PAGES) >= (std::int64_t{4} << 30U) / sysconf(_SC_PAGESIZE);
+  CHECK((std::ranges::max(together) != "1") == has_room);
 }
 
 TEST_CASE("a search that is killed goes on, and measures nothing twice") {

@@ -77,7 +77,7 @@ class session {
  public:
   session() {
     GPUSWEEP_PARAMETERS(CUpti_RangeProfiler_Enable_Params, on);
-    toolkit_library("cuda", "GPUSWEEP_DRIVER").call("cuCtxGetCurrent", &on.ctx);
+    driver_library().call("cuCtxGetCurrent", &on.ctx);
     check_cupti(GPUSWEEP_CUPTI(cuptiRangeProfilerEnable)(&on));
     profiler_.reset(on.pRangeProfilerObject, [](CUpti_RangeProfiler_Object* done) {
       GPUSWEEP_PARAMETERS(CUpti_RangeProfiler_Disable_Params, off);

@@ -37,7 +37,7 @@ struct launch_config {
 
 // What timed code calls is looked up once.
 struct driver_api {
-  toolkit_library library{"cuda", "GPUSWEEP_DRIVER"};
+  const toolkit_library& library = driver_library();
   int (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
                 cudaStream_t, void**, void**) = nullptr;
   int (*launch_cooperative)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,

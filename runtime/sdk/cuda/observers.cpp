@@ -51,15 +51,14 @@ void observe_device_counters(const cell& cell, recorder& out) {
 
 // One turn to warm up, and one between the marks that a profiler can wait for.
 void launch_for_profiler(const cell& cell, recorder& out) {
-  const toolkit_library driver("cuda", "GPUSWEEP_DRIVER");
   watch_loop(cell, out, [&](const loop& turn) {
     turn.prepare();
     turn.run();
     turn.prepare();
     turn.drain();
-    driver.call("cuProfilerStart");
+    driver_library().call("cuProfilerStart");
     turn.run();
-    driver.call("cuProfilerStop");
+    driver_library().call("cuProfilerStop");
   });
 }
 
