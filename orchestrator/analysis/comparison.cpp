@@ -14,6 +14,11 @@ constexpr double false_discovery_rate = 0.05;
 constexpr double freedom_of_process_spread = 39;
 constexpr double exactly_known = 1e6;  // degrees of freedom
 
+// Pairing must take away four fifths of the variance. So many rounds that have nothing in common do
+// that about once in a hundred times.
+constexpr std::size_t fewest_rounds_to_pair = 10;
+constexpr double least_gain_of_pairing = 5;
+
 // The scale on which a test is made.
 class scale {
  public:
@@ -116,6 +121,13 @@ comparison test(difference found, const scale& on) {
   return result;
 }
 
+centre_estimate paired_shift(std::span<const double> a, std::span<const double> b,
+                             const scale& on) {
+  std::vector<double> differences = on.of(b);
+  std::ranges::transform(differences, on.of(a), differences.begin(), std::minus());
+  return trimmed_mean(differences);
+}
+
 // A run's rounds. `within_process` is set where they are another tool's single process.
 struct side {
   std::span<const double> rounds;
@@ -123,7 +135,7 @@ struct side {
 };
 
 comparison compare_sides(const side& a, const side& b, tolerance within,
-                         const values_by_version& history) {
+                         const values_by_version& history, bool may_pair) {
   const scale on(a.rounds, b.rounds, within);
   difference found{0, {}, {}, std::min(a.rounds.size(), b.rounds.size())};
   for (const side* each : {&a, &b}) {
@@ -138,6 +150,11 @@ comparison compare_sides(const side& a, const side& b, tolerance within,
     found.estimate = own.centre - found.estimate;
     found.sampling = found.sampling + own.noise;
   }
+  if (may_pair && found.rounds >= fewest_rounds_to_pair) {
+    const centre_estimate paired = paired_shift(a.rounds, b.rounds, on);
+    if (least_gain_of_pairing * paired.noise.variance < found.sampling.variance)
+      found = {paired.centre, paired.noise, found.fixed, found.rounds};
+  }
   const std::optional<variance_part> known = run_to_run(history, on);
   found.fixed = known.value_or(found.fixed);
   comparison result = test(found, on);
@@ -145,19 +162,23 @@ comparison compare_sides(const side& a, const side& b, tolerance within,
   return result;
 }
 
+bool have_same_rounds(std::span<const round_record> a, std::span<const round_record> b) {
+  return std::ranges::equal(a, b, {}, &round_record::round, &round_record::round);
+}
+
 }  // namespace
 
 comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
                         const values_by_version& history) {
-  return compare_sides({a, {}}, {b, {}}, within, history);
+  return compare_sides({a, {}}, {b, {}}, within, history, false);
 }
 
 comparison compare_results(const result& a, const result& b, tolerance within,
-                           const values_by_version& history) {
+                           const values_by_version& history, bool on_one_gpu) {
   const std::vector<double> before = round_values(a.rounds);
   const std::vector<double> after = round_values(b.rounds);
   return compare_sides({before, variance_within_process(a)}, {after, variance_within_process(b)},
-                       within, history);
+                       within, history, on_one_gpu && have_same_rounds(a.rounds, b.rounds));
 }
 
 comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
@@ -178,17 +199,14 @@ comparison compare_with_history(std::span<const double> history, std::span<const
 comparison compare_paired(std::span<const double> a, std::span<const double> b, tolerance within) {
   if (a.size() < fewest_rounds_to_judge) return ratio_only(a, b);
   const scale on(a, b, within);
-  std::vector<double> differences = on.of(b);
-  std::ranges::transform(differences, on.of(a), differences.begin(), std::minus());
-  const centre_estimate shift = trimmed_mean(differences);
+  const centre_estimate shift = paired_shift(a, b, on);
   return test({shift.centre, shift.noise, {}, a.size()}, on);
 }
 
 comparison compare_within_run(std::span<const round_record> a, std::span<const round_record> b,
                               tolerance within) {
-  const bool paired = std::ranges::equal(a, b, {}, &round_record::round, &round_record::round);
-  return paired ? compare_paired(round_values(a), round_values(b), within)
-                : compare_runs(round_values(a), round_values(b), within);
+  return have_same_rounds(a, b) ? compare_paired(round_values(a), round_values(b), within)
+                                : compare_runs(round_values(a), round_values(b), within);
 }
 
 std::vector<bool> discoveries(std::span<const std::optional<double>> p_values) {

@@ -51,9 +51,10 @@ struct tolerance {
 comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
                         const values_by_version& history = {});
 
-// Likewise, where either side may also be another tool's single process.
+// Likewise, where either side may also be another tool's single process. On one GPU, the same round
+// of two runs tends to get the same memory. Where that clearly shows, the rounds are paired.
 comparison compare_results(const result& a, const result& b, tolerance within,
-                           const values_by_version& history);
+                           const values_by_version& history, bool on_one_gpu);
 
 // One run's rounds against a t prediction interval from a steady series' earlier values. A run
 // that is noisier than the history widens it.

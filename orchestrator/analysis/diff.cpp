@@ -213,6 +213,9 @@ fact_map comparable_facts(const run_record& run, const run_record& other) {
 std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                 std::optional<double> margin, const history_source& history) {
   const bool same_target = is_same_target(a, b);
+  // Only a run that we measured has a seed.
+  const bool on_one_gpu =
+      same_target && a.info.seed && b.info.seed && a.environment.contains("compute_capability");
   std::vector<diff_row> rows;
   const std::vector<cell_pair> pairs = match_cells(a, b);
   for (const cell_pair& pair : pairs) {
@@ -229,7 +232,8 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                         row.measured.name, pair.b->identity.settings)),
                                     resolution},
                                    history && same_target ? history(pair.b->identity, row.measured)
-                                                          : values_by_version());
+                                                          : values_by_version(),
+                                   on_one_gpu);
              });
   }
   judge_and_sort(rows, discoveries_in(rows), same_target);

@@ -172,5 +172,42 @@ TEST_CASE("rounds that all fall on one tick leave an interval of a tick to each 
   CHECK(found.ci_low == Approx(1 / 1.01));
 }
 
+diff_row row_on_gpu(const values& a, const values& b) {
+  std::array runs{run_of({a}), run_of({b})};
+  for (run_record& each : runs) {
+    each.info.seed = 1;
+    each.environment["compute_capability"] = "9.0";
+  }
+  return diff_runs(runs[0], runs[1]).at(0);
+}
+
+// batch_time on an H200. Its output lies near the SM in some rounds, and far from it in others.
+TEST_CASE("on a GPU, rounds that clearly go together are paired") {
+  const values before{3.178, 3.099, 3.104, 3.091, 3.210, 3.188, 3.102, 3.097, 3.176, 3.203};
+  const values again{3.180, 3.091, 3.084, 3.101, 3.200, 3.185, 3.116, 3.094, 3.190, 3.198};
+  values more{3.419, 3.333, 3.331, 3.336, 3.429, 3.424, 3.336, 3.336, 3.406, 3.419};
+  const auto width = [](const diff_row& row) { return *row.figures.ci_high - *row.figures.ci_low; };
+  CHECK(row_on_gpu(before, again).outcome == verdict::equivalent);
+  CHECK(row_on_gpu(before, more).outcome == verdict::regressed);
+  CHECK(width(row_on_gpu(before, more)) < 0.01);
+  CHECK(width(only_row(before, more)) > 0.03);
+  std::ranges::sort(more);
+  CHECK(width(row_on_gpu(before, more)) == width(only_row(before, more)));
+}
+
+TEST_CASE("pairing raises no false alarms among rounds that have nothing in common") {
+  splitter processes;
+  int alarms = 0;
+  int paired = 0;
+  for (std::size_t i = 0; i < 4000; ++i) {
+    const auto [a, b] = processes.split(i % 2);
+    const diff_row row = row_on_gpu(a, b);
+    alarms += row.outcome == verdict::regressed || row.outcome == verdict::improved ? 1 : 0;
+    paired += row.figures.ci_high != only_row(a, b).figures.ci_high ? 1 : 0;
+  }
+  CHECK(alarms <= 40);
+  CHECK(paired <= 80);
+}
+
 }  // namespace
 }  // namespace gpusweep::test
