@@ -62,8 +62,11 @@ percent_off() {
 }
 
 # by_ncu METRICS ARGUMENT...: lines of "metric value" for the cell that `gpusweep launch` is given.
+# With from_start=on, ncu has counted the launches before that one too, as in a loop.
 by_ncu() {
-  ncu --target-processes all --profile-from-start off --cache-control none --clock-control none \
-    --csv --print-units base --metrics "$1" gpusweep launch "${@:2}" >ncu.log 2>&1 || { cat ncu.log >&2; return 2; }
-  awk -F '","' '/^"[0-9]/ { gsub(/[",]/, "", $NF); print $(NF - 2), $NF }' ncu.log
+  ncu --target-processes all --profile-from-start "${from_start:-off}" --cache-control none \
+    --clock-control none --csv --print-units base --metrics "$1" gpusweep launch "${@:2}" >ncu.log 2>&1 ||
+    { cat ncu.log >&2; return 2; }
+  awk -F '","' '/^"[0-9]/ { gsub(/[",]/, "", $NF); last[$(NF - 2)] = $NF }
+                END { for (name in last) print name, last[name] }' ncu.log
 }

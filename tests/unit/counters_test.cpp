@@ -42,6 +42,15 @@ TEST_CASE("over several kernels, counts add up and rates are weighted") {
   CHECK(value_of("dram_read_bytes", {{{"lts__d_sectors_fill_sysmem.sum", 10}}}) == 320);
 }
 
+TEST_CASE("the memory's share is that of each kernel's busiest unit") {
+  const std::string cache = "lts__t_sectors.avg.pct_of_peak_sustained_elapsed";
+  const std::string memory = "gpu__dram_throughput.avg.pct_of_peak_sustained_elapsed";
+  const std::string time = "gpu__time_duration.sum";
+  CHECK(value_of("memory_throughput_share", {{{cache, 80}, {memory, 10}, {time, 1}},
+                                             {{cache, 20}, {memory, 60}, {time, 1}}}) == 70);
+  CHECK(value_of("memory_throughput_share", {{{cache, 80}, {time, 1}}}) == 80);
+}
+
 // CUPTI's own tables say what each chip has, and need no device.
 TEST_CASE("every friendly name has a counter on every architecture") {
 #if !__has_include(<cupti_range_profiler.h>)

@@ -21,6 +21,7 @@ struct counter_formula {
   rule combine;
   std::string other;  // the weight of a mean, or the divisor of a quotient
   double scale;
+  std::vector<std::string> rivals;  // in each kernel, the highest of these and `counter` counts
 
   // NaN if there is nothing to divide by, as for the loads of a kernel that has none.
   double value_of(const std::vector<const counter_readings*>& kernels) const;

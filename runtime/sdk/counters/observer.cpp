@@ -37,9 +37,7 @@ void record_counts(const counter_set& set, const std::vector<counter_readings>& 
   }
 }
 
-}  // namespace
-
-void observe_counters(const cell& cell, recorder& out, int device_number) {
+void count_cell(const cell& cell, recorder& out, int device_number) {
   const std::string chip = chip_of_device(device_number);
   const counter_set& set = set_of(chip, wanted_metrics(cell));
   if (!set.unknown().empty()) {
@@ -60,6 +58,18 @@ void observe_counters(const cell& cell, recorder& out, int device_number) {
     record_counts(set, set.count(turn, kernels.size()),
                   parts_of(kernels, kernels.size(), out.parts()), out);
   });
+}
+
+}  // namespace
+
+void observe_counters(const cell& cell, recorder& out, int device_number) {
+  try {
+    count_cell(cell, out, device_number);
+  } catch (...) {
+    release_counters();
+    throw;
+  }
+  if (!cell.options().has("more")) release_counters();
 }
 
 }  // namespace sdk

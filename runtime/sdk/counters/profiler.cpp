@@ -24,6 +24,8 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
+const std::size_t most_kernels_run_twice = 64;
+
 void require_profiler() {
   if (!cupti_library().has("cuptiRangeProfilerEnable"))
     throw unsupported("the target has no CUPTI of CUDA 12.6 or later; install one");
@@ -160,6 +162,12 @@ class session {
   std::shared_ptr<CUpti_RangeProfiler_Object> profiler_;
 };
 
+// It is never destroyed at exit, since CUPTI may be gone by then.
+std::unique_ptr<session>& open_session() {
+  static auto& held = *new std::unique_ptr<session>();
+  return held;
+}
+
 }  // namespace
 
 std::string chip_of_device(int index) {
@@ -170,6 +178,10 @@ std::string chip_of_device(int index) {
   chip.deviceIndex = static_cast<std::size_t>(index);
   check_cupti(GPUSWEEP_CUPTI(cuptiDeviceGetChipName)(&chip));
   return chip.pChipName;
+}
+
+void release_counters() {
+  open_session() = nullptr;
 }
 
 counter_set::counter_set(const std::string& chip, const std::vector<std::string>& metrics) {
@@ -188,7 +200,9 @@ counter_set::counter_set(const std::string& chip, const std::vector<std::string>
       continue;
     }
     formulas_.push_back(found);
-    for (const std::string& name : {found.counter, found.other}) {
+    std::vector<std::string> needed = {found.counter, found.other};
+    needed.insert(needed.end(), found.rivals.begin(), found.rivals.end());
+    for (const std::string& name : needed) {
       if (!name.empty() && std::count(counters_.begin(), counters_.end(), name) == 0)
         counters_.push_back(name);
     }
@@ -207,20 +221,26 @@ std::vector<const char*> counter_set::counter_names() const {
 }
 
 std::vector<counter_readings> counter_set::count(const loop& turn, std::size_t kernels) const {
-  session held;
-  held.configure(schedule_, counter_names(), kernels);
+  if (!open_session()) open_session().reset(new session);
+  session& held = *open_session();
+  // Starting a pass leaves megabytes of its own in the cache, for a first turn to write back.
+  const std::size_t turns = turn.repeat && kernels <= most_kernels_run_twice ? 2 : 1;
+  held.configure(schedule_, counter_names(), turns * kernels);
   for (bool is_done = false; !is_done;) {
     turn.prepare();
     turn.drain();
-    is_done = held.take_pass(turn.run);
+    is_done = held.take_pass([&] {
+      for (std::size_t i = 0; i < turns; ++i) turn.run();
+    });
   }
   const std::size_t counted = held.decode();
-  if (counted != kernels) {
-    throw unsupported(concat("CUPTI counted ", counted, " of a run's ", kernels,
+  if (counted != turns * kernels) {
+    throw unsupported(concat("CUPTI counted ", counted / turns, " of a run's ", kernels,
                              " kernels; it can't count those of a graph, nor a varying number"));
   }
   std::vector<counter_readings> all;
-  while (all.size() < kernels) all.push_back(held.readings(host_, counter_names(), all.size()));
+  for (std::size_t i = counted - kernels; i < counted; ++i)
+    all.push_back(held.readings(host_, counter_names(), i));
   return all;
 }
 
@@ -235,6 +255,7 @@ std::string chip_of_device(int /*index*/) {
       "the plugin was built without the CUPTI of CUDA 12.6 or later; install one, and build it "
       "again");
 }
+void release_counters() {}
 counter_set::counter_set(const std::string& /*chip*/, const std::vector<std::string>& /*metrics*/) {
   chip_of_device(0);
 }

@@ -15,6 +15,9 @@ namespace sdk {
 // NVIDIA's name of the device's chip, such as GH100.
 std::string chip_of_device(int index);
 
+// Counting takes the device's counters, which costs as much again, and so keeps them until this.
+void release_counters();
+
 // Some metrics, scheduled onto one chip's counters. Making it needs no device.
 class counter_set {
  public:
