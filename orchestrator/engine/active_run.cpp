@@ -130,6 +130,8 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
 void active_run::take_batch(target_connection& connected, const batch& due) {
   const bool are_trials = cells_[due.front()].is_trial;
   if (!are_trials) connected.retire_worker();
+  batch_has_one_stream_ = std::ranges::all_of(
+      due, [&](std::size_t i) { return has_one_stream(*cells_[i].plugin, cells_[i].which); });
   std::vector<cell_request> newcomers;
   for (const std::size_t index : due) {
     if (cells_[index].rounds_done == 0) newcomers.push_back(request_for(index, 1));
@@ -138,7 +140,10 @@ void active_run::take_batch(target_connection& connected, const batch& due) {
   const int workers = workers_ahead(due);
   for (const std::size_t index : due) take_round(connected, index, workers);
   for (const pass& each : all_passes) {
-    for (const std::size_t index : due) take_pass(connected, index, each);
+    const auto wants = [&](std::size_t index) { return is_due(cells_[index], each); };
+    for (auto next = std::ranges::find_if(due, wants); next != due.end();
+         next = std::find_if(next + 1, due.end(), wants))
+      take_pass(connected, *next, each, std::any_of(next + 1, due.end(), wants));
   }
 }
 
@@ -273,8 +278,16 @@ void active_run::on_device(const fact_map& facts) {
 
 cell_request active_run::request_for(std::size_t index, int round) const {
   const run_cell& next = cells_[index];
-  return {next.plugin.get(), &next.experiment->measure, &next.which, round,
-          run_.info.seed.value_or(0)};
+  cell_request made{next.plugin.get(), &next.experiment->measure, &next.which, round,
+                    run_.info.seed.value_or(0)};
+  const auto is_its_own = [&](const experiment& each) {
+    return each.info.name == next.experiment->name;
+  };
+  // A claim may be about a tail, or have little room.
+  made.is_brief =
+      made.settings->allows_brief_rounds() && std::ranges::none_of(with_claims_, is_its_own);
+  made.has_one_stream = batch_has_one_stream_;
+  return made;
 }
 
 // The first round has the device to itself, and so shows which cells need all of its memory.
@@ -335,11 +348,12 @@ bool active_run::is_due(const run_cell& next, const pass& which) const {
   return which.taken == pass::extent::each_round || next.rounds_done == 1;
 }
 
-void active_run::take_pass(target_connection& connected, std::size_t index, const pass& which) {
+void active_run::take_pass(target_connection& connected, std::size_t index, const pass& which,
+                           bool has_more) {
   const run_cell& next = cells_[index];
-  if (!is_due(next, which)) return;
   cell_request asked = request_for(index, next.rounds_done);
   asked.later_pass = &which;
+  asked.has_more = has_more && which.taken != pass::extent::once;
   asked.is_first = begun_passes_.insert(&which).second;
   const round_outcome outcome = connected.measure(asked);
   for (const auto& [name, value] : outcome.facts) {

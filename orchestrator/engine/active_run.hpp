@@ -52,7 +52,7 @@ class active_run {
   [[nodiscard]] int workers_ahead(const batch& due) const;
   void take_round(target_connection& connected, std::size_t index, int workers);
   [[nodiscard]] bool is_due(const run_cell& next, const pass& which) const;
-  void take_pass(target_connection& connected, std::size_t index, const pass& which);
+  void take_pass(target_connection& connected, std::size_t index, const pass& which, bool has_more);
   void note_hazards(const std::vector<timing_hazard>& all);
   void require_power_mode(const std::string& now) const;
   void complete();
@@ -76,6 +76,7 @@ class active_run {
   fact_map observed_facts_;
   std::optional<double> highest_power_w_;
   int failed_trials_ = 0;
+  bool batch_has_one_stream_ = false;
   bool is_jetson_ = false;
   bool complete_ = false;
 };

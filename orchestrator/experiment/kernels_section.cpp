@@ -111,8 +111,9 @@ class section_reader {
     std::map<std::string, name_set> used;
     for (const auto& [name, each] : entries_) {
       const defined_kernel& kernel = made.kernels[name] = define(each);
-      for_workers.by_name[name] = {sdk::options_of(kernel.definition), kernel.files,
-                                   words_for_compiler(kernel.definition)};
+      for_workers.by_name[name] = {
+          sdk::options_of(kernel.definition), kernel.files, words_for_compiler(kernel.definition),
+          std::ranges::any_of(kernel.definition.stages, &sdk::stage_definition::is_call)};
       // Its expressions may name the grid even where the cell doesn't choose it.
       name_set& names = used[name] = kernel.used;
       const stage_list& stages = kernel.definition.stages;

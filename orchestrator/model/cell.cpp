@@ -132,6 +132,14 @@ std::vector<std::pair<std::string, cell>> further_kernels(const manifest& plugin
   return all;
 }
 
+bool has_one_stream(const manifest& plugin, const cell& which) {
+  const setting* streams = which.find("streams");
+  const own_kernel* kernel = own_kernel_of(plugin, which);
+  return streams != nullptr && plugin.parameter_named("streams").is_axis &&
+         (streams->text == "1" || streams->text == "default") &&
+         (kernel == nullptr || !kernel->calls_host);
+}
+
 const own_kernel* own_kernel_of(const manifest& plugin, const cell& which) {
   if (!plugin.kernels) return nullptr;
   const auto found = plugin.kernels->by_name.find(which.find("kernel")->text);

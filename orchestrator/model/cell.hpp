@@ -30,6 +30,10 @@ cell make_cell(const manifest& plugin, std::span<const setting_ptr> given);
 // Null if its kernel is built in.
 const own_kernel* own_kernel_of(const manifest& plugin, const cell& which);
 
+// Whether the axes give it a single stream, and its kernel is no host function, which may make
+// more.
+bool has_one_stream(const manifest& plugin, const cell& which);
+
 // For each parameter of the type `kernel`, its name and a cell with that kernel. Such a cell has
 // the file's own parameters, each axis AXIS from the parameter NAME_AXIS, and defaults for the
 // rest.

@@ -28,6 +28,15 @@ bool measure_settings::takes(std::string_view pass_name) const {
                                : std::ranges::find(all_passes, pass_name, &pass::name)->by_default;
 }
 
+bool measure_settings::allows_brief_rounds() const {
+  const measure_settings usual;
+  const auto is_narrow = [&](double given) { return given < usual.margin; };
+  return rounds >= usual.rounds && min_samples == usual.min_samples &&
+         max_samples == usual.max_samples && budget == usual.budget && !is_narrow(margin) &&
+         std::ranges::none_of(metric_margins | std::views::values, is_narrow) &&
+         std::ranges::none_of(cell_margins, is_narrow, &cell_margin::margin);
+}
+
 std::string measure_settings::to_json() const {
   nlohmann::json json{{"rounds", rounds},
                       {"timeout_ns", timeout.count()},

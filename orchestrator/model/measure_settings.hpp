@@ -36,6 +36,10 @@ struct measure_settings {
   [[nodiscard]] double margin_of(const std::string& metric, std::string_view cell = "") const;
   [[nodiscard]] bool takes(std::string_view pass_name) const;
 
+  // Whether it has the usual rounds or more, the usual samples, and no margin that is narrower than
+  // usual.
+  [[nodiscard]] bool allows_brief_rounds() const;
+
   [[nodiscard]] std::string to_json() const;
   static measure_settings from_json(const std::string& text);
 };

@@ -23,6 +23,7 @@ struct own_kernel {
   std::map<std::string, std::string> options;
   std::vector<kernel_file> files;
   std::set<std::string> compiled_in;  // cells that agree on parameters of these names share a build
+  bool calls_host = false;
 };
 
 struct own_kernels {

@@ -15,7 +15,7 @@ constexpr std::size_t most_builders = 8;
 constexpr std::size_t most_builds_in_a_row = 128;
 
 // A compiler needs about half of this.
-constexpr std::size_t mib_for_each = 2048;
+constexpr std::size_t gib_for_each = 2;
 
 std::size_t count_in(const fact_map& facts, const std::string& name) {
   const std::string text = fact_or_empty(facts, name);
@@ -42,7 +42,7 @@ std::size_t builds_at_once(const manifest& plugin, const fact_map& facts) {
                                            [](const auto& each) { return !each.names().empty(); })
                      : plugin.kernels && facts.contains("compute_capability");
   if (!builds) return 1;
-  const std::size_t room = count_in(facts, "host_memory_mib") / mib_for_each;
+  const std::size_t room = count_in(facts, "host_memory_gib") / gib_for_each;
   return std::clamp<std::size_t>(std::min(room, count_in(facts, "host_cores")), 1, most_builders);
 }
 

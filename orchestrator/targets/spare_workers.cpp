@@ -13,7 +13,7 @@ void spare_workers::prepare(const cell_request& next, const std::string& key) {
   std::vector<parked_client> opening;
   while (opening.size() < count) {
     worker_client started(*agent_, *next.plugin);
-    started.begin_opening(*next.which, true);
+    started.begin_opening(next, true);
     opening.emplace_back(*agent_, std::move(started));
   }
   bool all_opened = true;

@@ -92,7 +92,8 @@ round_outcome target_connection::measure(const cell_request& next) {
 round_outcome target_connection::attempt(const cell_request& next) {
   round_outcome outcome;
   const bool is_timed = next.later_pass == nullptr;
-  const std::string key = worker_key(*next.plugin, *next.which);
+  const std::string key =
+      worker_key(*next.plugin, *next.which) + (next.has_one_stream ? "\n1" : "");
   if (key != worker_key_ || (is_timed && worker_was_observed_)) outcome = replace_worker(next, key);
   if (outcome.status == cell_status::ok) {
     worker_->send_files(next, files_sent_);
@@ -114,7 +115,7 @@ round_outcome target_connection::replace_worker(const cell_request& next, const 
   // That also keeps a driver without persistence mode from shutting the GPU down in between.
   const bool overlaps = worker_.has_value();
   const auto start = [&] {
-    worker_.emplace(agent_, *next.plugin).begin_opening(*next.which, is_profiled_);
+    worker_.emplace(agent_, *next.plugin).begin_opening(next, is_profiled_);
     round_outcome outcome = worker_->await_opening();
     agent_.reap();
     return outcome;

@@ -80,8 +80,8 @@ void worker_client::add(const std::vector<std::string>& fields) {
   request_ += protocol::encode(fields);
 }
 
-void worker_client::begin_opening(const cell& example, bool is_crowded) {
-  for (const setting_ptr& each : example.settings) {
+void worker_client::begin_opening(const cell_request& first, bool is_crowded) {
+  for (const setting_ptr& each : first.which->settings) {
     if (plugin_->parameter_named(each->name).scope == parameter_scope::process) {
       add({"parameter", each->name, each->wire});
     }
@@ -94,6 +94,7 @@ void worker_client::begin_opening(const cell& example, bool is_crowded) {
   add({"option", "core_offset",
        physical != agent_->identity().end() ? physical->second : std::to_string(where.gpu)});
   if (is_crowded) add({"option", "crowded", "true"});
+  if (first.has_one_stream) add({"option", "one_stream", "true"});
   add({"open"});
   agent_->write(std::exchange(request_, ""));
 }
@@ -155,6 +156,7 @@ void worker_client::add_cell(const cell_request& next) {
   add({"option", "min_samples", std::to_string(settings.min_samples)});
   add({"option", "max_samples", std::to_string(settings.max_samples)});
   add({"option", "budget_ns", std::to_string(settings.budget.count())});
+  if (next.is_brief) add({"option", "brief", "true"});
   add({"option", "timeout_ns", std::to_string(settings.timeout.count())});
 }
 
@@ -180,6 +182,7 @@ round_outcome worker_client::measure(const cell_request& next) {
     add({"option", "pass", std::string(next.later_pass->name)});
     add({"option", "metrics", join(next.plugin->metrics_of_pass(next.later_pass->name), ",")});
     if (next.is_first) add({"option", "first", "true"});
+    if (next.has_more) add({"option", "more", "true"});
   }
   add({"measure"});
   round_outcome outcome = std::move(await_reply(next.settings->timeout, is_pass).outcome());

@@ -19,6 +19,9 @@ struct cell_request {
   std::int64_t seed;
   const pass* later_pass = nullptr;
   bool is_first = false;  // of that pass, in this run
+  bool has_more = false;  // that pass follows for another cell
+  bool is_brief = false;  // the run's figures are exact enough with fewer samples in each round
+  bool has_one_stream = false;  // as have all cells that share its worker
 
   // How many workers like its own the run will need from here on, if they may start together.
   int workers_ahead = 1;
@@ -34,13 +37,13 @@ class worker_client {
 
   // Readies the device for the cells that share `example`'s process-wide parameters.
   round_outcome open(const cell& example) {
-    begin_opening(example, false);
+    begin_opening({plugin_, nullptr, &example, 0, 0}, false);
     return await_opening();
   }
 
   // The same in two steps, between which the worker may be parked. Nothing can be timed while the
   // device `is_crowded`.
-  void begin_opening(const cell& example, bool is_crowded);
+  void begin_opening(const cell_request& first, bool is_crowded);
   round_outcome await_opening();
 
   // Gives the target what the cell's kernel or program needs, less the digests in `sent`, and adds

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "sdk/cuda/batch_timer.hpp"
 #include "sdk/cuda/device.hpp"
@@ -25,6 +26,13 @@ void question_rate(workload& work, std::vector<double> kernel_us, const recorder
 
 }  // namespace
 
+// One stream's copies follow each other, so they need no further queues. Those would make a context
+// take a third longer to make and to end.
+void prepare_process(const cell& process) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads the environment yet
+  if (process.options().has("one_stream")) setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
+}
+
 // How long the kernels take by themselves, and how long until the host has their results.
 void measure(const cell& cell, recorder& out) {
   workload work(cell, out);
@@ -41,7 +49,7 @@ void measure(const cell& cell, recorder& out) {
   // In a graph, only the first launch would find the cache cold.
   if (!cell.is("cache", "cold") && !out.is_watched()) {
     const double least_us = *std::min_element(kernel_us.begin(), kernel_us.end());
-    out.record("batch_time", batch_times_us(work, least_us, cell.options()));
+    out.record("batch_time", batch_times_us(work, timer, least_us, cell.options()));
   }
   work.to_host();
   work.wait();

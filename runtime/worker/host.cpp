@@ -49,8 +49,8 @@ std::map<std::string, std::string> host_facts() {
   facts["host_system"] = std::string(system.sysname) + " " + system.release + " " + system.machine;
   facts["host_cpu"] = cpu_model(system.machine);
   facts["host_cores"] = std::to_string(sysconf(_SC_NPROCESSORS_ONLN));
-  facts["host_memory_mib"] =
-      std::to_string(sysconf(_SC_PHYS_PAGES) / ((1L << 20U) / sysconf(_SC_PAGESIZE)));
+  facts["host_memory_gib"] =
+      std::to_string(sysconf(_SC_PHYS_PAGES) / ((1L << 30U) / sysconf(_SC_PAGESIZE)));
   facts["host_tick_ns"] = std::to_string(clock_step_ns());
   facts["device"] = facts["host_cpu"];
   for (char* const* entry = environ; *entry != nullptr; ++entry) {

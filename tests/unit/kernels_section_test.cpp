@@ -25,6 +25,25 @@ class project_directory : public temporary_directory {
   }
 };
 
+TEST_CASE("a kernel says what its build depends on, and whether it may make streams") {
+  const experiment made = project_directory()
+                              .load(R"(
+kernels:
+  k: {source: k.cu, function: "k<T>", defines: V, options: "-maxrregcount={R}",
+      parameters: {T: int, V: 1, R: 32, n: 64}, extent: n}
+  f: {source: k.cu, call: f}
+matrix: {kernel: [k, f, copy], streams: [default, 1, 2]})")
+                              .front();
+  const std::set<std::string>& names = made.plugin->kernels->by_name.at("k").compiled_in;
+  for (const char* each : {"T", "V", "R"}) CHECK(names.contains(each));
+  CHECK_FALSE(names.contains("n"));
+  for (const cell& each : made.cells) {
+    CAPTURE(each.key);
+    CHECK(has_one_stream(*made.plugin, each) ==
+          (each.find("kernel")->text != "f" && each.find("streams")->text != "2"));
+  }
+}
+
 TEST_CASE("the example kernels plan") {
   const auto all = load_experiments({source_directory() / "examples/kernels"}, plugins());
   CHECK(keys_of(all).size() == 6 + 1 + 3 + 12 + 4);

@@ -14,6 +14,7 @@ std::map<std::string, observer>& observers() {
 }
 
 void open_plugin(const cell& process, recorder& out) {
+  if (prepare_process != nullptr) prepare_process(process);
   open_device(process, out);
   out.fact("kernel_source", kernel_source_digest);
 }

@@ -36,16 +36,20 @@ typedef struct gpusweep_pair {
  * Options for open():    gpu, cores (a comma-separated list; the first runs the calling thread),
  *                        and `crowded` if others may use the device meanwhile, so that nothing
  *                        can be timed. Workers open side by side only after one has reported the
- *                        fact `room_for_workers`: how many more the device can hold
+ *                        fact `room_for_workers`: how many more the device can hold.
+ *                        `one_stream` promises that each of the worker's cells has one stream
+ *                        by the axes, and no host function
  * Options for measure(): cores, round (from 1), seed, min_samples, max_samples, budget_ns,
- *                        timeout_ns; with `program: true` in the manifest, program and scratch
+ *                        timeout_ns; `brief` if the round is one of ten or more, and may do with
+ *                        fewer samples; with `program: true` in the manifest, program and scratch
  * A plugin ignores options that it doesn't know.
  *
  * After all of a worker's cells, measure() may be called for each again with the option `pass`:
  * `trace` for the metrics that are `traced`, `timeline` for the attachment of that name, or another
- * that the plugin may ignore. `metrics` lists those that are wanted, and `first` is set the first
- * time in a run. A fact `run.NAME` is then stored with the run, and a fact `warning` is shown once.
- * Nothing else that it records is kept, and failing doesn't fail the cell. */
+ * that the plugin may ignore. `metrics` lists those that are wanted. `first` is set the first
+ * time in a run, and `more` if the worker's next call is for the same pass. A fact `run.NAME` is
+ * then stored with the run, and a fact `warning` is shown once. Nothing else that it records is
+ * kept, and failing doesn't fail the cell. */
 typedef struct gpusweep_request {
   uint32_t size;
   uint32_t parameter_count;

@@ -34,6 +34,10 @@ __attribute__((weak)) void trace(const cell& cell, recorder& out);
 __attribute__((weak)) void build(const cell& cell, recorder& out);
 __attribute__((weak)) void build_subject(const cell& cell, recorder& out);
 
+// And this, to set what the driver reads only as it starts. It is called before the device is
+// opened.
+__attribute__((weak)) void prepare_process(const cell& process);
+
 // Defined by the backend (cuda/ or cpu/): readies the device, reports its facts, and adds the
 // observers (observer.hpp).
 void open_device(const cell& process, recorder& out);

@@ -7,7 +7,7 @@ recorder::recorder(const gpusweep_recorder& sink, const settings& options)
     : sink_(&sink),
       rule_(static_cast<std::size_t>(options.count_or("min_samples", 1)),
             static_cast<std::size_t>(options.count_or("max_samples", 1)),
-            static_cast<double>(options.count_or("budget_ns", 0)) / 1e3) {}
+            static_cast<double>(options.count_or("budget_ns", 0)) / 1e3, options.has("brief")) {}
 
 recorder recorder::muted() const {
   using text = const char*;

@@ -7,18 +7,25 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-// Ten rounds of this many give a cell the 100 samples that its p99 needs, with room to spare.
-const std::size_t check_every = 16;
-
 // Processes differ by more than this, so more samples in one of them would buy nothing.
 const double steady_half_width = 0.005;
+
+// Ten rounds of this are together about as steady as one of the above.
+const double brief_half_width = 0.015;
+
+// A median that is still unsteady by then differs far more between processes.
+const std::size_t most_brief_samples = 60;
 
 const double most_warm_up_us = 500;
 
 }  // namespace
 
-stopping_rule::stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us)
-    : min_samples_(min_samples), max_samples_(max_samples), budget_us_(budget_us) {
+stopping_rule::stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us,
+                             bool is_brief)
+    : min_samples_(min_samples),
+      max_samples_(max_samples),
+      budget_us_(budget_us),
+      is_brief_(is_brief) {
   sorted_.reserve(max_samples);
 }
 
@@ -31,7 +38,8 @@ bool stopping_rule::is_warm(std::size_t runs, double elapsed_us) const {
 bool stopping_rule::is_done(const std::vector<double>& samples, double elapsed_us) {
   if (samples.size() < min_samples_) return false;
   if (samples.size() >= max_samples_ || elapsed_us >= budget_us_) return true;
-  return samples.size() % check_every == 0 && is_steady(samples);
+  if (is_brief_ && samples.size() >= most_brief_samples) return true;
+  return samples.size() % step(is_brief_) == 0 && is_steady(samples);
 }
 
 // The median's 95% interval is about sqrt(n) ranks to either side, whatever the distribution.
@@ -41,7 +49,8 @@ bool stopping_rule::is_steady(const std::vector<double>& samples) {
   const std::size_t middle = sorted_.size() / 2;
   const auto ranks = static_cast<std::size_t>(std::sqrt(static_cast<double>(sorted_.size())));
   const double width = sorted_[middle + ranks] - sorted_[middle - 1 - ranks];
-  return width <= 2 * steady_half_width * std::fabs(sorted_[middle]);
+  return width <=
+         2 * (is_brief_ ? brief_half_width : steady_half_width) * std::fabs(sorted_[middle]);
 }
 
 }  // namespace sdk

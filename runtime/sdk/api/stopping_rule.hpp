@@ -12,7 +12,12 @@ class stopping_rule {
  public:
   static const std::size_t most_warm_up_runs = 20;
 
-  stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us);
+  // A round `is_brief` if so many others follow that each can do with fewer samples.
+  stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us,
+                bool is_brief = false);
+
+  // How many samples may be enough. The default rounds of these give a p99 its 100.
+  static std::size_t step(bool is_brief) { return is_brief ? 10 : 16; }
 
   std::size_t max_samples() const { return max_samples_; }
 
@@ -27,6 +32,7 @@ class stopping_rule {
   std::size_t min_samples_;
   std::size_t max_samples_;
   double budget_us_;
+  bool is_brief_;
   std::vector<double> sorted_;
 };
 

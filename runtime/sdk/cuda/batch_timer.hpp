@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sdk/cuda/workload.hpp"
+#include "sdk/cuda/gated_timer.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -13,7 +13,8 @@ namespace sdk {
 //
 // There are none where the launches can't follow each other in a graph: on an old toolkit, for a
 // function that can't be captured, and for a subject that resets its buffers.
-std::vector<double> batch_times_us(workload& work, double once_us, const settings& options);
+std::vector<double> batch_times_us(workload& work, gated_timer& timer, double once_us,
+                                   const settings& options);
 
 }  // namespace sdk
 }  // namespace gpusweep

@@ -1,6 +1,9 @@
 #include "sdk/cuda/gated_timer.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "sdk/cuda/device.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -10,11 +13,18 @@ namespace {
 // lone kernel takes its samples on this many in turn, rather than all on whichever it drew.
 const std::size_t routes_of_lone_kernel = 32;
 
+void* settle_process() {
+  // After a process's first cudaFree every launch takes 0.1 us longer, so no cell may precede it.
+  allocate_device(1).reset();
+  // While any pinned memory lives, a gate's costs next to nothing, and otherwise a millisecond.
+  return allocate_pinned(1, cudaHostAllocMapped).release();
+}
+
 }  // namespace
 
 gated_timer::gated_timer(workload& work) : work_(&work) {
-  // After a process's first cudaFree every launch takes 0.1 us longer, so no cell may precede it.
-  allocate_device(1).reset();
+  static const void* const kept = settle_process();
+  static_cast<void>(kept);
 
   std::vector<cudaStream_t> own;
   for (const instance& each : work.instances()) own.push_back(each.stream());
@@ -39,19 +49,31 @@ void gated_timer::add_route(const std::vector<cudaStream_t>& streams) {
 }
 
 double gated_timer::time_kernels_us() {
-  const route& along = routes_[samples_++ % routes_.size()];
+  const double took_us = time_along(
+      routes_[samples_++ % routes_.size()],
+      [this](std::size_t i, cudaStream_t on) { work_->instances()[i].launch_on(on); }, HUGE_VAL);
+  gate_.require_held();
+  return took_us;
+}
+
+double gated_timer::time_us(const enqueuer& enqueue, double patience_seconds) {
+  const double took_us =
+      time_along(routes_.front(), enqueue, patience_seconds * device().sm_cycles_per_second);
+  return gate_.has_expired() ? std::nan("") : took_us;
+}
+
+double gated_timer::time_along(const route& along, const enqueuer& enqueue, double most_cycles) {
   const std::vector<cudaStream_t>& streams = along.streams;
-  if (!work_->habits().waits) gate_.close(streams.front());
+  if (!work_->habits().waits) gate_.close(streams.front(), most_cycles);
   GPUSWEEP_CUDA(cudaEventRecord(along.start.get(), streams.front()));
   for (std::size_t i = 1; i < streams.size(); ++i)
     GPUSWEEP_CUDA(cudaStreamWaitEvent(streams[i], along.start.get(), 0));
   // Streams share hardware queues, where an event between two kernels would serialise them.
-  for (std::size_t i = 0; i < streams.size(); ++i) work_->instances()[i].launch_on(streams[i]);
+  for (std::size_t i = 0; i < streams.size(); ++i) enqueue(i, streams[i]);
   for (std::size_t i = 0; i < streams.size(); ++i)
     GPUSWEEP_CUDA(cudaEventRecord(along.stops[i].get(), streams[i]));
   gate_.open();
   for (cudaStream_t each : streams) GPUSWEEP_CUDA(cudaStreamSynchronize(each));
-  gate_.require_held();
 
   double longest = 0;
   for (const event& stop : along.stops) longest = std::max(longest, elapsed_us(along.start, stop));

@@ -17,6 +17,11 @@ class gated_timer {
 
   double time_kernels_us();
 
+  // Of what `enqueue` puts on the stream of each instance, whose position it is given. NaN if the
+  // host couldn't queue it all within `patience_seconds`.
+  using enqueuer = std::function<void(std::size_t, cudaStream_t)>;
+  double time_us(const enqueuer& enqueue, double patience_seconds);
+
  private:
   // Where one sample runs: a stream and a stop for each instance.
   struct route {
@@ -26,6 +31,7 @@ class gated_timer {
   };
 
   void add_route(const std::vector<cudaStream_t>& streams);
+  double time_along(const route& along, const enqueuer& enqueue, double most_cycles);
 
   workload* work_;
   std::vector<owned_stream> stand_ins_;

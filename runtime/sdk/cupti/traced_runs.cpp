@@ -9,9 +9,6 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-// Readings on the device vary so little that more would only cost time.
-const std::uint64_t enough_runs = 16;
-
 // The first launch after a flush of the records is slow.
 const std::size_t warm_up_runs = 1;
 
@@ -74,6 +71,8 @@ turn_outline outline_of(const loop& turn) {
 
 traced_loop trace_runs(const settings& options, const loop& turn, const turn_outline& outline,
                        const part_naming& parts) {
+  // Readings on the device vary so little that more would only cost time.
+  const std::uint64_t enough_runs = stopping_rule::step(options.has("brief"));
   const std::uint64_t least = warm_up_runs + options.count("min_samples");
   const std::uint64_t most =
       std::max(least, warm_up_runs + std::min(enough_runs, options.count("max_samples")));

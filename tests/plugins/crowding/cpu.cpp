@@ -31,6 +31,7 @@ void open_device(const cell& process, recorder& out) {
 
 void measure(const cell& cell, recorder& out) {
   log_event("measure");
+  if (cell.options().has("brief")) log_event("brief");
   const bool is_faulty = cell.options().count("round") >= 3;
   if (is_faulty && cell.is("fault", "crash")) std::abort();
   if (is_faulty && cell.is("fault", "greedy") && was_crowded()) throw unsupported("out of memory");
