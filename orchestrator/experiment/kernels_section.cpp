@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
-#include "support/strings.hpp"
+#include "experiment/stage_names.hpp"
 
 namespace gpusweep {
 namespace {
@@ -15,9 +15,8 @@ name_set words_for_compiler(const sdk::kernel_definition& kernel) {
   for (const stage_list* stages : {&kernel.stages, &kernel.check.against}) {
     for (const sdk::stage_definition& each : *stages) {
       words.insert(each.defines.begin(), each.defines.end());
-      std::string code = each.function + ' ' + join(each.options, " ");
-      std::ranges::replace_if(code, std::not_fn(sdk::is_name_character), ' ');
-      for (const auto& word : split(code, ' ')) words.emplace(word);
+      for (const std::string& word : words_in(each.function + ' ' + join(each.options, " ")))
+        words.insert(word);
     }
   }
   return words;

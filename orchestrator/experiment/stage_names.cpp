@@ -28,10 +28,14 @@ void stage_names::add_buffer(const std::string& label) {
     variables_.push_back(fmt::format("{}.{}", label, part));
 }
 
-bool stage_names::note_declared_in(std::string code) {
-  std::ranges::replace_if(code, [](char c) { return !sdk::is_name_character(c); }, ' ');
+std::vector<std::string> words_in(std::string code) {
+  std::ranges::replace_if(code, std::not_fn(sdk::is_name_character), ' ');
+  return split(code, ' ');
+}
+
+bool stage_names::note_declared_in(const std::string& code) {
   bool found = false;
-  for (const std::string& word : split(code, ' ')) {
+  for (const std::string& word : words_in(code)) {
     if (!declared_->has(word)) continue;
     used_.insert(word);
     found = true;

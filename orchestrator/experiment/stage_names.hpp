@@ -29,7 +29,7 @@ class stage_names {
   void add_buffer(const std::string& label);
 
   // Notes the parameters that stand in a type or a function's name. Gives whether there was any.
-  bool note_declared_in(std::string code);
+  bool note_declared_in(const std::string& code);
 
   // Notes those in braces, and fails at any other name there.
   void note_braces_in(const yaml::node& option);
@@ -49,5 +49,8 @@ class stage_names {
   std::vector<std::string> variables_;
   name_set used_;
 };
+
+// What may be names in a piece of C++ or in a compiler's option.
+std::vector<std::string> words_in(std::string code);
 
 }  // namespace gpusweep
