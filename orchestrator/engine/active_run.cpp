@@ -140,10 +140,10 @@ void active_run::take_batch(target_connection& connected, const batch& due) {
   const int workers = workers_ahead(due);
   for (const std::size_t index : due) take_round(connected, index, workers);
   for (const pass& each : all_passes) {
-    const auto wants = [&](std::size_t index) { return is_due(cells_[index], each); };
-    for (auto next = std::ranges::find_if(due, wants); next != due.end();
-         next = std::find_if(next + 1, due.end(), wants))
-      take_pass(connected, *next, each, std::any_of(next + 1, due.end(), wants));
+    batch wanting = due;
+    std::erase_if(wanting, [&](std::size_t index) { return !is_due(cells_[index], each); });
+    for (const std::size_t index : wanting)
+      take_pass(connected, index, each, index != wanting.back());
   }
 }
 
@@ -351,6 +351,7 @@ bool active_run::is_due(const run_cell& next, const pass& which) const {
 void active_run::take_pass(target_connection& connected, std::size_t index, const pass& which,
                            bool has_more) {
   const run_cell& next = cells_[index];
+  if (!is_due(next, which)) return;  // it may have failed or ended for an earlier cell
   cell_request asked = request_for(index, next.rounds_done);
   asked.later_pass = &which;
   asked.has_more = has_more && which.taken != pass::extent::once;
