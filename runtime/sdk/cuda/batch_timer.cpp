@@ -17,6 +17,8 @@ const double most_launches = 32;
 // A slope from fewer launches is up to 0.2 us off, which only a long kernel can ignore.
 const double few_launches = 4;
 const double long_kernel_us = 150;
+
+// Beside this, a graph's upload is nothing.
 const double very_long_kernel_us = 5000;
 
 // A gate must not have a full queue behind it.
@@ -75,7 +77,7 @@ std::vector<double> batch_times_us(workload& work, gated_timer& timer, double on
     return {};  // it does something that a graph can't hold
   }
 
-  // Beside a long kernel the upload is nothing, and further samples would only cost time.
+  // Of a long kernel, further samples would only cost time.
   const double affordable =
       static_cast<double>(options.count("budget_ns")) / 1e3 / (1.5 * launches * once_us);
   const auto enough = static_cast<double>(options.has("brief") ? 3 : options.count("min_samples"));
