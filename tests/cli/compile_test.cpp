@@ -84,6 +84,22 @@ TEST_CASE("a source with host code falls to nvcc") {
   CHECK(box.query("SELECT status, substr(detail, 1, 4) FROM cells") == words{"ok|nvcc"});
 }
 
+TEST_CASE("NVRTC alone builds a kernel with cooperative groups") {
+  SKIP_WITHOUT_COMPILERS();
+  sandbox box;
+  box.env["GPUSWEEP_COMPILER"] = "nvrtc";
+  box.write("k.cu", R"(#include <cstdint>
+#include <cooperative_groups.h>
+__global__ void k(int64_t* y) { y[0] = min(y[0], int64_t(cooperative_groups::this_thread_block().size())); })");
+  CHECK(
+      compile(
+          box,
+          "kernels: {k: {source: k.cu, args: [{name: y, type: int64_t*, count: 1, role: inout}]}}\n"
+          "matrix: {kernel: k}")
+          .status == 0);
+  CHECK(box.query("SELECT status, substr(detail, 1, 5) FROM cells") == words{"ok|NVRTC"});
+}
+
 TEST_CASE("a compile error names the user's line, and fails only that kernel") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;

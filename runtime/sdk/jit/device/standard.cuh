@@ -5,15 +5,18 @@
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned uint32_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
 typedef unsigned short ushort;
 typedef unsigned uint;
+
+// CUDA's own headers, such as cooperative_groups.h, declare these again, and under NVRTC they
+// differ from the host's `long`.
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
 
 #define CHAR_BIT 8
 #define UCHAR_MAX 255
