@@ -25,6 +25,10 @@ bool is_near(const merit& one, const merit& best) {
          one.cost <= best.cost + doubt_of_a_try * std::abs(best.cost);
 }
 
+constexpr auto try_has_run = [](const auto& each) {
+  return each.second.measured.status == cell_status::ok;
+};
+
 bool needs_baseline(const manifest& plugin, const cell& which) {
   const own_kernel* kernel = own_kernel_of(plugin, which);
   return kernel != nullptr && kernel->needs_baseline;
@@ -129,10 +133,8 @@ double winner_search::tries_left() const {
 }
 
 bool winner_search::may_try_more() const {
-  const auto has_run = [](const auto& each) {
-    return each.second.measured.status == cell_status::ok;
-  };
-  if (!best_ && std::cmp_greater_equal(std::ranges::count_if(tries_, has_run), most_without_metric))
+  if (!best_ &&
+      std::cmp_greater_equal(std::ranges::count_if(tries_, try_has_run), most_without_metric))
     return false;
   return tries_left() > 0 || (tries_.empty() && awaited_.empty() && !is_exhausted_);
 }
@@ -177,12 +179,9 @@ std::shared_ptr<const output_baseline> winner_search::baseline_of(const cell& wh
   if (!needs_baseline(plugin, which)) return nullptr;
   if (!baseline_)
     choose(opening_cell().value_or(which), defaults() ? "the default cell" : "the cell");
-  const auto has_run = [](const auto& each) {
-    return each.second.measured.status == cell_status::ok;
-  };
   const auto tried = tries_.find(baseline_->which.key);
-  if (const auto other = std::ranges::find_if(tries_, has_run);
-      other != tries_.end() && tried != tries_.end() && !has_run(*tried))
+  if (const auto other = std::ranges::find_if(tries_, try_has_run);
+      other != tries_.end() && tried != tries_.end() && !try_has_run(*tried))
     choose(parse_cell(plugin, other->second.measured.identity.settings), "the cell");
   const bool serves =
       baseline_->which.key != which.key && own_kernel_of(plugin, baseline_->which) != nullptr;

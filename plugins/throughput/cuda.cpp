@@ -11,15 +11,11 @@
 #include "sdk/cupti/observers.hpp"
 #include "sdk/plugin.hpp"
 #include "sdk/workload/plausibility.hpp"
+#include "support/quantile.hpp"
 
 namespace gpusweep {
 namespace sdk {
 namespace {
-
-double median_of(std::vector<double> values) {
-  std::sort(values.begin(), values.end());
-  return values[values.size() / 2];
-}
 
 // Two views of the kernels alone.
 struct kernel_times {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "audit/value_profile.hpp"
+#include "support/quantile.hpp"
 #include "support/stopwatch.hpp"
 
 namespace gpusweep {
@@ -107,7 +108,7 @@ bool has_wide_difference(const mismatch& found, const disputed_output& output) {
     const double distance = std::fabs(each.found - each.wanted);
     distances.push_back(std::isnan(distance) ? HUGE_VAL : distance);
   }
-  return quantile_of(distances, 0.5) > (0.01 + 4 * output.allowed.rtol()) * output.magnitude;
+  return median_of(distances) > (0.01 + 4 * output.allowed.rtol()) * output.magnitude;
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/quantile.hpp"
+
 namespace gpusweep {
 namespace sdk {
 namespace {
@@ -37,7 +39,7 @@ value_profile profile_of(const own_buffer& column, const buffer_reader& read, bo
     ++made.finite;
     if (value != 0 && sizes.size() < enough_sizes) sizes.push_back(std::fabs(value));
   });
-  made.magnitude = quantile_of(std::move(sizes), 0.5);
+  made.magnitude = median_of(sizes);
   return made;
 }
 
@@ -88,14 +90,6 @@ void add_to_items(item_list& items, const own_buffer& column, const buffer_reade
           items[(first + i) / column.type.lanes].push_back(std::isnan(value) ? HUGE_VAL : value);
         }
       });
-}
-
-double quantile_of(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto at =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
 }
 
 }  // namespace sdk

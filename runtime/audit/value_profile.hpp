@@ -39,8 +39,5 @@ std::vector<double> sorted_values(const own_buffer& column, const buffer_reader&
 using item_list = std::vector<std::vector<double>>;
 void add_to_items(item_list& items, const own_buffer& column, const buffer_reader& read);
 
-// The value below which that share of them lies, or 0 if there are none.
-double quantile_of(std::vector<double> values, double share);
-
 }  // namespace sdk
 }  // namespace gpusweep

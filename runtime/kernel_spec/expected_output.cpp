@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "support/failure.hpp"
+#include "support/quantile.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -51,10 +52,7 @@ double magnitude_of(const std::vector<unsigned char>& values, element_type type)
     const double size = std::fabs(load_element(type, values.data(), i));
     if (size > 0 && std::isfinite(size)) sizes.push_back(size);
   }
-  if (sizes.empty()) return 0;
-  const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
-  std::nth_element(sizes.begin(), middle, sizes.end());
-  return *middle;
+  return median_of(sizes);
 }
 
 std::string value_text(const unsigned char* element, element_type type) {

@@ -5,6 +5,7 @@
 
 #include "sdk/api/observer.hpp"
 #include "sdk/cupti/traced_runs.hpp"
+#include "support/quantile.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -26,13 +27,13 @@ bool is_better_serial(const std::vector<activity>& kernels) {
 const char* const traced_range_memo = "traced_range";
 
 // Between several kernels, the trace also holds waits for the host.
-bool is_as_expected(std::vector<double> traced_us, std::size_t kernels, const recorder& out) {
+bool is_as_expected(const std::vector<double>& traced_us, std::size_t kernels,
+                    const recorder& out) {
   double least = 0;
   double most = 0;
   std::istringstream range(out.recall(traced_range_memo));
   if (traced_us.empty() || !(range >> least >> most)) return true;
-  std::sort(traced_us.begin(), traced_us.end());
-  const double median = traced_us[traced_us.size() / 2];
+  const double median = median_of(traced_us);
   return median >= least && (median <= most || kernels > 1);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/quantile.hpp"
+
 namespace gpusweep {
 namespace sdk {
 namespace {
@@ -15,17 +17,11 @@ const double least_excess_us = 3;
 
 const std::size_t fewest_repetitions = 3;
 
-double ranked(std::vector<double> values, std::size_t rank) {
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(rank);
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
-
 // The least that the runs at this place in each period take, apart from one in ten.
 double least_at(const std::vector<double>& times_us, std::size_t place, std::size_t period) {
   std::vector<double> own;
   for (std::size_t i = place; i < times_us.size(); i += period) own.push_back(times_us[i]);
-  return ranked(own, own.size() / 10);
+  return quantile_of(own, 0.1);
 }
 
 }  // namespace
@@ -33,7 +29,7 @@ double least_at(const std::vector<double>& times_us, std::size_t place, std::siz
 std::size_t period_of(const std::vector<double>& times_us) {
   if (times_us.size() < 2 * fewest_repetitions) return 1;
   // With a period of 2, the median may be the costly run's.
-  const double usual = ranked(times_us, times_us.size() / 3);
+  const double usual = quantile_of(times_us, 1.0 / 3);
   std::size_t best = 1;
   double best_excess = 0;
   for (std::size_t period = 2; period * fewest_repetitions <= times_us.size(); ++period) {
@@ -54,7 +50,7 @@ std::size_t period_of(const std::vector<double>& times_us) {
 }
 
 bool has_spikes(const std::vector<double>& times_us) {
-  const double median = ranked(times_us, times_us.size() / 2);
+  const double median = median_of(times_us);
   const double excess =
       std::accumulate(times_us.begin(), times_us.end(), 0.0, [median](double sum, double each) {
         return sum + (each > 2 * median + least_excess_us ? each - median : 0);
