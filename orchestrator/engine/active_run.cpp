@@ -382,6 +382,7 @@ void active_run::compare_outputs(target_connection& connected, std::size_t index
   made.note = outcome.detail;
   made.verdict = claim_verdict::not_applicable;
   if (outcome.status == cell_status::ok && outcome.verified) made.verdict = claim_verdict::holds;
+  if (outcome.status == cell_status::unsupported) made.verdict = claim_verdict::inconclusive;
   if (is_failure(outcome.status)) made.verdict = claim_verdict::fails;
 }
 

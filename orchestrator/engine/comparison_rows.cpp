@@ -122,9 +122,17 @@ void mark_blind(row_list& rows, const std::string& blind_spot) {
   }
 }
 
-// Outputs that were held against the base's count as verified.
+// Outputs that were held against the base's count as verified. If that couldn't be done, only a
+// check of the cell's own stands in for it.
 void add_outputs(row_list& rows, const measured_pair& pair, const claim_record& found) {
   if (!has_run(pair.a) || !has_run(pair.b)) return;
+  if (found.verdict == claim_verdict::inconclusive) {
+    if (!pair.b->cell.is_unverified()) return;
+    mark_blind(rows, fmt::format("its outputs can't be compared, since {}; give it a `check`, or "
+                                 "pass --allow-output-change",
+                                 found.note));
+    return;
+  }
   for (diff_row& row : rows) {
     row.is_unverified = row.is_unverified && found.verdict == claim_verdict::not_applicable;
     if (row.is_unverified && row.measured.decides && row.note.empty())

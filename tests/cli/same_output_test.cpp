@@ -67,6 +67,23 @@ TEST_CASE("a faster kernel with another output is no improvement, unless that is
   CHECK(meant.out.starts_with("No regression: 1 cell improved (1 unverified)\n"));
 }
 
+TEST_CASE("outputs that can't be held against the base's are not compared") {
+  audited_repository box;
+  const auto link = [&](const std::string& folder) {
+    box.write("app.yaml", audited_experiment("", "measure: {rounds: 3}",
+                                             ", call: k, options: [-L" + folder + ']'));
+  };
+  link("/opt/first");
+  box.commit("Call a library");
+  link("/opt/second");
+  box.write("src/k.cu", "// half\n__global__ void k() {}\n");
+  const finished blind = box.on_cpu({"run", "--against=HEAD", "--format=csv"});
+  CHECK(blind.status == 1);
+  CHECK_THAT(box.columns(blind, "SELECT verdict, note FROM t WHERE metric = 'reading'").at(0),
+             has_text("not_compared|its outputs can't be compared, since it has other shared"));
+  CHECK(box.on_cpu({"run", "--against=HEAD", "--allow-output-change"}).status == 0);
+}
+
 TEST_CASE("bisect names the commit that changed an output, and a slowdown behind it") {
   audited_repository box;
   box.tinker(2, "src/k.cu");

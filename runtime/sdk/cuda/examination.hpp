@@ -22,7 +22,7 @@ kernel_findings find_habits(rehearsal& trial, bool is_timed);
 audit_settings audit_settings_for(const cell& cell, const own_kernel& kernel, const recorder& out);
 
 // Audits it against the other version or variant that the cell's request holds. Throws
-// wrong_result.
+// wrong_result, and `unsupported` if the two can't be held against each other.
 audit_report audit_against_baseline(const cell& cell, own_kernel& kernel, const recorder& out);
 
 }  // namespace sdk
