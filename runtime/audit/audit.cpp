@@ -16,8 +16,9 @@ namespace {
 
 // With the usual ones, each place holds NaN or -1, a huge number of either sign, and nearly zero.
 // So no minimum, maximum or sum swallows them all.
-const std::array<paints, 3> other_paints = {
-    {{0x7B, 0xFF, 0x79, 0x7A}, {0xFB, 0x7B, 0xF9, 0xFA}, {0x00, 0xFB, 0x02, 0x01}}};
+const std::array<paints, 3> other_paints = {{{0x7B, 0xFF, 0x79, 0x7A, 0xFF},
+                                             {0xFB, 0x7B, 0xF9, 0xFA, 0x7B},
+                                             {0x00, 0xFB, 0x02, 0x01, 0xFB}}};
 
 const unsigned fewest_launches = 4;
 const unsigned most_launches = 1000;
@@ -139,6 +140,14 @@ class auditor {
                                 " held before: ", found,
                                 "; if scratch space must start as zeros, give it `fill: 0`"));
     }
+    one = usual_paints;
+    one.shared_memory = with.shared_memory;
+    if (!difference_with(first, one).empty()) {
+      throw wrong_result(
+          "the kernel reads shared memory that it hasn't written, or not yet, and the result "
+          "depends on what lies there: " +
+          found);
+    }
     throw wrong_result(
         "the kernel reads beyond a buffer, and the result depends on what lies there: " + found);
   }
@@ -240,7 +249,12 @@ class auditor {
   }
 
   void try_other_inputs() {
+    // Sorted reals are close to their neighbours, so arithmetic on them cancels. A kernel that only
+    // selects and orders them has none, and gives the same bits as its reference.
+    const bool only_selects = reference_->is_matched_exactly();
+    try_inputs(input_kind::edited, {});
     const std::set<std::string> reals = try_signs(input_kind::with_signs);
+    if (only_selects) try_inputs(input_kind::descending, reals);
     for (const input_kind kind : {input_kind::negative, input_kind::small, input_kind::uneven,
                                   input_kind::coarse, input_kind::zeros, input_kind::opposed})
       try_inputs(kind, reals);
@@ -249,7 +263,8 @@ class auditor {
       try_inputs(input_kind::huge_negative, reals);
       try_lopsided(reals);
     }
-    try_inputs(input_kind::ends, {});
+    for (const input_kind kind : {input_kind::ends, input_kind::runs, input_kind::round_numbers})
+      try_inputs(kind, {});
     // Whole numbers that can't be negative are probably indices, and so can't be large either.
     const std::set<std::string> wholes = try_signs(input_kind::whole_with_signs);
     if (wholes == inputs_that_take_signs(kernel_->layout(), false) &&

@@ -27,6 +27,11 @@ const double large_integer = 100000;
 // Its square is below the constants that guard a division.
 const double small_scale = 1e-3;
 
+// More than a byte can count, and than most blocks have threads.
+const std::uint64_t run_length = 300;
+
+const std::uint64_t descent_length = 16384;
+
 bool can_vary(const own_buffer& column) {
   return column.fill.is_random() && !column.fill.ignores_seed;
 }
@@ -53,6 +58,43 @@ bool set_range(fill_rule& rule, double least, double most) {
   return true;
 }
 
+bool edit_a_few(fill_rule& rule) {
+  const double both_ends = rule.least + rule.most;
+  rule.change = [both_ends](double value, std::uint64_t index) {
+    return scrambled(index, 2) % 64 == 0 ? both_ends - value : value;
+  };
+  return true;
+}
+
+bool descend(fill_rule& rule) {
+  const double most = rule.most;
+  const double step = (most - rule.least) / (descent_length + 1);
+  rule.change = [most, step](double /*value*/, std::uint64_t index) {
+    return most - step * static_cast<double>(index % descent_length + 1);
+  };
+  return true;
+}
+
+bool make_runs(fill_rule& rule, const std::string& name) {
+  const double least = rule.least;
+  const double count = rule.most - least + 1;
+  const std::uint64_t salt = std::hash<std::string>()(name);
+  rule.change = [least, count, salt](double /*value*/, std::uint64_t index) {
+    return least + std::fmod(static_cast<double>(scrambled(index / run_length, salt)), count);
+  };
+  return true;
+}
+
+// Each keeps its two highest bits.
+bool make_round(fill_rule& rule) {
+  const double least = rule.least;
+  rule.change = [least](double value, std::uint64_t /*index*/) -> double {
+    if (value < 4) return value;
+    return std::max(least, value - std::fmod(value, std::ldexp(1, std::ilogb(value) - 1)));
+  };
+  return rule.most >= 32;
+}
+
 // These two give whether the kind applies to the input.
 bool vary_reals(fill_rule& rule, element_type type, input_kind kind, bool has_signs) {
   if (has_signs) rule.least = -rule.most;
@@ -75,12 +117,14 @@ bool vary_reals(fill_rule& rule, element_type type, input_kind kind, bool has_si
       return has_signs && holds(type, huge_real * huge_real) && set_range(rule, -huge_real, 0);
     case input_kind::coarse:
       rule.change = [step](double value, std::uint64_t /*index*/) {
-        return step * std::trunc(value / step);
+        return step * std::trunc(value / step) + 0.0;  // never -0
       };
       return origin == 0;
     case input_kind::zeros:
       rule.change = [](double /*value*/, std::uint64_t /*index*/) { return 0.0; };
       return origin == 0;
+    case input_kind::descending:
+      return descend(rule);
     case input_kind::small:
       return size_of(type) > 1 && origin == 0 &&
              set_range(rule, small_scale * rule.least, small_scale * rule.most);
@@ -97,6 +141,7 @@ bool vary_reals(fill_rule& rule, element_type type, input_kind kind, bool has_si
 bool vary_integers(fill_rule& rule, element_type type, input_kind kind, bool has_signs) {
   if (kind == input_kind::whole_with_signs)
     return has_signs && set_range(rule, -rule.most, rule.most);
+  if (kind == input_kind::round_numbers) return make_round(rule);
   if (kind == input_kind::ends) {
     const double least = rule.least;
     const double most = rule.most;
@@ -122,21 +167,45 @@ bool oppose(fill_rule& rule, const std::string& name, const std::set<std::string
                                                            : set_range(rule, -large_real, 0);
 }
 
-bool vary(own_buffer& column, const input_choice& choice) {
-  fill_rule rule = column.fill;
+bool vary_rule(fill_rule& rule, const own_buffer& column, const input_choice& choice) {
   const element_type type = column.type.element;
-  const auto by_type = is_real(type) ? vary_reals : vary_integers;
-  if (!can_vary(column)) return false;
   input_kind kind = choice.kind;
+  if (kind == input_kind::edited) return edit_a_few(rule);
+  rule.repeats = true;
+  if (kind == input_kind::opposed) return oppose(rule, column.name, choice.with_signs);
+  if (kind == input_kind::runs) return !is_real(type) && make_runs(rule, column.name);
   if (kind == input_kind::lopsided)
     kind = column.name == choice.largest ? input_kind::large : input_kind::small;
-  if (kind == input_kind::opposed
-          ? !oppose(rule, column.name, choice.with_signs)
-          : !by_type(rule, type, kind, choice.with_signs.count(column.name) > 0))
-    return false;
-  rule.repeats = true;
+  const auto by_type = is_real(type) ? vary_reals : vary_integers;
+  return by_type(rule, type, kind, choice.with_signs.count(column.name) > 0);
+}
+
+bool vary(own_buffer& column, const input_choice& choice) {
+  fill_rule rule = column.fill;
+  if (!can_vary(column) || !vary_rule(rule, column, choice)) return false;
   column.fill = rule;
   return true;
+}
+
+const char* manner_of(input_kind kind) {
+  switch (kind) {
+    case input_kind::edited:
+      return " as before but for a few values,";
+    case input_kind::uneven:
+      return " unevenly";
+    case input_kind::coarse:
+      return " in a few steps";
+    case input_kind::descending:
+      return " in descending order";
+    case input_kind::runs:
+      return " in long runs of equal values";
+    case input_kind::round_numbers:
+      return " in round numbers";
+    case input_kind::ends:
+      return " often at the ends";
+    default:
+      return "";
+  }
 }
 
 // Whole numbers stay, since they may stand for indices.
@@ -146,7 +215,13 @@ void add_nudge(own_buffer& column, const nudge& by) {
   const std::uint64_t salt = std::hash<std::string>()(column.name) + (by.number + 1) / 2;
   column.fill.change = [rule, by, salt](double value, std::uint64_t index) -> double {
     if (rule.change) value = rule.change(value, index);
-    if (value == std::floor(value)) return value;
+    const bool moves_all = by.breaks_ties != 0 && rule.is_random();
+    if (value == std::floor(value) && !moves_all) return value;
+    if (value == 0) {
+      const bool rises = rule.least == 0 || (by.breaks_ties > 0 && rule.most > 0);
+      const auto steps = static_cast<double>(1 + scrambled(index, salt + by.number) % 8);
+      return (rises ? rule.most : rule.least) * by.share * steps;
+    }
     const double moved =
         value * (1 + ((scrambled(index, salt) + by.number) % 2 == 0 ? by.share : -by.share));
     return rule.is_random() ? std::min(std::max(moved, rule.least), rule.most) : moved;
@@ -202,13 +277,11 @@ std::string describe_inputs(const pipeline& kernel, const input_choice& choice) 
   for (const own_buffer* each : input_columns(kernel)) {
     own_buffer varied = *each;
     if (!vary(varied, choice)) continue;
-    const char* manner = choice.kind == input_kind::uneven ? " unevenly" : "";
-    if (choice.kind == input_kind::coarse) manner = " in a few steps";
-    if (choice.kind == input_kind::ends) manner = " often at the ends";
     parts.push_back(choice.kind == input_kind::zeros
                         ? each->name + " all zeros"
-                        : concat(each->name, manner, " from ", brief_number(varied.fill.least),
-                                 " to ", brief_number(varied.fill.most)));
+                        : concat(each->name, manner_of(choice.kind), " from ",
+                                 brief_number(varied.fill.least), " to ",
+                                 brief_number(varied.fill.most)));
   }
   return joined(parts, " and ");
 }

@@ -13,6 +13,7 @@ namespace sdk {
 // random inputs, and keeps within a stated `range`.
 enum class input_kind : std::uint8_t {
   usual,
+  edited,  // the usual ones but for a few, which a cache that samples its input misses
   with_signs,
   negative,
   large,
@@ -24,7 +25,10 @@ enum class input_kind : std::uint8_t {
   lopsided,  // one input is large and the others are small, so that it shows beside a long sum
   coarse,    // a few values, with ties and exact zeros
   zeros,
-  ends,  // of the range of whole numbers
+  descending,
+  runs,           // of equal whole numbers, as in a flat image, a long segment or padding
+  round_numbers,  // lengths that are whole tiles
+  ends,           // of the range of whole numbers
   whole_with_signs,
   large_whole,
   any_bits
@@ -43,6 +47,10 @@ struct input_choice {
 struct nudge {
   unsigned number;  // 0 for none
   double share;
+
+  // Whole values usually stay. With 1 or -1, those of random inputs move too, and zeros go to that
+  // side if their range lets them.
+  int breaks_ties;
 };
 
 // The random inputs without a range whose type has signs.

@@ -14,6 +14,9 @@ namespace {
 
 const verification_pass whole_output = {0, 1, true};
 
+// Each second one undoes the one before, so two already move a pick among ties.
+const unsigned tie_breaks = 4;
+
 bool is_laid_out_alike(const own_buffer& one, const own_buffer& other) {
   return one.type.element == other.type.element && one.shape.bytes() == other.shape.bytes() &&
          one.shape.pitch * other.shape.width * other.type.lanes ==
@@ -68,7 +71,7 @@ void reference::add_columns(const own_buffer& own, const own_buffer& other,
     check.atol = source_->check.atol;
     check.of_sums = source_->check.of_sums || (*found)->element_count() != wanted->element_count();
     columns_.push_back({checked_->layout().position_of(own), *found, wanted, other_position, check,
-                        value_profile(), value_profile(), "it wasn't compared"});
+                        value_profile(), value_profile(), "it wasn't compared", false});
   }
 }
 
@@ -111,6 +114,9 @@ tolerance reference::tolerance_of(const column& of) const {
   // These two are there to show the terms of a long sum, which its usual size would hide.
   if (inputs_.kind == input_kind::with_signs || inputs_.kind == input_kind::uneven)
     of_terms = std::min(of_terms, of.now.largest());
+  // The rounding errors of equal terms all add up, and the mistakes that they show are gross.
+  if (inputs_.kind == input_kind::runs || inputs_.kind == input_kind::round_numbers)
+    of_terms = std::max(of_terms, of.now.largest()) * (is_narrow(found) ? 1 : 100);
   return tolerance::with_cancellation(
       of.check, found, wanted, std::max(of.now.magnitude, of_terms),
       of.usual.magnitude > 0 ? of.now.magnitude / of.usual.magnitude : 1);
@@ -161,6 +167,7 @@ bool reference::prepare(const input_choice& inputs) {
     if (each.now.undefined_share() > each.usual.undefined_share()) return false;
   }
   for (column& each : columns_) {
+    if (inputs.kind == input_kind::coarse) each.picks_among_ties = picks_among_ties(each);
     if (each.doubt.empty() || !is_compared(each)) continue;
     // A spread of values may miss the few that tell.
     std::string doubt = doubt_about(each, each.now);
@@ -170,10 +177,31 @@ bool reference::prepare(const input_choice& inputs) {
   return true;
 }
 
+// Whether it is an index or the like, and changes when equal inputs are told apart.
+bool reference::picks_among_ties(const column& of) {
+  if (is_real(of.found->type.element)) return false;
+  const expected_output tied(*of.wanted, view_of(of).read, "", check_definition(), whole_output);
+  const tolerance exact(check_definition(), element_type::uint8, element_type::uint8, 0, 1);
+  const auto moves_with = [&](int side) -> bool {
+    for (unsigned number = 1; number <= tie_breaks; ++number) {
+      run_source({number, least_nudge(checked_->layout(), source_->stand->layout()), side});
+      if (tied.find_in(*of.wanted, view_of(of).read, exact).count > 0) return true;
+    }
+    return false;
+  };
+  // A test of the sign moves too, but only when zeros go to one side.
+  const bool moves = moves_with(1) && moves_with(-1);
+  run_source(nudge());
+  is_stale_ = false;
+  return moves;
+}
+
 // Right kernels may pick different ones among ties, and their partial sums may wrap around.
 bool reference::is_compared(const column& of) const {
   if (is_real(of.found->type.element)) return true;
-  if (inputs_.kind == input_kind::coarse || inputs_.kind == input_kind::zeros) return false;
+  if (inputs_.kind == input_kind::coarse) return !of.picks_among_ties;
+  // No small change tells zeros apart, nor the reals that a narrow type has rounded to one value.
+  if (inputs_.kind == input_kind::zeros || inputs_.kind == input_kind::descending) return false;
   return !of.check.of_sums || inputs_.kind < input_kind::large_whole;
 }
 
@@ -234,13 +262,29 @@ std::string reference::difference_in_pairs() {
                 ", but not in the same items, or beside the same values of another output");
 }
 
+bool reference::is_comparable_on_device(const column& of) const {
+  return !of.check.of_sums && view_of(of).on_device != nullptr &&
+         of.found == checked_->view(of.buffer).buffer && is_laid_out_alike(*of.found, *of.wanted);
+}
+
+bool reference::is_matched_exactly() {
+  if (is_stale_) run_source(nudge());
+  is_stale_ = false;
+  const tolerance exact(check_definition(), element_type::uint8, element_type::uint8, 0, 1);
+  return std::all_of(columns_.begin(), columns_.end(), [&](const column& each) -> bool {
+    const output_view found = checked_->view(each.buffer);
+    if (is_comparable_on_device(each))
+      return checked_->surely_match(found, view_of(each), exact, poison_byte);
+    const expected_output expected(*each.wanted, view_of(each).read, "", each.check, whole_output);
+    return !each.check.of_sums && expected.find_in(*each.found, found.read, exact).count == 0;
+  });
+}
+
 std::string reference::difference_in(const column& of) {
   const output_view found = checked_->view(of.buffer);
   const output_view wanted = view_of(of);
   const tolerance allowed = tolerance_of(of);
-  if (!of.check.of_sums && wanted.on_device != nullptr && of.found == found.buffer &&
-      is_laid_out_alike(*of.found, *of.wanted) &&
-      checked_->surely_match(found, wanted, allowed, poison_byte))
+  if (is_comparable_on_device(of) && checked_->surely_match(found, wanted, allowed, poison_byte))
     return "";
 
   const expected_output expected(*of.wanted, wanted.read, origin_of(of), of.check, whole_output);
@@ -256,7 +300,7 @@ std::string reference::difference_in(const column& of) {
   const double stated = of.check.rtol.empty() ? 0 : std::min(allowed.rtol() / 4, 1.0 / 256);
   const double share = std::max(least_nudge(checked_->layout(), source_->stand->layout()), stated);
   const rerun again = [&](unsigned number) -> buffer_reader {
-    run_source({is_exact ? 0 : number, share});
+    run_source({is_exact ? 0 : number, share, 0});
     return view_of(of).read;
   };
   const disputed_output disputed = {of.found,         found.read,       of.wanted, &expected,

@@ -39,6 +39,9 @@ class reference {
   // Of the kernel's latest run, which had those inputs and the usual paints. Empty if it matches.
   std::string find_difference();
 
+  // Whether that run gave the very same values.
+  bool is_matched_exactly();
+
   // Whether the source reads beside its buffers on those inputs, so that it is itself in doubt.
   bool reads_beside_buffers();
 
@@ -62,6 +65,7 @@ class reference {
     value_profile usual;
     value_profile now;
     std::string doubt;  // empty once some inputs have made it tell
+    bool picks_among_ties;
   };
 
   void add_columns(const own_buffer& own, const own_buffer& other, std::size_t other_position);
@@ -73,6 +77,8 @@ class reference {
   tolerance tolerance_of(const column& of) const;
   bool is_lenient() const;
   std::string doubt_about(const column& of, const value_profile& values) const;
+  bool picks_among_ties(const column& of);
+  bool is_comparable_on_device(const column& of) const;
   bool is_compared(const column& of) const;
   std::string difference_in(const column& of);
   std::string difference_in_pairs();

@@ -38,7 +38,8 @@ class test_stand {
   virtual void repaint(const paints& with) { load(inputs(), with); }
   virtual const std::vector<pattern_tile>& inputs() const = 0;
 
-  // Gives all that the kernel may write its first contents, runs it once, and waits.
+  // Gives all that the kernel may write its first contents, shared memory too, runs it once, and
+  // waits.
   virtual void run() = 0;
 
   // While the handle lasts, runs are slower in a way that brings out a missing barrier. It may be

@@ -84,6 +84,63 @@ TEST_CASE("a function that remembers its input is timed on input that it hasn't 
     CHECK(figure_of(box, "%=memo_content", metric) > 0.8 * figure_of(box, "%=plain", metric));
 }
 
+TEST_CASE("a table of results for whole numbers is emptied before each sample") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(__device__ float table[256];
+__device__ float factor = 0.5F;
+__device__ float slow(int v) {
+  float r = 1;
+  for (int k = 0; k < 20000; ++k) r = fmaf(r, factor, v + 1);
+  return r;
+}
+template <bool KEEPS> __global__ void k(const int* x, float* y) {
+  const int i = blockIdx.x * 256 + threadIdx.x, v = x[i] & 255;
+  y[i] = KEEPS && table[v] != 0 ? table[v] : slow(v);
+  if (KEEPS) table[v] = y[i];
+})");
+  CHECK(run_on_gpu(box, std::string(R"(
+kernels:
+  simple: &k
+    source: k.cu
+    function: k<false>
+    blocks: 4
+    threads: 256
+    args: [{name: x, type: const int*, count: 1024}, {name: y, type: float*, count: 1024, role: out}]
+  plain: {<<: *k, check: {against: simple}}
+  keeps: {<<: *k, function: k<true>, check: {against: simple}}
+  meant: {<<: *k, function: k<true>, symbols: [{name: table, type: float, count: 256, fill: 0, reset: false}]}
+matrix: {kernel: [plain, keeps, meant]})") +
+                            briefly)
+            .status == 0);
+  CHECK(detail_of(box, "plain").empty());
+  const double plain = figure_of(box, "kernel=plain", "kernel_time");
+  CHECK(figure_of(box, "kernel=keeps", "kernel_time") > 0.8 * plain);
+  CHECK(figure_of(box, "kernel=meant", "kernel_time") < 0.5 * plain);
+}
+
+TEST_CASE("an input that only many runs use up is reset") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(__global__ void k(int* life, float* y) {
+  float r = threadIdx.x;
+  if (life[threadIdx.x] > 0) {
+    --life[threadIdx.x];
+    for (int i = 0; i < 20000; ++i) r = fmaf(r, 0.5F, i);
+  }
+  y[threadIdx.x] = r;
+})");
+  CHECK(run_on_gpu(box, std::string(R"(
+kernels:
+  k:
+    source: k.cu
+    threads: 32
+    args: [{name: life, type: int*, count: 32, role: inout, fill: 100}, {name: y, type: float*, count: 32, role: out}]
+matrix: {kernel: k})") + briefly)
+            .status == 0);
+  CHECK_THAT(detail_of(box, "k"), has_text("life, since it runs faster on used contents"));
+}
+
 TEST_CASE("a rare cost, and work beside the stream, are in the time, and a graph can't hide any") {
   SKIP_WITHOUT_GPU();
   sandbox box;

@@ -70,6 +70,37 @@ TEST_CASE("a kernel that reads what it hasn't written is wrong, unless it declar
   CHECK(box.run({"run", "e.yaml", "--rounds=1", "--only=kernel=unwritten_scratch"}).status == 0);
 }
 
+TEST_CASE("a kernel that reads shared memory which it hasn't written is wrong") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(template <int READ, int SIZE> __global__ void k(const float* x, float* y) {
+  __shared__ volatile float t[SIZE];
+  t[threadIdx.x] = x[blockIdx.x * 64 + threadIdx.x];
+  __syncthreads();
+  float most = t[threadIdx.x];
+  for (int i = 0; i < READ; ++i) most = fmaxf(most, t[i < 64 ? i : SIZE - 1]);
+  y[blockIdx.x * 64 + threadIdx.x] = most;
+}
+void calls(const float* x, float* y) { k<65, 128><<<16, 64>>>(x, y); })");
+  CHECK(run_on_gpu(box, std::string(R"(
+kernels:
+  right: &k
+    source: k.cu
+    function: k<64, 128>
+    blocks: 16
+    threads: 64
+    args: &a [{name: x, type: const float*, count: 1024}, {name: y, type: float*, count: 1024, role: out}]
+  near: {<<: *k, function: "k<65, 128>"}
+  far: {<<: *k, function: "k<65, 12000>"}
+  called: {source: k.cu, call: calls, args: *a}
+matrix: {kernel: [right, near, far, called]})") +
+                            briefly)
+            .status == 1);
+  CHECK_THAT(outcome_of(box, "right"), has_text("ok"));
+  for (const char* name : {"near", "far", "called"})
+    CHECK_THAT(outcome_of(box, name), has_text("wrong_result: the kernel reads shared memory"));
+}
+
 TEST_CASE("a reference of zeros or infinities, or a huge tolerance, verifies nothing") {
   SKIP_WITHOUT_GPU();
   kernel_case box("degenerate-reference");

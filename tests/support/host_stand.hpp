@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstring>
 
 #include "audit/audit.hpp"
@@ -32,6 +33,10 @@ class host_stand : public test_stand {
   template <class Item = float>
   Item* at(std::size_t buffer) {
     return reinterpret_cast<Item*>(&memory_[buffer][margin_bytes]);
+  }
+
+  [[nodiscard]] float unwritten_shared() const {
+    return std::bit_cast<float>(0x01010101U * paints_.shared_memory);
   }
 
   [[nodiscard]] const pipeline& layout() const override { return layout_; }

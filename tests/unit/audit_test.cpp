@@ -169,6 +169,84 @@ TEST_CASE("ties and zeros are tried, but a right kernel may pick any among ties"
         static_cast<int>(std::minmax_element(on.at(0), on.at(0) + items).second - on.at(0));
   };
   CHECK(box.of(last, first) == "ok");
+
+  // The ties are then among zeros, or among whole numbers.
+  box.buffers[0].fill.is_unbounded = false;
+  std::tie(box.buffers[0].fill.least, box.buffers[0].fill.most) =
+      GENERATE(table<double, double>({{-1, 0}, {0, 100}}));
+  CHECK(box.of(last, first) == "ok");
+}
+
+TEST_CASE("whole numbers that no tie decides must agree on zeros") {
+  audited box = briefly();
+  box.buffers[1] = buffer_named("y", role::out, items, element_type::int32);
+  const auto marking = [](bool takes_zero) -> kernel_body {
+    return [takes_zero](host_stand& on) {
+      for (int i = 0; i < items; ++i)
+        on.at<int>(1)[i] = on.at(0)[i] > 0 || (takes_zero && on.at(0)[i] == 0) ? i : -i;
+    };
+  };
+  CHECK(box.of(marking(false), marking(false)) == "ok");
+  CHECK_THAT(box.of(marking(true), marking(false)), has_text("x in a few steps"));
+}
+
+TEST_CASE("a sort that is too short for a descending row is wrong") {
+  const auto bubbling = [](int passes) -> kernel_body {
+    return [passes](host_stand& on) {
+      float* const y = on.at(1);
+      std::copy_n(on.at(0), items, y);
+      for (int pass = 0; pass < passes; ++pass) {
+        for (int i = pass % 2; i + 1 < items; i += 2) {
+          if (y[i] > y[i + 1]) std::swap(y[i], y[i + 1]);
+        }
+      }
+    };
+  };
+  CHECK_THAT(briefly().of(bubbling(items - 1), bubbling(items)), has_text("in descending order"));
+}
+
+TEST_CASE("long runs of one number, and lengths of whole tiles, are tried") {
+  audited box = briefly();
+  box.buffers = {buffer_named("x", role::in, items, element_type::uint8),
+                 buffer_named("y", role::out, 256, element_type::int32)};
+  const auto counting = [](int mask) -> kernel_body {
+    return [mask](host_stand& on) {
+      for (int bin = 0; bin < 256; ++bin) {
+        const unsigned char* const x = on.at<unsigned char>(0);
+        on.at<int>(1)[bin] = static_cast<int>(std::count(x, x + items, bin)) & mask;
+      }
+    };
+  };
+  CHECK_THAT(box.of(counting(255), counting(-1)), has_text("in long runs of equal values"));
+
+  box.buffers = {buffer_named("length", role::in, 4, element_type::int32),
+                 buffer_named("y", role::out, 4, element_type::int32)};
+  box.buffers[0].fill.least = 300;
+  box.buffers[0].fill.most = 1000;
+  box.buffers[0].fill.is_unbounded = false;
+  const auto tiling = [](bool drops_full_tile) -> kernel_body {
+    return [drops_full_tile](host_stand& on) {
+      for (int i = 0; i < 4; ++i) {
+        const int length = on.at<int>(0)[i];
+        on.at<int>(1)[i] = length - (drops_full_tile && length % 128 == 0 ? 128 : 0);
+      }
+    };
+  };
+  CHECK_THAT(box.of(tiling(true), tiling(false)), has_text("length in round numbers"));
+}
+
+TEST_CASE("a result that is kept for an input with the same ends is stale") {
+  std::pair<float, float> ends;
+  std::vector<float> kept(items);
+  const kernel_body caching = [&](host_stand& on) {
+    const std::pair now{on.at(0)[0], on.at(0)[items - 1]};
+    if (now != std::exchange(ends, now)) {
+      doubling()(on);
+      std::copy_n(on.at(1), items, kept.begin());
+    }
+    std::ranges::copy(kept, on.at(1));
+  };
+  CHECK_THAT(briefly().of(caching, doubling()), has_text("as before but for a few values"));
 }
 
 TEST_CASE("scores that are all far below zero are tried") {
@@ -403,6 +481,12 @@ TEST_CASE("a result must not depend on what memory held before, with or without 
   box.buffers.push_back(buffer_named("t", role::scratch, 4));
   CHECK_THAT(box.of(kernel, doubling()), has_text(cause));
   CHECK_THAT(box.of(kernel, nullptr), has_text(cause));
+}
+
+TEST_CASE("a maximum that takes in unwritten shared memory is wrong") {
+  const kernel_body peeking =
+      twice_and([](host_stand& on) { *on.at(1) = std::fmax(*on.at(1), on.unwritten_shared()); });
+  CHECK_THAT(briefly().of(peeking, nullptr), has_text("wrong: the kernel reads shared memory"));
 }
 
 TEST_CASE("an unwritten border, and scratch space that is said to start as zeros, are right") {

@@ -28,9 +28,14 @@ TEST_CASE("only the source's own variables let a kernel keep state") {
   const std::string ours =
       ".global .align 4 .b8 gpusweep_signature[2] = {1, 2};\n"
       ".global .align 1 .b8 $str[1];\n.param .u64 .ptr .global .align 8 p\n";
-  CHECK(!has_device_variable(ours));
-  CHECK(has_device_variable(ours + ".visible .global .align 4 .u32 calls;\n"));
-  CHECK(has_device_variable(".global .attribute(.managed) .align 4 .u32 calls;\n"));
+  CHECK(device_variables(ours).empty());
+  std::string found;
+  for (const ptx_variable& each :
+       device_variables(ours + ".visible .global .align 4 .u32 calls = 5;\n"
+                               ".global .attribute(.managed) .align 4 .u32 shown;\n"
+                               ".global .align 4 .b8 _ZZ1kE5table[1024];\n"))
+    found += each.name + (each.starts_as_zeros ? "=0 " : " ");
+  CHECK(found == "calls shown=0 _ZZ1kE5table=0 ");
 }
 
 }  // namespace

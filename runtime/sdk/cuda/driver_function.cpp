@@ -1,6 +1,10 @@
 #include "sdk/cuda/driver_function.hpp"
 
+#include <map>
+#include <set>
+
 #include "sdk/cuda/device.hpp"
+#include "sdk/jit/ptx.hpp"
 #include "sdk/jit/signature.hpp"
 #include "sdk/jit/stack_frames.hpp"
 #include "support/failure.hpp"
@@ -8,6 +12,18 @@
 
 namespace gpusweep {
 namespace sdk {
+
+struct loaded_module {
+  struct variable {
+    void* address;
+    std::size_t bytes;
+    std::vector<unsigned char> first_value;  // empty for zeros
+  };
+
+  std::shared_ptr<void> handle;
+  std::vector<variable> variables;
+};
+
 namespace {
 
 // From cuda.h, where they never change.
@@ -75,17 +91,36 @@ void check_driver(int result, const char* what) {
   throw std::runtime_error(message);
 }
 
-std::shared_ptr<void> module_of(const compiled_program& program, bool is_private) {
-  static std::map<const compiled_program*, void*> lasting;
-  void* own = nullptr;  // NOLINT(misc-const-correctness): the driver writes it, through `module`
-  void*& module = is_private ? own : lasting[&program];
-  if (module == nullptr) {
-    check_driver(driver().library.call("cuModuleLoadData", &module, program.image.c_str()),
-                 "loading the compiled kernel");
+std::shared_ptr<const loaded_module> load_module(const compiled_program& program) {
+  void* handle = nullptr;
+  check_driver(driver().library.call("cuModuleLoadData", &handle, program.image.c_str()),
+               "loading the compiled kernel");
+  const auto made = std::make_shared<loaded_module>();
+  made->handle.reset(handle, [](void* done) { driver().library.call("cuModuleUnload", done); });
+  for (const ptx_variable& each : device_variables(program.ptx)) {
+    loaded_module::variable found = {nullptr, 0, {}};
+    // The assembler drops a variable that nothing uses.
+    if (driver().library.call("cuModuleGetGlobal_v2", &found.address, &found.bytes, handle,
+                              each.name.c_str()) != 0)
+      continue;
+    if (!each.starts_as_zeros) {
+      found.first_value.resize(found.bytes);
+      GPUSWEEP_CUDA(
+          cudaMemcpy(found.first_value.data(), found.address, found.bytes, cudaMemcpyDeviceToHost));
+    }
+    made->variables.push_back(std::move(found));
   }
-  return {module, [is_private](void* done) {
-            if (is_private) driver().library.call("cuModuleUnload", done);
-          }};
+  return made;
+}
+
+std::shared_ptr<const loaded_module> module_of(const compiled_program& program, bool is_private) {
+  // Never destroyed, since the driver may be gone when the process exits.
+  static auto* const lasting =
+      new std::map<const compiled_program*, std::shared_ptr<const loaded_module>>;
+  if (is_private) return load_module(program);
+  std::shared_ptr<const loaded_module>& module = (*lasting)[&program];
+  if (!module) module = load_module(program);
+  return module;
 }
 
 }  // namespace
@@ -94,7 +129,7 @@ driver_function::driver_function(const compiled_program& program, bool is_privat
     : program_(&program), module_(module_of(program, is_private)) {
   const toolkit_library& library = driver().library;
   check_driver(
-      library.call("cuModuleGetFunction", &function_, module_.get(), program.entry.c_str()),
+      library.call("cuModuleGetFunction", &function_, module_->handle.get(), program.entry.c_str()),
       "finding the compiled kernel");
   // Beyond 48 KiB, a kernel must ask. It always gets the most, as built-in ones do.
   if (device().shared_bytes_per_block <= 49152) return;
@@ -159,10 +194,24 @@ void driver_function::prepare(const grid& shape) const {
 void* driver_function::symbol(std::size_t number) const {
   void* address = nullptr;
   std::size_t bytes = 0;
-  check_driver(driver().library.call("cuModuleGetGlobal_v2", &address, &bytes, module_.get(),
-                                     symbol_name(*program_, number).c_str()),
+  check_driver(driver().library.call("cuModuleGetGlobal_v2", &address, &bytes,
+                                     module_->handle.get(), symbol_name(*program_, number).c_str()),
                "finding a symbol");
   return address;
+}
+
+// By copies alone, since a resident kernel may hold every SM.
+void driver_function::restore_variables(std::size_t symbols, cudaStream_t stream) const {
+  std::set<void*> described;
+  for (std::size_t i = 0; i < symbols; ++i) described.insert(symbol(i));
+  for (const loaded_module::variable& each : module_->variables) {
+    if (described.count(each.address) > 0) continue;
+    std::vector<unsigned char> value = each.first_value;
+    value.resize(each.bytes);
+    GPUSWEEP_CUDA(
+        cudaMemcpyAsync(each.address, value.data(), each.bytes, cudaMemcpyHostToDevice, stream));
+    GPUSWEEP_CUDA(cudaStreamSynchronize(stream));
+  }
 }
 
 void driver_function::launch(const grid& shape, cudaStream_t stream, void** arguments) const {

@@ -9,6 +9,8 @@
 namespace gpusweep {
 namespace sdk {
 
+struct loaded_module;
+
 // A kernel that was compiled at run time. Old runtimes can't launch one, so it goes through the
 // driver, in the runtime's context. Its module stays loaded for the life of the process, unless
 // it is a private one, which has __device__ and __constant__ variables of its own.
@@ -26,12 +28,13 @@ class driver_function : public stage_function {
   void prepare(const grid& shape) const override;
   void launch(const grid& shape, cudaStream_t stream, void** arguments) const override;
   void* symbol(std::size_t number) const override;
+  void restore_variables(std::size_t symbols, cudaStream_t stream) const override;
 
  private:
   int attribute(int which) const;
 
   const compiled_program* program_;
-  std::shared_ptr<void> module_;
+  std::shared_ptr<const loaded_module> module_;
   void* function_ = nullptr;
 };
 

@@ -50,8 +50,9 @@ void find_unwritten_outputs(const rehearsal& trial, kernel_findings& found) {
 // Whether anything may pass from one run to the next, in an in-place buffer of at most that size.
 bool keeps_state(const own_kernel& kernel, std::uint64_t most_bytes) {
   return kernel.habits().is_host_code ||
-         std::any_of(kernel.code().begin(), kernel.code().end(),
-                     [](const compiled_program* each) { return has_device_variable(each->ptx); }) ||
+         std::any_of(
+             kernel.code().begin(), kernel.code().end(),
+             [](const compiled_program* each) { return !device_variables(each->ptx).empty(); }) ||
          std::any_of(kernel.layout().buffers.begin(), kernel.layout().buffers.end(),
                      [&](const own_buffer& each) {
                        return each.use == role::scratch ||
@@ -198,7 +199,7 @@ audit_report audit_against_baseline(const cell& cell, own_kernel& kernel, const 
   rehearsal trial(kernel, 0);
   if (other) source.stand = other->stand.get();
   audit_report report = audit(trial, other ? &source : nullptr, settings);
-  if (!other) report.doubt = concat("it can't be held against ", source.name, ": ", obstacle);
+  if (!other) throw unsupported(concat(source.name, " can't run beside it: ", obstacle));
   return report;
 }
 

@@ -36,6 +36,8 @@ class instance {
   // and waits. It needs stage().
   void restore(const std::vector<pattern_tile>& tiles, reset_rule least) const;
 
+  void forget() const { subject_->forget(transfers(), lane_); }
+
   // Queues the first contents of all that a run may write, with the paints of the latest poison().
   void renew_outputs() const;
 

@@ -150,6 +150,13 @@ bool own_kernel::is_on_host() const {
                      [](const stage_definition& each) { return each.on_host; });
 }
 
+bool own_kernel::may_use_shared_memory() const {
+  const std::vector<step>& plain = steps_.at(wrapper::plain);
+  return !is_on_host() && std::any_of(plain.begin(), plain.end(), [](const step& each) {
+    return !each.kernel || each.shape.shared_bytes + each.kernel->static_shared_bytes() > 0;
+  });
+}
+
 std::shared_ptr<void> own_kernel::skew_warps() const {
   if (habits().is_host_code) return nullptr;
   const auto programs = std::make_shared<std::deque<compiled_program>>();
@@ -192,6 +199,16 @@ std::shared_ptr<void> own_kernel::bind(const std::vector<void*>& buffers, std::s
 void own_kernel::restore(cudaStream_t stream, std::size_t lane) const {
   for (const auto& wrapped : steps_) {
     for (const step& each : wrapped.second) write_symbols(each, stream, lane);
+  }
+}
+
+void own_kernel::forget(cudaStream_t stream, std::size_t lane) const {
+  for (const auto& wrapped : steps_) {
+    for (const step& each : wrapped.second) {
+      std::size_t symbols = 0;
+      for (std::size_t i = each.first; i < each.end; ++i) symbols += stages_[i].symbols.size();
+      each.of_lanes[lane]->restore_variables(symbols, stream);
+    }
   }
 }
 

@@ -31,6 +31,7 @@ class own_kernel : public launch_plan {
   void stand_in_for(own_kernel& checked);
 
   bool is_on_host() const;
+  bool may_use_shared_memory() const;
 
   // Equal for subjects that run the same compiled code.
   const std::vector<const compiled_program*>& code() const { return programs_; }
@@ -45,6 +46,7 @@ class own_kernel : public launch_plan {
   const launch_plan* plan() const override { return habits().is_host_code ? nullptr : this; }
   std::shared_ptr<void> bind(const std::vector<void*>& buffers, std::size_t lane) const override;
   void restore(cudaStream_t stream, std::size_t lane) const override;
+  void forget(cudaStream_t stream, std::size_t lane) const override;
   bool names_parts_by_kernel() const override { return habits().is_host_code; }
 
   const kernel_descriptor& descriptor() const override { return descriptor_; }

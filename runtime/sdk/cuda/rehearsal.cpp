@@ -1,7 +1,9 @@
 #include "sdk/cuda/rehearsal.hpp"
 
 #include "sdk/cuda/compare_kernels.hpp"
+#include "sdk/cuda/device.hpp"
 #include "sdk/cuda/device_settings.hpp"
+#include "sdk/cuda/service_kernels.hpp"
 #include "sdk/cuda/workload.hpp"
 
 namespace gpusweep {
@@ -56,6 +58,10 @@ void rehearsal::run_again(bool clears_outputs) const {
 
 void rehearsal::run() {
   alone_.renew_outputs();
+  if (played_->may_use_shared_memory()) {
+    launch_paint_shared(paints_.shared_memory, device().sm_count,
+                        static_cast<std::size_t>(device().shared_bytes_per_block), alone_.stream());
+  }
   run_again();
   for (std::size_t i = 0; i < layout().buffers.size(); ++i) {
     if (!is_output(layout().buffers[i].use) || layout().buffers[i].array.width == 0) continue;

@@ -27,6 +27,12 @@ __global__ void repeat(T* data, std::size_t count, const T* tile, std::size_t pe
   }
 }
 
+__global__ void paint_shared(unsigned word, unsigned count) {
+  extern __shared__ unsigned all_shared[];
+  volatile unsigned* const words = all_shared;
+  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) words[i] = word;
+}
+
 __global__ void gate(volatile gate_flags* flags, long long most_cycles) {
   const long long start = clock64();
   while (flags->open == 0) {
@@ -118,6 +124,15 @@ void launch_repeat(void* data, std::size_t bytes, const void* tile, std::size_t 
     repeat_as<unsigned char>(data, bytes, tile, tile_bytes, stream);
   }
   check(cudaGetLastError(), "launching the fill kernel");
+}
+
+void launch_paint_shared(unsigned char value, unsigned sm_count, std::size_t bytes,
+                         cudaStream_t stream) {
+  allow_shared_bytes(reinterpret_cast<const void*>(&paint_shared), bytes);
+  // An SM may hold two such blocks.
+  paint_shared<<<2 * sm_count, 1024, bytes, stream>>>(
+      0x01010101U * value, static_cast<unsigned>(bytes / sizeof(unsigned)));
+  check(cudaGetLastError(), "launching the kernel that paints shared memory");
 }
 
 void launch_gate(gate_flags* flags, cudaStream_t stream, double most_cycles) {

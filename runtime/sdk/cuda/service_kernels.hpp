@@ -18,6 +18,11 @@ void launch_fill(void* data, element_type type, std::size_t count, const pattern
 void launch_repeat(void* data, std::size_t bytes, const void* tile, std::size_t tile_bytes,
                    cudaStream_t stream);
 
+// Fills as much of each SM's shared memory as a block can have. Nothing clears it between the
+// kernels of a process, so the next one finds that wherever it hasn't written.
+void launch_paint_shared(unsigned char value, unsigned sm_count, std::size_t bytes,
+                         cudaStream_t stream);
+
 // In mapped host memory.
 struct gate_flags {
   unsigned open;

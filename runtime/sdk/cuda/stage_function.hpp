@@ -24,6 +24,10 @@ class stage_function {
 
   // The device's address of that one of the program's `symbols`.
   virtual void* symbol(std::size_t number) const = 0;
+
+  // Gives the __device__ variables that it knows of their first values, apart from that many
+  // `symbols`, and waits.
+  virtual void restore_variables(std::size_t /*symbols*/, cudaStream_t /*stream*/) const {}
 };
 
 }  // namespace sdk

@@ -72,6 +72,10 @@ class subject {
   // Gives all that it holds outside its buffers the first contents again, and waits for that.
   virtual void restore(cudaStream_t /*stream*/, std::size_t /*lane*/) const {}
 
+  // Likewise for what nobody has described, where it may keep the results of earlier runs. Unlike
+  // restore(), this is only for timing: a result that is stale must show when it is verified.
+  virtual void forget(cudaStream_t /*stream*/, std::size_t /*lane*/) const {}
+
   const subject_habits& habits() const { return habits_; }
 
   // Gives the check of the outputs after `pass.runs` runs, before each of which they were zeroed if

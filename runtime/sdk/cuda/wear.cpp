@@ -23,6 +23,9 @@ const double pairing_budget_us = 50000;
 const double most_wearing_runs = 16;
 const double wearing_budget_us = 1000;
 
+const std::size_t most_runs_of_a_loop = 1000;
+const double loop_budget_us = 40000;
+
 // Restoring leaves other data in the cache than a run does, so both are timed after a flush. The
 // flush also keeps the device busy while the host queues the run.
 class cold_timer {
@@ -52,6 +55,11 @@ bool is_slower(const std::vector<double>& first, const std::vector<double>& seco
          first[outliers] > second[second.size() - 1 - outliers];
 }
 
+double clear_ratio(const std::vector<double>& fresh, const std::vector<double>& used) {
+  if (!is_slower(fresh, used) && !is_slower(used, fresh)) return 1;
+  return fresh[fresh.size() / 2] / used[used.size() / 2];
+}
+
 // `renew` gives the fresh contents, and `keep` is done between two runs on used ones.
 double cost_of(const rehearsal& trial, const std::function<void()>& renew,
                const std::function<void()>& keep) {
@@ -75,8 +83,32 @@ double cost_of(const rehearsal& trial, const std::function<void()>& renew,
     std::sort(used.begin(), used.end());
     differ = std::fabs(fresh[fresh.size() / 2] / used[used.size() / 2] - 1) > 0.02;
   }
-  if (!is_slower(fresh, used) && !is_slower(used, fresh)) return 1;
-  return fresh[fresh.size() / 2] / used[used.size() / 2];
+  return clear_ratio(fresh, used);
+}
+
+// A timed loop has hundreds of runs, and may use up in those what a few leave as it was.
+double cost_after_long_use(const rehearsal& trial) {
+  const cold_timer timer;
+  const instance& alone = trial.alone();
+  const stopwatch watch;
+  for (std::size_t runs = 0; runs < most_runs_of_a_loop && watch.elapsed_us() < loop_budget_us;
+       ++runs) {
+    alone.restore(trial.inputs(), reset_rule::always);
+    alone.launch();
+  }
+  const std::size_t count = watch.elapsed_us() > 2 * loop_budget_us ? fewest_pairs : 5;
+  const auto times_with = [&](reset_rule least) -> std::vector<double> {
+    std::vector<double> all;
+    while (all.size() < count) {
+      alone.restore(trial.inputs(), least);
+      all.push_back(timer.time_us(alone));
+    }
+    return all;
+  };
+  std::vector<double> used = times_with(reset_rule::always);
+  std::vector<double> fresh = times_with(reset_rule::if_it_matters);
+  for (std::vector<double>* each : {&used, &fresh}) std::sort(each->begin(), each->end());
+  return clear_ratio(fresh, used);
 }
 
 struct watched_column {
@@ -186,13 +218,18 @@ std::string find_runaway(const rehearsal& trial) {
 double cost_of_fresh_contents(rehearsal& trial) {
   const auto restore = [&trial](reset_rule least) { trial.alone().restore(trial.inputs(), least); };
   trial.refresh();
-  return cost_of(
+  const double cost = cost_of(
       trial, [&] { restore(reset_rule::if_it_matters); }, [&] { restore(reset_rule::always); });
+  return cost != 1 ? cost : cost_after_long_use(trial);
 }
 
 double cost_of_unseen_inputs(rehearsal& trial, reset_rule least) {
   const double cost = cost_of(
-      trial, [&] { trial.load_usual(unseen_seed()); },
+      trial,
+      [&] {
+        trial.load_usual(unseen_seed());
+        trial.alone().forget();
+      },
       [&] { trial.alone().restore(trial.inputs(), least); });
   trial.load_usual(0);
   return cost;

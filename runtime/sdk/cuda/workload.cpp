@@ -104,6 +104,7 @@ void workload::vary_inputs() {
   for (std::size_t i = 0; i < instances_.size(); ++i) {
     inputs_[i] = tiles_of(subject_->descriptor(), seed_of(i));
     instances_[i].stage(inputs_[i]);
+    instances_[i].forget();
   }
 }
 

@@ -49,7 +49,8 @@ class workload {
   // Gives what the subject resets its first contents again, and waits. Most subjects reset nothing.
   void restore();
 
-  // For a subject that remembers its inputs, chooses new ones to be written. restore() does so too.
+  // For a subject that remembers its inputs, chooses new ones to be written, and lets it forget the
+  // old. restore() does so too.
   void vary_inputs();
 
   memory_mode mode() const { return mode_; }

@@ -147,15 +147,17 @@ bool ptx_instruction::has(const std::string& modifier) const {
   return contains(opcode + '.', '.' + modifier + '.') || contains(opcode, '.' + modifier + "::");
 }
 
-bool has_device_variable(const std::string& text) {
+std::vector<ptx_variable> device_variables(const std::string& text) {
+  std::vector<ptx_variable> all;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
-    line = line.substr(0, line.find('='));
-    if (contains(line, ".global .a") && !contains(line, " gpusweep_") && !contains(line, " $str") &&
-        !contains(line, ".param"))
-      return true;
+    const std::string head = trimmed(line.substr(0, line.find_first_of("=[;")));
+    if (!contains(head, ".global .a") || contains(head, ".param")) continue;
+    const std::string name = head.substr(head.find_last_of(" \t") + 1);
+    if (!starts_with(name, "gpusweep_") && !starts_with(name, "$str"))
+      all.push_back({name, !contains(line, "=")});
   }
-  return false;
+  return all;
 }
 
 std::vector<ptx_function> parse_ptx(const std::string& text) {

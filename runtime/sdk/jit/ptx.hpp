@@ -35,8 +35,13 @@ struct ptx_function {
 
 std::vector<ptx_function> parse_ptx(const std::string& text);
 
-// Whether it declares a __device__ variable, apart from gpusweep's own and the compiler's strings.
-bool has_device_variable(const std::string& text);
+struct ptx_variable {
+  std::string name;
+  bool starts_as_zeros;
+};
+
+// Its __device__ variables, apart from gpusweep's own and the compiler's strings.
+std::vector<ptx_variable> device_variables(const std::string& text);
 
 }  // namespace sdk
 }  // namespace gpusweep

@@ -30,11 +30,12 @@ struct paints {
   unsigned char scratch;
   unsigned char beside_inputs;
   unsigned char beside_outputs;
+  unsigned char shared_memory;
 };
 
 // What lies beside an input is NaN, so reading it shows. Beside an output lies something else, so
 // copying the one to the other shows.
-const paints usual_paints = {poison_byte, 0, poison_byte, 0xFE};
+const paints usual_paints = {poison_byte, 0, poison_byte, 0xFE, 0};
 
 // From this seed on, even inputs from a file or a formula differ, in the last digits of their
 // reals.
