@@ -261,6 +261,8 @@ class auditor {
     if (bears_more(input_kind::large, reals)) {
       try_inputs(input_kind::huge, reals);
       try_inputs(input_kind::huge_negative, reals);
+      try_inputs(input_kind::outliers, reals);
+      try_inputs(input_kind::large_borders, {});
       try_lopsided(reals);
     }
     for (const input_kind kind : {input_kind::ends, input_kind::runs, input_kind::round_numbers})

@@ -32,6 +32,9 @@ const std::uint64_t run_length = 300;
 
 const std::uint64_t descent_length = 16384;
 
+// Drawing more values would take a large part of a second.
+const std::uint64_t most_drawn = std::uint64_t(1) << 22U;
+
 bool can_vary(const own_buffer& column) {
   return column.fill.is_random() && !column.fill.ignores_seed;
 }
@@ -56,6 +59,24 @@ bool set_range(fill_rule& rule, double least, double most) {
   rule.least = least;
   rule.most = most;
   return true;
+}
+
+std::function<double(double, std::uint64_t)> scaling_most(double by, std::uint64_t but_one_in) {
+  return [by, but_one_in](double value, std::uint64_t index) {
+    return scrambled(index, 3) % but_one_in == 0 ? value : by * value;
+  };
+}
+
+// Every value must be drawn, since copies of a tile would repeat the borders.
+bool enlarge_borders(fill_rule& rule, const own_buffer& column) {
+  const std::uint64_t last = column.element_count() - 1;
+  const element_type type = column.type.element;
+  rule.repeats = false;
+  rule.change = [last](double value, std::uint64_t index) {
+    return index == 0 || index == last ? large_real : value / large_real;
+  };
+  return is_real(type) && is_narrow(type) && rule.is_unbounded && last < most_drawn &&
+         set_range(rule, 0, large_real);
 }
 
 bool edit_a_few(fill_rule& rule) {
@@ -113,6 +134,10 @@ bool vary_reals(fill_rule& rule, element_type type, input_kind kind, bool has_si
         return rule.is_unbounded && set_range(rule, huge_half * rule.least, huge_half);
       return rule.is_unbounded && holds(type, huge_real * huge_real) &&
              set_range(rule, huge_real * rule.least, huge_real);
+    case input_kind::outliers:
+      if (!vary_reals(rule, type, input_kind::huge, has_signs)) return false;
+      rule.change = scaling_most(1 / rule.most, 512);
+      return true;
     case input_kind::huge_negative:
       return has_signs && holds(type, huge_real * huge_real) && set_range(rule, -huge_real, 0);
     case input_kind::coarse:
@@ -171,6 +196,7 @@ bool vary_rule(fill_rule& rule, const own_buffer& column, const input_choice& ch
   const element_type type = column.type.element;
   input_kind kind = choice.kind;
   if (kind == input_kind::edited) return edit_a_few(rule);
+  if (kind == input_kind::large_borders) return enlarge_borders(rule, column);
   rule.repeats = true;
   if (kind == input_kind::opposed) return oppose(rule, column.name, choice.with_signs);
   if (kind == input_kind::runs) return !is_real(type) && make_runs(rule, column.name);
@@ -201,6 +227,10 @@ const char* manner_of(input_kind kind) {
       return " in long runs of equal values";
     case input_kind::round_numbers:
       return " in round numbers";
+    case input_kind::outliers:
+      return " with outliers";
+    case input_kind::large_borders:
+      return " with a large first and last value,";
     case input_kind::ends:
       return " often at the ends";
     default:

@@ -19,6 +19,7 @@ enum class input_kind : std::uint8_t {
   large,
   huge,
   huge_negative,
+  outliers,  // a few huge values among the usual ones, as a model's activations have
   small,
   uneven,    // a few values outweigh the rest, so that a sum shows each of its terms
   opposed,   // every other input is large and negative, and so is the product of two
@@ -29,6 +30,7 @@ enum class input_kind : std::uint8_t {
   runs,           // of equal whole numbers, as in a flat image, a long segment or padding
   round_numbers,  // lengths that are whole tiles
   ends,           // of the range of whole numbers
+  large_borders,  // the first and the last value, which a sum in few bits would hide
   whole_with_signs,
   large_whole,
   any_bits

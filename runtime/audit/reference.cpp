@@ -71,7 +71,7 @@ void reference::add_columns(const own_buffer& own, const own_buffer& other,
     check.atol = source_->check.atol;
     check.of_sums = source_->check.of_sums || (*found)->element_count() != wanted->element_count();
     columns_.push_back({checked_->layout().position_of(own), *found, wanted, other_position, check,
-                        value_profile(), value_profile(), "it wasn't compared", false});
+                        value_profile(), value_profile(), "it wasn't compared", false, false});
   }
 }
 
@@ -114,8 +114,10 @@ tolerance reference::tolerance_of(const column& of) const {
   // These two are there to show the terms of a long sum, which its usual size would hide.
   if (inputs_.kind == input_kind::with_signs || inputs_.kind == input_kind::uneven)
     of_terms = std::min(of_terms, of.now.largest());
-  // The rounding errors of equal terms all add up, and the mistakes that they show are gross.
-  if (inputs_.kind == input_kind::runs || inputs_.kind == input_kind::round_numbers)
+  // The rounding errors of equal terms all add up, and an outlier leaves its own in a running sum.
+  // The mistakes that these show are gross.
+  if (inputs_.kind == input_kind::runs || inputs_.kind == input_kind::round_numbers ||
+      inputs_.kind == input_kind::outliers)
     of_terms = std::max(of_terms, of.now.largest()) * (is_narrow(found) ? 1 : 100);
   return tolerance::with_cancellation(
       of.check, found, wanted, std::max(of.now.magnitude, of_terms),
@@ -164,6 +166,7 @@ bool reference::prepare(const input_choice& inputs) {
     each.now = profile(each, false);
     if (each.now.magnitude == 0 && is_usual) each.now = profile(each, true);
     if (is_usual) each.usual = each.now;
+    each.has_signs = each.has_signs || each.now.least < 0;
     if (each.now.undefined_share() > each.usual.undefined_share()) return false;
   }
   for (column& each : columns_) {
@@ -205,6 +208,16 @@ bool reference::is_compared(const column& of) const {
   return !of.check.of_sums || inputs_.kind < input_kind::large_whole;
 }
 
+// Any among ties will do, but not the -1 that stands for none.
+std::string reference::missing_pick_in(const column& of) const {
+  if (!of.picks_among_ties || of.has_signs || of.check.of_sums || profile(of, true).least < 0)
+    return "";
+  const double least = profile_of(*of.found, checked_->view(of.buffer).read, true).least;
+  if (least >= 0) return "";
+  return concat(of.found->name, " holds ", least, ", where ", origin_of(of),
+                " picks one among ties");
+}
+
 // Partial sums are far fewer than their terms, and how many there are follows the grid.
 std::string reference::difference_in_form() const {
   if (!lacking_.empty()) return concat("it lacks ", source_->name, "'s output ", lacking_);
@@ -227,10 +240,9 @@ std::string reference::find_difference() {
   if (source_->is_baseline && !difference_in_form().empty()) return difference_in_form();
   unordered_.clear();
   for (const column& each : columns_) {
-    if (!is_compared(each)) continue;
     if (is_stale_) run_source(nudge());
     is_stale_ = false;
-    std::string found = difference_in(each);
+    std::string found = is_compared(each) ? difference_in(each) : missing_pick_in(each);
     if (!found.empty()) return found;
   }
   return unordered_.empty() ? "" : difference_in_pairs();
@@ -313,6 +325,8 @@ std::string reference::difference_in(const column& of) {
     case order::varies_in_values:
       unsteady_ = of.found->name;
       return "";
+    case order::varies_in_other_places:
+      return differing.first + "; the values are the same, but fill other places";
     case order::varies_otherwise:
       return differing.first + ", and they differ in whatever order they are taken";
     case order::fixed:

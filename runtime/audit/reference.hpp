@@ -66,6 +66,7 @@ class reference {
     value_profile now;
     std::string doubt;  // empty once some inputs have made it tell
     bool picks_among_ties;
+    bool has_signs;  // in the source, on any inputs so far
   };
 
   void add_columns(const own_buffer& own, const own_buffer& other, std::size_t other_position);
@@ -81,6 +82,7 @@ class reference {
   bool is_comparable_on_device(const column& of) const;
   bool is_compared(const column& of) const;
   std::string difference_in(const column& of);
+  std::string missing_pick_in(const column& of) const;
   std::string difference_in_pairs();
   std::string difference_in_form() const;
 

@@ -97,8 +97,10 @@ matrix: {kernel: [right, near, far, called]})") +
                             briefly)
             .status == 1);
   CHECK_THAT(outcome_of(box, "right"), has_text("ok"));
-  for (const char* name : {"near", "far", "called"})
+  for (const char* name : {"near", "far", "called"}) {
+    CAPTURE(name);
     CHECK_THAT(outcome_of(box, name), has_text("wrong_result: the kernel reads shared memory"));
+  }
 }
 
 TEST_CASE("a reference of zeros or infinities, or a huge tolerance, verifies nothing") {

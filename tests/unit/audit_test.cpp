@@ -190,6 +190,89 @@ TEST_CASE("whole numbers that no tie decides must agree on zeros") {
   CHECK_THAT(box.of(marking(true), marking(false)), has_text("x in a few steps"));
 }
 
+TEST_CASE("a pick of none is no pick among ties") {
+  audited box = briefly();
+  box.buffers[1] = buffer_named("y", role::out, 1, element_type::int32);
+  const auto second = [](bool skips_ties) -> kernel_body {
+    return [skips_ties](host_stand& on) {
+      const float* const x = on.at(0);
+      const float* const top = std::max_element(x, x + items);
+      int& at = *on.at<int>(1) = -1;
+      for (int i = 0; i < items; ++i) {
+        if ((skips_ties ? x[i] < *top : x + i != top) && (at < 0 || x[i] > x[at])) at = i;
+      }
+    };
+  };
+  CHECK_THAT(box.of(second(true), second(false)), has_text("y holds -1, where simple picks"));
+}
+
+TEST_CASE("outliers are tried, and a running sum bears them") {
+  audited box = briefly();
+  const int row = 8000;
+  box.buffers = {buffer_named("x", role::in, 2 * row), buffer_named("y", role::out, 2 * row)};
+  const auto softmax = [](int step) -> kernel_body {
+    return [step](host_stand& on) {
+      for (const int start : {0, row}) {
+        const float* const x = on.at(0) + start;
+        float top = -INFINITY;
+        for (int i = 0; i < row; i += step) top = std::max(top, x[i]);
+        double sum = 0;
+        for (int i = 0; i < row; ++i) sum += std::exp(x[i] - top);
+        for (int i = 0; i < row; ++i) on.at(1)[start + i] = std::exp(x[i] - top) / sum;
+      }
+    };
+  };
+  CHECK_THAT(box.of(softmax(4), softmax(1)), has_text("x with outliers"));
+
+  const auto windows = [](bool slides) -> kernel_body {
+    return [slides](host_stand& on) {
+      for (int i = 0; i < 2 * row; ++i) {
+        const float* const x = on.at(0) + i;
+        const int before = std::min(i % 16, 3);
+        on.at(1)[i] = slides && i % 16 > 3 ? on.at(1)[i - 1] + *x - x[-4]
+                                           : std::accumulate(x - before, x + 1, 0.F);
+      }
+    };
+  };
+  CHECK(box.of(windows(true), windows(false)) == "ok");
+}
+
+TEST_CASE("the last of many terms shows, even in few bits") {
+  audited box = briefly();
+  const int terms = 20000;
+  box.buffers = {buffer_named("x", role::in, terms, element_type::bfloat16),
+                 buffer_named("y", role::out, 1, element_type::bfloat16)};
+  const auto norm = [](int count) -> kernel_body {
+    return [count](host_stand& on) {
+      double sum = 0;
+      for (int i = 0; i < count; ++i)
+        sum += std::pow(load_element(element_type::bfloat16, on.at(0), i), 2);
+      store_element(element_type::bfloat16, on.at(1), 0, std::sqrt(sum));
+    };
+  };
+  CHECK_THAT(box.of(norm(terms - 1), norm(terms)), has_text("a large first and last value"));
+}
+
+TEST_CASE("values that come in any order must stay in their buckets") {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a fixed seed
+  audited box = briefly();
+  box.source.is_baseline = true;
+  box.buffers[1] = buffer_named("y", role::out, 4 * items);
+  const auto dealing = [&random](int bucket_stride, int slot_stride) -> kernel_body {
+    return [&random, bucket_stride, slot_stride](host_stand& on) {
+      for (int bucket = 0; bucket < 4; ++bucket) {
+        const float* const first = on.at(0) + bucket * items / 4;
+        std::vector<float> own(first, first + items / 4);
+        std::ranges::shuffle(own, random);
+        for (int slot = 0; slot < items / 4; ++slot)
+          on.at(1)[bucket * bucket_stride + slot * slot_stride] = own[slot];
+      }
+    };
+  };
+  CHECK(box.of(dealing(items, 1), dealing(items, 1)) == "ok");
+  CHECK_THAT(box.of(dealing(1, 4), dealing(items, 1)), has_text("fill other places"));
+}
+
 TEST_CASE("a sort that is too short for a descending row is wrong") {
   const auto bubbling = [](int passes) -> kernel_body {
     return [passes](host_stand& on) {

@@ -45,24 +45,29 @@ void rehearsal::refresh() const {
   alone_.wait();
 }
 
-void rehearsal::run_again(bool clears_outputs) const {
-  if (clears_outputs) alone_.clear_outputs_on(alone_.stream());
+void rehearsal::launch(bool paints_shared_memory) const {
   // Host code may touch the buffers at once, or from a stream of its own.
   if (played_->habits().is_host_code) alone_.wait();
   const std::shared_ptr<void> settings = is_guest_ && played_->habits().is_host_code
                                              ? visit_with_own_settings(played_->code())
                                              : nullptr;
+  // Last of all, since any other kernel may use that memory, if only as a cache.
+  if (paints_shared_memory) {
+    launch_paint_shared(paints_.shared_memory, device().sm_count,
+                        static_cast<std::size_t>(device().shared_bytes_per_block), alone_.stream());
+  }
   alone_.launch();
   GPUSWEEP_CUDA(cudaDeviceSynchronize());
 }
 
+void rehearsal::run_again(bool clears_outputs) const {
+  if (clears_outputs) alone_.clear_outputs_on(alone_.stream());
+  launch(false);
+}
+
 void rehearsal::run() {
   alone_.renew_outputs();
-  if (played_->may_use_shared_memory()) {
-    launch_paint_shared(paints_.shared_memory, device().sm_count,
-                        static_cast<std::size_t>(device().shared_bytes_per_block), alone_.stream());
-  }
-  run_again();
+  launch(played_->may_use_shared_memory());
   for (std::size_t i = 0; i < layout().buffers.size(); ++i) {
     if (!is_output(layout().buffers[i].use) || layout().buffers[i].array.width == 0) continue;
     alone_.buffer_at(i).from_array(alone_.stream());

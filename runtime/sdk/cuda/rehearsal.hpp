@@ -46,6 +46,8 @@ class rehearsal : public test_stand {
                     unsigned char paint) override;
 
  private:
+  void launch(bool paints_shared_memory) const;
+
   // Lets `compare` queue comparisons that may set the flag which it is given, and waits for them.
   bool finds_nothing(cudaStream_t on, const std::function<void(unsigned*)>& compare) const;
 
