@@ -68,7 +68,9 @@ kernel_times time_kernels(const cell& cell, workload& work, const l2_flusher& ca
       concat(std::setprecision(3), "it takes ", median_of(made.by_events), " us alone, but ",
              median_of(made.in_a_graph), " us in a graph of many runs");
   if (median_of(made.in_a_graph) > median_of(made.by_events))
-    throw unsupported(both + ", so one run doesn't show what it costs; try `reset: true`");
+    throw unsupported(both +
+                      ", so one run doesn't show what it costs; try `reset: true`, unless another "
+                      "process was using the device");
   out.note(both + ", which can't be the same work, so there is no batch_time");
   made.in_a_graph.clear();
   return made;

@@ -322,8 +322,15 @@ std::string reference::difference_in(const column& of) {
     case order::varies_alike:
       unordered_.push_back(&of);
       return "";
+    case order::varies_further:
+      unordered_.push_back(&of);
+      unsteady_ = concat(of.found->name, " has the values of ", source_->name,
+                         ", but further from their places than in any of its runs; if those are "
+                         "buckets, they are in the wrong ones");
+      return "";
     case order::varies_in_values:
-      unsteady_ = of.found->name;
+      unsteady_ =
+          concat(source_->name, "'s own ", of.found->name, " differs widely from run to run");
       return "";
     case order::varies_in_other_places:
       return differing.first + "; the values are the same, but fill other places";
@@ -364,8 +371,7 @@ bool reference::reads_beside_buffers() {
 // A single value that says nothing, or flags that end as they should, leave the other outputs to
 // tell.
 std::string reference::doubt() const {
-  if (!unsteady_.empty())
-    return concat(source_->name, "'s own ", unsteady_, " differs widely from run to run");
+  if (!unsteady_.empty()) return unsteady_;
   if (!unchecked_.empty()) return concat("its output ", unchecked_, " is compared with nothing");
   for (const column& each : columns_) {
     if (!each.check.of_sums || source_->check.of_sums) continue;

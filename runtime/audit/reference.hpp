@@ -91,7 +91,7 @@ class reference {
   std::vector<column> columns_;
   std::string lacking_;    // an output of the source that the kernel doesn't have
   std::string unchecked_;  // and the other way round
-  std::string unsteady_;   // one whose values differ widely from run to run
+  std::string unsteady_;   // why the spread of the source's own runs leaves a doubt
   std::vector<const column*> unordered_;
   double run_us_ = 0;
   double usual_run_us_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audit/placement.hpp"
 #include "audit/value_profile.hpp"
 #include "support/quantile.hpp"
 #include "support/stopwatch.hpp"
@@ -99,15 +100,6 @@ double mean_distance(const std::vector<double>& one, const std::vector<double>& 
   return count == 0 ? HUGE_VAL : sum / static_cast<double>(count);
 }
 
-std::size_t misplaced(const own_buffer& column, const buffer_reader& read,
-                      const std::vector<bool>& wanted) {
-  const std::vector<bool> found = written_places(column, read);
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < std::min(found.size(), wanted.size()); ++i)
-    count += found[i] != wanted[i] ? 1 : 0;
-  return count;
-}
-
 // Rounding makes differences that are small beside a typical value.
 bool has_wide_difference(const mismatch& found, const disputed_output& output) {
   if (found.count == 0 || !is_real(output.wanted->type.element)) return found.count > 0;
@@ -144,8 +136,7 @@ order order_of(const disputed_output& output, const mismatch& found, const rerun
   if (output.of_sums) return order::fixed;
   std::vector<double> first;
   std::size_t most_differing = 0;
-  std::vector<bool> first_places;
-  std::size_t most_misplaced = 0;
+  placement places;
   double most_distance = 0;
   bool keeps_its_values = true;
   const stopwatch watch;
@@ -157,11 +148,10 @@ order order_of(const disputed_output& output, const mismatch& found, const rerun
     const std::vector<double> values = sorted_values(*output.wanted, read);
     if (most_differing == 0) {
       first = values;
-      first_places = written_places(*output.wanted, read);
       runs = 0;
     }
     most_differing = std::max(most_differing, own.count);
-    most_misplaced = std::max(most_misplaced, misplaced(*output.wanted, read, first_places));
+    places.add_run(*output.wanted, read);
     keeps_its_values = keeps_its_values && are_alike(values, first, output.allowed);
     most_distance = std::max(most_distance, mean_distance(values, first));
   }
@@ -173,13 +163,11 @@ order order_of(const disputed_output& output, const mismatch& found, const rerun
                             : found.count <= times * most_differing &&
                                   mean_distance(values, first) <= times * most_distance;
   if (!is_alike) return order::varies_otherwise;
-  // A few whole numbers may equal the paint.
-  const auto filled =
-      static_cast<std::size_t>(std::count(first_places.begin(), first_places.end(), true));
-  if (keeps_its_values && most_misplaced <= filled / 100 &&
-      misplaced(*output.found, output.read_found, first_places) > filled / 10)
+  if (!keeps_its_values) return order::varies_in_values;
+  if (places.fills_other_places(*output.found, output.read_found))
     return order::varies_in_other_places;
-  return keeps_its_values ? order::varies_alike : order::varies_in_values;
+  return places.crosses_borders(*output.found, output.read_found) ? order::varies_further
+                                                                  : order::varies_alike;
 }
 
 }  // namespace sdk

@@ -80,17 +80,6 @@ std::vector<double> sorted_values(const own_buffer& column, const buffer_reader&
   return values;
 }
 
-std::vector<bool> written_places(const own_buffer& column, const buffer_reader& read) {
-  const element_type type = column.type.element;
-  std::vector<bool> places;
-  visit_runs(column, read, every_window(column),
-             [&](const unsigned char* run, std::size_t /*first*/, std::size_t count) {
-               for (std::size_t i = 0; i < count; ++i)
-                 places.push_back(!is_painted(run + i * size_of(type), type, poison_byte));
-             });
-  return places;
-}
-
 void add_to_items(item_list& items, const own_buffer& column, const buffer_reader& read) {
   items.resize(std::max(items.size(), static_cast<std::size_t>(column.shape.count())));
   visit_runs(

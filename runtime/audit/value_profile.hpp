@@ -34,9 +34,6 @@ std::vector<double> values_at(const own_buffer& column, const buffer_reader& rea
 // All that was written and is a number, in ascending order.
 std::vector<double> sorted_values(const own_buffer& column, const buffer_reader& read);
 
-// Whether each element has lost its paint.
-std::vector<bool> written_places(const own_buffer& column, const buffer_reader& read);
-
 // The numbers of each item, over several outputs. NaN counts as infinite, so that they can be
 // sorted.
 using item_list = std::vector<std::vector<double>>;

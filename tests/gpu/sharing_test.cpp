@@ -6,7 +6,7 @@ namespace {
 TEST_CASE("every isolation runs both kernels, and verifies the neighbour too") {
   SKIP_WITHOUT_GPU();
   sandbox box;
-  box.write("k.cu", "__global__ void k(int* y) { y[threadIdx.x] = WRONG; }");
+  box.write("k.cu", "__global__ void k(int* y) { y[threadIdx.x] = threadIdx.x + WRONG; }");
   run_on_gpu(box, R"(
 plugin: sharing
 kernels:
