@@ -1,13 +1,11 @@
 #include "program_spec/headings.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <cstdint>
-#include <map>
+#include <iterator>
+#include <numeric>
 #include <set>
 
-#include "program_spec/output_scanner.hpp"
-#include "program_spec/row_names.hpp"
+#include "program_spec/line_kinds.hpp"
 #include "program_spec/row_words.hpp"
 #include "support/strings.hpp"
 
@@ -15,25 +13,36 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-const std::size_t most_sections = 10 * most_table_rows;
+const std::size_t most_different_lines = 50 * most_table_rows;
 const std::size_t most_words_of_bare_heading = 8;
 
-std::size_t count_distinct(const std::vector<std::string>& texts) {
-  return std::set<std::string>(texts.begin(), texts.end()).size();
+// Without the words that hold a digit. It is quick, since the program is still running.
+std::string form_of(const std::string& line) {
+  std::string form;
+  for (std::size_t start = 0; start < line.size();) {
+    const std::size_t end = std::min(line.find_first_of(" \t=:", start), line.size());
+    if (line.find_first_of("0123456789", start) >= end) form.append(line, start, end - start);
+    form += ' ';
+    start = end + 1;
+  }
+  return form;
 }
 
-std::vector<std::string> wording_of(const std::string& line) {
+std::string wording_of(const std::string& line) {
   std::vector<std::string> words;
   for (const row_word& each : words_of_row(line)) {
     if (each.what == row_word::kind::name) words.push_back(each.text);
   }
-  return words;
+  return words.empty() ? symbol_of(line) : joined(words, " ");
 }
 
-bool is_complaint(std::string line) {
-  for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return contains(line, "warning:") || contains(line, "[warn") || starts_with(line, "warn ") ||
-         starts_with(line, "warning ") || starts_with(line, "note:");
+// Of a message, whose other numbers tell how far the program has come.
+std::string subject_of(const std::string& line) {
+  std::string words;
+  for (const row_word& each : words_of_row(line)) {
+    if (each.what == row_word::kind::name || each.is_called_size) words += each.text + ' ';
+  }
+  return words;
 }
 
 std::string first_word(const std::string& line) {
@@ -61,112 +70,193 @@ bool are_ruled(const std::vector<std::string>& lines) {
   return all_share(lines, decoration_of) && decoration_of(lines.front()).find_first_of("=-#*") == 0;
 }
 
-enum class line_role : std::uint8_t { message, heading, doubtful };
-
-// A log's messages come unevenly, or also follow the last figure, as "done" does.
-line_role role_of(const std::vector<std::string>& lines, const std::vector<std::string>& names,
-                  const std::vector<std::string>& trailer) {
-  std::map<std::string, std::size_t> uses;
-  for (const std::string& each : names) ++uses[each];
-  const bool is_even = std::all_of(names.begin(), names.end(), [&](const std::string& each) {
-    return uses[each] == uses[names.front()];
-  });
-  if (uses.size() < 2 || uses.size() > most_table_rows ||
-      std::find(trailer.begin(), trailer.end(), lines.back()) != trailer.end())
-    return line_role::message;
-  if (are_ruled(lines)) return line_role::heading;
-  if (!is_even) return line_role::message;
-  if (all_share(lines, first_word) || all_share(lines, decoration_of)) return line_role::heading;
-  bool is_sure = std::all_of(lines.begin(), lines.end(), [](const std::string& each) {
+// A log's messages come unevenly, or also follow the last figure, as "done" does. `uses` counts how
+// often each label was printed.
+bool are_plainly_headings(const std::vector<std::string>& lines, const std::string& last,
+                          const std::map<std::string, std::size_t>& uses,
+                          const std::vector<std::string>& trailer) {
+  if (uses.size() < 2 || std::find(trailer.begin(), trailer.end(), last) != trailer.end())
+    return false;
+  if (are_ruled(lines)) return true;
+  for (const auto& each : uses) {
+    if (each.second != uses.begin()->second) return false;
+  }
+  if (all_share(lines, first_word) || all_share(lines, decoration_of)) return true;
+  for (const std::string& each : trailer) {
+    if (wording_of(each) == wording_of(last) || first_word(each) == first_word(last)) return false;
+  }
+  return std::all_of(lines.begin(), lines.end(), [](const std::string& each) {
     return words_of_row(each).size() <= most_words_of_bare_heading && trimmed(each).back() != '.';
   });
-  for (const std::string& each : trailer) {
-    if (wording_of(each) == wording_of(lines.back())) return line_role::message;
-    is_sure = is_sure && first_word(each) != first_word(lines.back());
-  }
-  return is_sure ? line_role::heading : line_role::doubtful;
 }
 
 }  // namespace
 
-void headings::add_section(std::vector<std::string> lines) {
-  lines.erase(std::remove_if(lines.begin(), lines.end(), is_complaint), lines.end());
-  if (lines.empty()) return;
-  is_log_ = is_log_ || sections_.size() == most_sections;
-  if (!is_log_) sections_.push_back({std::move(lines), {}});
+void headings::add_section(const std::vector<std::string>& lines) {
+  section made = {{}, {}, false};
+  for (const std::string& line : lines) {
+    if (has_too_many_lines_ || is_complaint(line)) continue;
+    const auto known = ids_.find(line);
+    if (known != ids_.end()) {
+      made.lines.push_back(known->second);
+      continue;
+    }
+    // If the numbers are sizes, those that are kept make too many rows already.
+    std::vector<line_id>& alike = by_form_[form_of(line)];
+    if (alike.size() > 2 * most_table_rows) {
+      made.is_counted = true;
+    } else {
+      alike.push_back(ids_[line] = lines_.size());
+      lines_.push_back(line);
+      has_too_many_lines_ = lines_.size() > most_different_lines;
+    }
+    made.lines.push_back(alike.back());
+  }
+  if (!made.lines.empty()) sections_.push_back(std::move(made));
 }
 
 void headings::add_figure(std::size_t row) {
-  if (!is_log_ && !sections_.empty()) sections_.back().rows.push_back(row);
+  if (!sections_.empty()) sections_.back().rows.push_back(row);
 }
 
-// The lines so far above the sections' first figures. Empty unless the first section has one.
-std::vector<std::string> headings::lines_at(std::size_t distance) const {
-  std::vector<std::string> lines;
-  if (is_log_ || sections_.empty() || sections_.front().lines.size() < distance) return lines;
-  for (const section& each : sections_) {
-    if (each.lines.size() >= distance) lines.push_back(each.lines[each.lines.size() - distance]);
-  }
-  return lines;
-}
-
-// From a text for each of those lines. A section without one lies under that of the one before.
-std::vector<std::string> headings::for_sections(const std::vector<std::string>& texts,
-                                                std::size_t distance) const {
-  std::vector<std::string> all;
-  std::size_t next = 0;
-  for (const section& each : sections_) {
-    if (each.lines.size() >= distance) ++next;
-    all.push_back(texts[next - 1]);
+// The sections' last wanted lines, then those before them, and so on.
+template <typename Test>
+std::vector<headings::column> headings::columns_of(Test is_wanted) const {
+  std::vector<column> all;
+  for (std::size_t i = 0; i < sections_.size(); ++i) {
+    std::size_t distance = 0;
+    for (auto line = sections_[i].lines.rbegin(); line != sections_[i].lines.rend(); ++line) {
+      if (!is_wanted(*line)) continue;
+      if (distance == all.size()) all.emplace_back();
+      all[distance++][i] = *line;
+    }
   }
   return all;
 }
 
-// If figures of one name lie under lines with different labels.
-void headings::refuse_pooling(const std::vector<std::string>& names,
-                              const std::vector<std::string>& labels, std::size_t distance) const {
-  const std::vector<std::string> lines = for_sections(lines_at(distance), distance);
-  const std::vector<std::string> above = for_sections(labels, distance);
-  std::map<std::string, std::size_t> first_sections;
-  for (std::size_t i = 0; i < sections_.size(); ++i) {
-    for (const std::size_t row : sections_[i].rows) {
-      const std::size_t first = first_sections.emplace(names[row], i).first->second;
-      if (above[first] != above[i]) refuse_as_doubtful(lines[first], lines[i]);
+// A section without a line of the column lies under that of the one before.
+template <typename Visit>
+void headings::for_each_figure(const column& above, Visit visit) const {
+  for (auto line = above.begin(); line != above.end(); ++line) {
+    const std::size_t end =
+        std::next(line) != above.end() ? std::next(line)->first : sections_.size();
+    for (std::size_t i = line->first; i < end; ++i) {
+      for (const std::size_t row : sections_[i].rows) visit(row, line->second, i);
     }
   }
 }
 
+std::map<headings::line_id, std::string> headings::labels_of(const column& lines) const {
+  std::map<line_id, std::string> labels;
+  std::vector<line_id> order;
+  std::vector<std::string> texts;
+  for (const auto& each : lines) {
+    if (!labels.emplace(each.second, "").second) continue;
+    order.push_back(each.second);
+    texts.push_back(lines_[each.second]);
+  }
+  const std::vector<std::string> names = name_lines(texts);
+  for (std::size_t i = 0; i < order.size(); ++i) labels[order[i]] = names[i] + symbol_of(texts[i]);
+  return labels;
+}
+
 void headings::name(std::vector<std::string>& names,
                     const std::vector<std::string>& trailer) const {
-  std::map<std::size_t, std::vector<std::string>> doubtful;  // labels, by their distance
-  for (std::size_t distance = 1; distance <= output_scanner::most_kept_lines; ++distance) {
-    const std::vector<std::string> lines = lines_at(distance);
-    if (lines.size() < 2) continue;
-    const std::vector<std::string> own = name_lines(lines);
-    const line_role role = role_of(lines, own, trailer);
-    if (role == line_role::doubtful) doubtful[distance] = own;
-    if (are_ruled(lines)) {
-      std::vector<std::string> labels;
-      std::set<std::string> counters;
-      for (const std::string& each : lines) {
-        const row_marks marks = marks_of_row(each);
-        labels.push_back(marks.doubtful);
-        counters.insert(marks.counters);
-      }
-      if (counters.size() == 1 && count_distinct(labels) <= most_doubtful_labels)
-        doubtful[distance] = labels;
-    }
-    if (role != line_role::heading) continue;
-    const std::vector<std::string> above = for_sections(own, distance);
+  if (has_too_many_lines_) refuse_as_too_many();
+  for (const column& above :
+       columns_of([&](line_id id) { return has_letter_or_digit(lines_[id]); })) {
+    if (above.begin()->first != 0) break;
+    const std::map<line_id, std::string> labels = labels_of(above);
+    std::vector<std::string> texts;
+    std::map<std::string, std::size_t> uses;
+    texts.reserve(labels.size());
+    for (const auto& each : labels) texts.push_back(lines_[each.first]);
+    for (const auto& each : above) ++uses[labels.at(each.second)];
+    if (!are_plainly_headings(texts, lines_[above.rbegin()->second], uses, trailer)) continue;
     std::vector<std::string> longer = names;
-    for (std::size_t i = 0; i < sections_.size(); ++i) {
-      for (const std::size_t row : sections_[i].rows)
-        longer[row] = trimmed(above[i] + ' ' + names[row]);
-    }
-    const std::size_t count = count_distinct(longer);
-    if (count > count_distinct(names) && count <= most_table_rows) names = std::move(longer);
+    for_each_figure(above, [&](std::size_t row, line_id line, std::size_t /*section*/) {
+      longer[row] = trimmed(labels.at(line) + ' ' + names[row]);
+    });
+    take_if_finer(names, std::move(longer));
   }
-  for (const auto& each : doubtful) refuse_pooling(names, each.second, each.first);
+}
+
+// Those that follow every figure or group of figures, and don't precede the first, head nothing.
+std::vector<bool> headings::closing_lines(const std::vector<std::string>& trailer) const {
+  std::vector<std::string> wordings;
+  std::transform(lines_.begin(), lines_.end(), std::back_inserter(wordings), wording_of);
+  std::vector<bool> closes(lines_.size());
+  for (const std::string& last : trailer) {
+    const std::string wording = wording_of(last);
+    const auto has_it = [&](const section& each) {
+      return std::any_of(each.lines.begin(), each.lines.end(),
+                         [&](line_id id) { return wordings[id] == wording; });
+    };
+    if (has_it(sections_.front()) || !std::all_of(sections_.begin() + 1, sections_.end(), has_it))
+      continue;
+    for (line_id id = 0; id < lines_.size(); ++id)
+      closes[id] = closes[id] || wordings[id] == wording;
+  }
+  return closes;
+}
+
+void headings::refuse_labels(const column& above, const std::map<line_id, std::string>& labels,
+                             const std::vector<std::string>& names) const {
+  std::map<std::string, line_id> first_lines;
+  for_each_figure(above, [&](std::size_t row, line_id line, std::size_t /*section*/) {
+    const line_id first = first_lines.emplace(names[row], line).first->second;
+    if (labels.at(first) != labels.at(line)) refuse_as_doubtful(lines_[first], lines_[line]);
+  });
+}
+
+// As in a figure's own line. A counter there or anywhere in its section shows a repetition.
+void headings::refuse_marks(const column& above, const std::vector<printed_row>& rows,
+                            const std::vector<std::string>& names) const {
+  std::map<line_id, row_marks> marks;
+  const auto marks_of = [&](line_id id) -> const row_marks& {
+    return marks.count(id) != 0 ? marks[id] : marks[id] = marks_of_row(lines_[id]);
+  };
+  std::set<std::string> doubts;
+  for (const auto& each : above) doubts.insert(marks_of(each.second).doubtful);
+  if (doubts.size() < 2) return;
+  std::set<std::pair<std::string, line_id>> seen;
+  std::vector<printed_row> lines;
+  std::vector<std::string> pools;
+  for_each_figure(above, [&](std::size_t row, line_id line, std::size_t index) {
+    if (sections_[index].is_counted) return;
+    std::string pool = names[row] + '\n' + marks_of_row(rows[row].before).counters;
+    for (const line_id each : sections_[index].lines) pool += marks_of(each).counters;
+    if (!seen.emplace(pool, line).second) return;
+    lines.push_back({lines_[line], ""});
+    pools.push_back(pool);
+  });
+  std::vector<std::size_t> all(lines.size());
+  std::iota(all.begin(), all.end(), 0);
+  refuse_doubtful_rows(lines, pools, all);
+}
+
+// A message is held only against those with the same words of progress, so "Loading small" and
+// "Loading large" differ, and "Loading" and "Saving" don't.
+void headings::refuse_pooling(const std::vector<printed_row>& rows,
+                              const std::vector<std::string>& names,
+                              const std::vector<std::string>& trailer) const {
+  if (sections_.size() < 2) return;
+  const std::vector<bool> closes = closing_lines(trailer);
+  std::vector<std::string> kinds;
+  std::transform(lines_.begin(), lines_.end(), std::back_inserter(kinds), progress_words_of);
+  for (const std::string& kind : std::set<std::string>(kinds.begin(), kinds.end())) {
+    for (const column& above :
+         columns_of([&](line_id id) { return kinds[id] == kind && !closes[id]; })) {
+      std::map<line_id, std::string> labels = labels_of(above);
+      if (labels.size() < 2) continue;
+      const bool count_up = !kind.empty() && labels.size() == above.size();
+      if (count_up) {
+        for (auto& each : labels) each.second = subject_of(lines_[each.first]);
+      }
+      refuse_labels(above, labels, names);
+      if (!count_up) refuse_marks(above, rows, names);
+    }
+  }
 }
 
 }  // namespace sdk

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
+
+#include "program_spec/row_names.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -11,30 +14,46 @@ namespace sdk {
 class headings {
  public:
   // Starts a section. Its lines are those before its first figure, the nearest last.
-  void add_section(std::vector<std::string> lines);
+  void add_section(const std::vector<std::string>& lines);
 
   // `row` is its position among the names that name() will get.
   void add_figure(std::size_t row);
 
-  // Puts its headings before each figure's own name, where they tell apart figures that would
-  // otherwise be pooled. `trailer` has the lines after the last figure. Throws
-  // std::invalid_argument if figures stay pooled under different lines that may be headings.
+  // Puts the lines that are plainly headings before each figure's own name, where they tell apart
+  // figures that would otherwise be pooled. `trailer` has the lines after the last figure.
   void name(std::vector<std::string>& names, const std::vector<std::string>& trailer) const;
 
+  // Throws std::invalid_argument if figures of one name lie under different lines, other than a
+  // log's messages.
+  void refuse_pooling(const std::vector<printed_row>& rows, const std::vector<std::string>& names,
+                      const std::vector<std::string>& trailer) const;
+
  private:
+  using line_id = std::size_t;                    // a position in lines_
+  using column = std::map<std::size_t, line_id>;  // by section, where that has such a line
+
   struct section {
-    std::vector<std::string> lines;
+    std::vector<line_id> lines;
     std::vector<std::size_t> rows;
+    bool is_counted;  // a line's numbers have had too many values to be kept
   };
 
-  std::vector<std::string> lines_at(std::size_t distance) const;
-  std::vector<std::string> for_sections(const std::vector<std::string>& texts,
-                                        std::size_t distance) const;
-  void refuse_pooling(const std::vector<std::string>& names, const std::vector<std::string>& labels,
-                      std::size_t distance) const;
+  template <typename Test>
+  std::vector<column> columns_of(Test is_wanted) const;
+  template <typename Visit>
+  void for_each_figure(const column& above, Visit visit) const;
+  std::map<line_id, std::string> labels_of(const column& lines) const;
+  std::vector<bool> closing_lines(const std::vector<std::string>& trailer) const;
+  void refuse_labels(const column& above, const std::map<line_id, std::string>& labels,
+                     const std::vector<std::string>& names) const;
+  void refuse_marks(const column& above, const std::vector<printed_row>& rows,
+                    const std::vector<std::string>& names) const;
 
+  std::vector<std::string> lines_;  // each once
+  std::map<std::string, line_id> ids_;
+  std::map<std::string, std::vector<line_id>> by_form_;  // lines that differ only in numbers
   std::vector<section> sections_;
-  bool is_log_ = false;  // it has too many sections for a table
+  bool has_too_many_lines_ = false;
 };
 
 }  // namespace sdk

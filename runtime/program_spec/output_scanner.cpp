@@ -1,7 +1,8 @@
 #include "program_spec/output_scanner.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "program_spec/line_kinds.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -24,24 +25,33 @@ std::size_t output_scanner::search(const char* line, std::size_t size, std::size
   return std::max(from, last_start + 1);
 }
 
+std::string& output_scanner::next_kept_line() {
+  if (between_.size() < most_kept_lines) between_.emplace_back();
+  return between_[kept_++ % most_kept_lines];
+}
+
+// The byte after the line is its end. A spinner's symbol ends in a carriage return alone.
 void output_scanner::keep_line(const char* line, std::size_t size) {
-  const char* const end = line + size;
-  // A rule may be drawn with the box characters, whose first byte is 0xE2.
-  const auto is_in_word = [](unsigned char c) {
-    return std::isalnum(c) != 0 || (c >= 0xC3 && c != 0xE2);
-  };
-  if (std::none_of(line, line + std::min(size, std::size_t(context_bytes)), is_in_word)) return;
-  if (between_.size() == most_kept_lines) {
-    std::rotate(between_.begin(), between_.begin() + 1, between_.end());
-  } else {
-    between_.emplace_back();
+  const bool is_ended = line[size] == '\n';
+  if (size == 0 && is_ended && !unended_symbol_.empty()) next_kept_line() = unended_symbol_;
+  unended_symbol_.clear();
+  if (size == 0) return;
+  if (std::any_of(line, line + std::min(size, std::size_t(context_bytes)), is_letter_or_digit)) {
+    next_kept_line().assign(line, size);
+  } else if (size < context_bytes && !symbol_of(std::string(line, size)).empty()) {
+    (is_ended ? next_kept_line() : unended_symbol_).assign(line, size);
   }
-  between_.back().assign(line, end);
 }
 
 std::vector<std::string> output_scanner::take_lines_between() {
   std::vector<std::string> lines;
   lines.swap(between_);
+  if (kept_ > most_kept_lines) {
+    const auto oldest = static_cast<std::ptrdiff_t>(kept_ % most_kept_lines);
+    std::rotate(lines.begin(), lines.begin() + oldest, lines.end());
+  }
+  kept_ = 0;
+  unended_symbol_.clear();
   return lines;
 }
 

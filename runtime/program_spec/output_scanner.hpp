@@ -21,7 +21,7 @@ class output_scanner {
   // So much of a line stays before the rest of it, for reading a match in its context.
   static const std::size_t context_bytes = 256;
 
-  static const std::size_t most_kept_lines = 4;
+  static const std::size_t most_kept_lines = 16;
 
   // Gets each match with its line.
   using match_taker = std::function<void(const std::string& line, bool is_first_in_line,
@@ -36,19 +36,22 @@ class output_scanner {
   // For a last line without an end.
   void finish() { add("\n", 1); }
 
-  // The last few lines with words that didn't match, since this was last called.
+  // The last lines with words or a symbol that didn't match, since this was last called.
   std::vector<std::string> take_lines_between();
 
  private:
   void keep_line(const char* line, std::size_t size);
+  std::string& next_kept_line();
   std::size_t search(const char* line, std::size_t size, std::size_t last_start);
 
   const output_pattern* pattern_;
   match_taker take_;
   std::string pending_;
-  std::vector<std::string> between_;
-  bool has_matched_ = false;  // in the current line
-  std::size_t searched_ = 0;  // of the first line in pending_
+  std::vector<std::string> between_;  // a ring, once it is full
+  std::size_t kept_ = 0;              // lines, since they were last taken
+  std::string unended_symbol_;        // a line that a carriage return has ended
+  bool has_matched_ = false;          // in the current line
+  std::size_t searched_ = 0;          // of the first line in pending_
 };
 
 }  // namespace sdk

@@ -18,6 +18,14 @@ const std::size_t most_consecutive_sizes = 32;
 
 using worded_row = std::vector<row_word>;
 
+const char* const remedy =
+    "; put what names a row in (?<part>...), or write `parts: false` if they are samples of one "
+    "figure";
+
+std::size_t count_distinct(const std::vector<std::string>& texts) {
+  return std::set<std::string>(texts.begin(), texts.end()).size();
+}
+
 // As people choose sizes: 4096, 1920 or 50000.
 bool is_round(double size) {
   auto rest = static_cast<unsigned long long>(std::min(size, 1e19));
@@ -133,7 +141,6 @@ std::vector<std::string> names_from(const std::vector<printed_row>& printed,
     for (const row_word& word : rows[i])
       shape.push_back(word.what == row_word::kind::name ? word.text : "");
     by_words[shape].push_back(i);
-    if (by_words.size() > most_table_rows) return std::vector<std::string>(printed.size());
   }
   std::map<std::string, std::size_t> shapes_with;
   std::vector<std::vector<std::string>> sizes(rows.size());
@@ -167,16 +174,19 @@ std::vector<std::string> name_lines(const std::vector<std::string>& lines) {
 }
 
 std::vector<std::string> name_rows(const std::vector<printed_row>& rows) {
-  const auto is_table = [](const std::vector<std::string>& names) -> bool {
-    const std::size_t count = std::set<std::string>(names.begin(), names.end()).size();
-    return count > 1 && count <= most_table_rows;
-  };
   std::vector<std::string> names = names_from(rows, &printed_row::before);
-  if (is_table(names)) return names;
+  if (count_distinct(names) > 1) return names;
   // After a figure, a word that only some rows have is a remark, such as "best so far".
   names = names_from(rows, &printed_row::after);
-  if (is_table(names) && std::count(names.begin(), names.end(), "") == 0) return names;
+  if (count_distinct(names) > 1 && std::count(names.begin(), names.end(), "") == 0) return names;
   return std::vector<std::string>(rows.size());
+}
+
+void take_if_finer(std::vector<std::string>& names, std::vector<std::string> longer) {
+  const std::size_t count = count_distinct(longer);
+  if (count <= count_distinct(names)) return;
+  if (count > most_table_rows) refuse_as_too_many();
+  names = std::move(longer);
 }
 
 void tell_rows_apart(const std::vector<printed_row>& rows, std::vector<std::string>& names) {
@@ -184,6 +194,7 @@ void tell_rows_apart(const std::vector<printed_row>& rows, std::vector<std::stri
   for (std::size_t i = 0; i < rows.size(); ++i) pools[names[i]].push_back(i);
   std::vector<std::string> longer = names;
   for (const auto& pool : pools) {
+    if (pool.second.size() < 2) continue;
     std::vector<printed_row> pooled;
     pooled.reserve(pool.second.size());
     for (const std::size_t i : pool.second) pooled.push_back(rows[i]);
@@ -191,18 +202,20 @@ void tell_rows_apart(const std::vector<printed_row>& rows, std::vector<std::stri
     for (std::size_t i = 0; i < own.size(); ++i)
       longer[pool.second[i]] = trimmed(pool.first + ' ' + own[i]);
   }
-  if (std::set<std::string>(longer.begin(), longer.end()).size() <= most_table_rows)
-    names = std::move(longer);
+  take_if_finer(names, std::move(longer));
+}
+
+void refuse_as_too_many() {
+  throw std::invalid_argument("figures in or under more than " + std::to_string(most_table_rows) +
+                              " different lines, which may be rows of a table or a log" + remedy);
 }
 
 void refuse_as_doubtful(const std::string& one, const std::string& other) {
   const auto quoted = [](const std::string& text) {
     return '"' + trimmed(text).substr(0, 80) + '"';
   };
-  throw std::invalid_argument(
-      "figures after " + quoted(one) + " and after " + quoted(other) +
-      ", which may be rows of a table or repetitions; put what names a row in (?<part>...), or "
-      "write `parts: false` if they are samples of one figure");
+  throw std::invalid_argument("figures after " + quoted(one) + " and after " + quoted(other) +
+                              ", which may be rows of a table or repetitions" + remedy);
 }
 
 void refuse_doubtful_rows(const std::vector<printed_row>& rows,

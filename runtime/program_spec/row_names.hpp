@@ -6,7 +6,7 @@
 namespace gpusweep {
 namespace sdk {
 
-// With more it is a log, and no table.
+// More are refused, since they may as well be the lines of a log.
 const std::size_t most_table_rows = 1000;
 
 // With more, what may be a label is a count or a measurement.
@@ -23,7 +23,11 @@ struct printed_row {
 // other measurements name no row, so repetitions all get an empty name.
 std::vector<std::string> name_rows(const std::vector<printed_row>& rows);
 
-// Adds to the names of rows that would be pooled, wherever name_rows() tells those apart.
+// Takes the `longer` names if they tell more rows apart. Throws std::invalid_argument if that makes
+// too many.
+void take_if_finer(std::vector<std::string>& names, std::vector<std::string> longer);
+
+// Adds likewise to the names of rows that would be pooled, wherever name_rows() tells those apart.
 void tell_rows_apart(const std::vector<printed_row>& rows, std::vector<std::string>& names);
 
 // Throws std::invalid_argument if two of the `checked` rows have one name, and differ in what may
@@ -34,6 +38,9 @@ void refuse_doubtful_rows(const std::vector<printed_row>& rows,
 
 // Throws the same for figures that have these texts before or above them.
 [[noreturn]] void refuse_as_doubtful(const std::string& one, const std::string& other);
+
+// Throws the same for more than most_table_rows.
+[[noreturn]] void refuse_as_too_many();
 
 // As name_rows(), for whole lines, of which some or all may get the same name.
 std::vector<std::string> name_lines(const std::vector<std::string>& lines);

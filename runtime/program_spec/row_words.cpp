@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "program_spec/line_kinds.hpp"
 #include "support/strings.hpp"
 
 namespace gpusweep {
@@ -62,13 +63,6 @@ double size_factor(const std::string& suffix) {
 bool is_unit_word(const std::string& word) {
   return (word.size() > 1 && size_factor(word) > 0) || word == "B" ||
          is_among(measured_units, word) || contains(word, "/s");
-}
-
-// A bar of blocks, a rule and a spinner hold no letter.
-bool has_letter_or_digit(const std::string& word) {
-  return std::any_of(word.begin(), word.end(), [](unsigned char c) {
-    return std::isalnum(c) != 0 || (c >= 0xC3 && c != 0xE2);
-  });
 }
 
 // A hash, a UUID, a temporary file, or a counter such as frame_12.png.

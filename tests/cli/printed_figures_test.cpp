@@ -302,6 +302,106 @@ TEST_CASE("figures that may be rows or repetitions fail their cell") {
        {in_ms, "== Run 1 of 2 ==\n1 ms\n== Run 2 of 2 ==\n3 ms", "t=2000"}});
 }
 
+std::string repeated_lines(const std::string& lines, int count) {
+  std::string all;
+  for (int i = 0; i < count; ++i) all += replace_all(lines, "#N", std::to_string(i)) + "\n";
+  return all;
+}
+
+std::string figures_after(const std::string& one, const std::string& other) {
+  return fmt::format(R"(figures after "{}" and after "{}", which may be rows)", one, other);
+}
+
+TEST_CASE("figures under headings that differ only in a symbol or a setting fail their cell") {
+  check_faults_printed(
+      {{in_ms, "+\n1 ms\n*\n9 ms", figures_after("+", "*")},
+       {in_ms, "+\r\n1 ms\r\n*\r\n9 ms\r", figures_after("+", "*")},
+       {in_ms, "== + ==\n1 ms\n2 ms\n== * ==\n9 ms", figures_after("== + ==", "== * ==")},
+       {in_ms, "-- - --\n1 ms\n-- / --\n9 ms", figures_after("-- - --", "-- / --")},
+       {in_ms, "<<\n-----\n1 ms\n>>\n-----\n9 ms", figures_after("<<", ">>")},
+       {in_ms, "\u2211\n1 ms\n\u221A\n9 ms", figures_after("\u2211", "\u221A")},
+       {in_ms, "sqrt\n1 ms\n+\n2 ms\nexp\n9 ms", figures_after("sqrt", "+")},
+       {in_ms, "a + b\n1 ms\na * b\n9 ms", figures_after("a + b", "a * b")},
+       {in_ms, "quality 75\nrun 1: 1 ms\nquality 90\nrun 1: 9 ms",
+        figures_after("quality 75", "quality 90")}});
+  check_figures_printed(
+      {{R"(pattern: '^== (?<part>\S)|(\d+) ms')", "== + ==\n1 ms\n== * ==\n9 ms", "t:*=9, t:+=1"},
+       {std::string(in_ms) + ", parts: false", "+\n1 ms\n*\n3 ms", "t=2000"},
+       {in_ms, "+\nadd 1 ms\n*\nmultiply 9 ms", "t:add=1000, t:multiply=9000"},
+       {in_ms, "=====\n1 ms\n-----\n2 ms\n+---+---+\n3 ms\n* * *\n4 ms\n...\n5 ms", "t=3000"},
+       {in_ms, "[\n{\n1 ms\n},\n{\n3 ms\n}\n]", "t=2000"},
+       {in_ms, "|\r/\r1 ms\n-\r\\\r3 ms", "t=2000"},
+       {in_ms, "frame 1\n17 objects\n1 ms\nframe 2\n23 objects\n3 ms", "t=2000"}});
+}
+
+TEST_CASE("figures under plain headings that come unevenly are never pooled") {
+  const std::string uneven = repeated_lines("small\n1 ms", 3) + repeated_lines("large\n9 ms", 5);
+  check_faults_printed(
+      {{in_ms, uneven, figures_after("small", "large")},
+       {in_ms, uneven + "large", figures_after("small", "large")},
+       {in_ms, "tiled\n1 ms\nfused\n9 ms\ntiled\n1 ms", figures_after("tiled", "fused")},
+       {in_ms, "size 64\n1 ms\nsize 64\n1 ms\nsize 4096\n9 ms",
+        figures_after("size 64", "size 4096")},
+       {in_ms, "Loading small\n1 ms\nLoading large\n9 ms\nLoading large\n9 ms",
+        figures_after("Loading small", "Loading large")},
+       {in_ms, "small\nloading\n1 ms\nsaving\n1 ms\nsaving\n1 ms\nlarge\n9 ms",
+        figures_after("small", "large")},
+       {in_ms, "n=8\n1 ms\nfloat\nn=8\n2 ms\ndouble\nn=8\n9 ms", figures_after("float", "double")},
+       {in_ms, repeated_lines("small\n1 ms", 6000) + repeated_lines("large\n9 ms", 7000),
+        figures_after("small", "large")}});
+  const std::string steps = repeated_lines("step #N", 10);
+  check_figures_printed(
+      {{in_ms, "small\n" + repeated_lines("1 ms", 3) + "large\n" + repeated_lines("9 ms", 5),
+        "t:large=9000, t:small=1000"},
+       {in_ms, "small\n" + steps + "1 ms\nlarge\n" + steps + "9 ms", "t:large=9000, t:small=1000"},
+       {in_ms, repeated_lines("small\n1 ms\nlarge\n9 ms", 6000), "t:large=9000, t:small=1000"},
+       {in_ms, "copy\n1 ms\ncopy done\nfill\n5 ms\nfill done\ncopy\n3 ms\ncopy done\nfill\n5 ms",
+        "t:copy=2000, t:fill=5000"},
+       {R"(pattern: '^(?<part>[a-z]+)$|(\d+) ms')", uneven, "t:large=9, t:small=1"}});
+}
+
+TEST_CASE("figures among a log's messages are samples of one figure") {
+  check_figures_printed(
+      {{in_ms,
+        "My benchmark, version 2\nLoading the model\n1 ms\n2 ms\nSaving a checkpoint\n2 ms\n"
+        "Evaluating\n2 ms\nSaving a checkpoint\n9 ms\nbye",
+        "t=2000"},
+       {in_ms, "Device: A\n1 ms\n[INFO] cache flushed\n2 ms\n[INFO] cache flushed\n9 ms", "t=2000"},
+       {in_ms, "Device: A\n1 ms\nsum is 0.31\n2 ms\nsum is 0.47\n9 ms\nsum is 0.52", "t=2000"},
+       {in_ms,
+        "Device: A\n1 ms\nProcessed 100 items\n2 ms\nwaiting\n2 ms\nwaiting\n2 ms\n"
+        "Processed 200 items\n9 ms",
+        "t=2000"},
+       {in_ms, "Starting.\n1 ms\nCheckpoint saved.\n3 ms", "t=2000"},
+       {in_ms, "Device: A\n" + repeated_lines("warming up\n2 ms", 5), "t=2000"},
+       {in_ms, repeated_lines("iteration #N\n17 objects\n2 ms", 20000), "t=2000"}});
+}
+
+TEST_CASE("the rest of a line tells apart rows that the pattern's part names alike") {
+  const std::string sized = R"(pattern: '(?<part>\d+) t: (\d+)')";
+  check_figures_printed({{sized, "copy 64 t: 1\nfill 64 t: 9\ncopy 256 t: 2\nfill 256 t: 20",
+                          "t:256 copy=2, t:256 fill=20, t:64 copy=1, t:64 fill=9"},
+                         {sized, "64 t: 1 (half)\n64 t: 9 (float)", "t:64 float=9, t:64 half=1"},
+                         {sized, "copy 64 t: 1\nfill 256 t: 9", "t:256=9, t:64=1"},
+                         {sized, "run 1: 64 t: 1\nrun 2: 64 t: 3", "t:64=2"},
+                         {sized + ", parts: false", "copy 64 t: 1\nfill 64 t: 3", "t:64=2"},
+                         {R"(pattern: '(?<part>\w+)=(\d+)')", "copy in=1 out=2\nfill in=3 out=9",
+                          "t:in copy=1, t:in fill=3, t:out copy=2, t:out fill=9"},
+                         {in_ms, "copy min 1 ms, max 2 ms\nfill min 3 ms, max 9 ms",
+                          "t:copy min=1000, t:fill min=3000, t:max copy=2000, t:max fill=9000"}});
+  check_faults_printed({{sized, "+ 64 t: 1\n* 64 t: 9", figures_after("+ 64 t:", "* 64 t:")}});
+}
+
+TEST_CASE("over a thousand different rows fail their cell, and as many repetitions don't") {
+  const std::string too_many = "figures in or under more than 1000 different lines";
+  check_faults_printed({{in_ms, repeated_lines("kernel_#N 2 ms", 1001), too_many},
+                        {in_ms, repeated_lines("size=#N 2 ms", 1001), too_many},
+                        {in_ms, repeated_lines("# size #N\n2 ms", 5000), too_many}});
+  check_figures_printed(
+      {{in_ms, repeated_lines("iteration #N: 2 ms", 5000), "t=2000"},
+       {std::string(in_ms) + ", parts: false", repeated_lines("kernel_#N 2 ms", 1001), "t=2000"}});
+}
+
 TEST_CASE("a time of several terms is read whole") {
   check_figures_printed(
       {{after_label, "t: 1 s 100 ms", "t=1100000"},

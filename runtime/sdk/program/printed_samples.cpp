@@ -103,11 +103,7 @@ void printed_samples::take(stream_state& stream, const std::string& line,
     commas_ = made.number.commas;
   }
   mask_words(made.number, line, stream.line);
-  // A group in the figure's own line says all that names the row there.
-  if (metric_->finds_parts) {
-    add_row(stream, part.empty() ? row_around(stream, made.number) : printed_row(),
-            part.empty() && stream.read_to == 0);
-  }
+  if (metric_->finds_parts) add_row(stream, row_around(stream, made.number));
   stream.read_to = made.number.place.end;
   // The unit of a time such as 1m30s lies inside it.
   if (made.names_unit && (unit.empty() || unit.start >= stream.read_to || unit.end <= value.start))
@@ -141,12 +137,13 @@ printed_row printed_samples::row_around(stream_state& stream, const printed_numb
   return row;
 }
 
-void printed_samples::add_row(stream_state& stream, printed_row row, bool is_to_be_checked) {
-  std::vector<std::string> lines =
+void printed_samples::add_row(stream_state& stream, printed_row row) {
+  const std::vector<std::string> lines =
       take_lines_between(static_cast<std::size_t>(&stream - streams_.data()));
-  if (!lines.empty()) stream.above.add_section(std::move(lines));
+  stream.above.add_section(lines);
   stream.above.add_figure(rows_.size());
-  if (is_to_be_checked) checked_rows_.push_back(rows_.size());
+  if (stream.read_to == 0) stream.first_row = rows_.size();
+  first_rows_.push_back(stream.first_row);
   rows_.push_back(std::move(row));
 }
 
@@ -170,10 +167,24 @@ void printed_samples::name_figures() {
   names.reserve(rows_.size());
   for (std::size_t i = first; i < figures_.size(); ++i) names.push_back(figures_[i].part);
   tell_rows_apart(rows_, names);
+  const std::array<std::vector<std::string>, 2> trailers = {
+      {take_lines_between(0), take_lines_between(1)}};
   for (std::size_t stream = 0; stream < streams_.size(); ++stream)
-    streams_.at(stream).above.name(names, take_lines_between(stream));
+    streams_.at(stream).above.name(names, trailers.at(stream));
   tell_rows_apart(rows_, names);
-  refuse_doubtful_rows(rows_, names, checked_rows_);
+  // What names a line's first figure also tells its further ones from those of other lines.
+  std::vector<printed_row> line_starts;
+  std::vector<std::size_t> firsts;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    if (first_rows_[i] == i) firsts.push_back(i);
+  }
+  if (firsts.size() < rows_.size()) {
+    for (const std::size_t each : first_rows_) line_starts.push_back(rows_[each]);
+    tell_rows_apart(line_starts, names);
+  }
+  refuse_doubtful_rows(rows_, names, firsts);
+  for (std::size_t stream = 0; stream < streams_.size(); ++stream)
+    streams_.at(stream).above.refuse_pooling(rows_, names, trailers.at(stream));
   for (std::size_t i = 0; i < names.size(); ++i) figures_[first + i].part = names[i];
 }
 
@@ -188,7 +199,7 @@ std::string printed_samples::end_execution() {
   }
   if (!has_matched_)
     fault_ = concat("the pattern of ", metric_->name, ", '", metric_->pattern, "', never matched");
-  checked_rows_.clear();
+  first_rows_.clear();
   rows_.clear();
   streams_ = {};
   has_matched_ = false;

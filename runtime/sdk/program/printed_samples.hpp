@@ -50,6 +50,7 @@ class printed_samples {
     std::string unit;
     std::string line_start;  // up to the last digit before the line's first figure
     std::size_t read_to;     // in the current line
+    std::size_t first_row;   // of the current line
     masked_text line;
     headings above;
   };
@@ -58,7 +59,7 @@ class printed_samples {
   printed_number number_in(const stream_state& stream, const std::string& line,
                            const output_pattern::match& found) const;
   printed_row row_around(stream_state& stream, const printed_number& number);
-  void add_row(stream_state& stream, printed_row row, bool is_to_be_checked);
+  void add_row(stream_state& stream, printed_row row);
   std::vector<std::string> take_lines_between(std::size_t stream);
   void name_figures();
 
@@ -70,7 +71,7 @@ class printed_samples {
   std::array<stream_state, 2> streams_ = {};
   std::vector<figure> figures_;
   std::vector<printed_row> rows_;  // of this execution's figures, if its parts are to be found
-  std::vector<std::size_t> checked_rows_;  // those that start a line, and that no group names
+  std::vector<std::size_t> first_rows_;  // for each of those, the one that starts its line
   comma_use commas_ = comma_use::none;
   bool has_matched_ = false;  // in this execution
   std::string fault_;
