@@ -5,9 +5,10 @@
 
 namespace gpusweep {
 
-// A `removed` for each cell of the last night whose experiment has since been deleted, from its
-// file or with it. One that a new experiment continues isn't among them.
-std::vector<change_record> deleted_experiments(const std::vector<experiment>& experiments,
-                                               past_reader& past);
+// A `removed` for each cell that the last night measured on the target, and that has since been
+// dropped from its matrix or deleted with its experiment. One that a new cell continues, under
+// other names or with a further axis, isn't among them.
+std::vector<change_record> removed_cells(const std::vector<experiment>& experiments,
+                                         const std::string& target, past_reader& past);
 
 }  // namespace gpusweep

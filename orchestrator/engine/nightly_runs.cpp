@@ -217,7 +217,7 @@ class nightly_runs {
       if (each.recovered) take_claims(each.recovered->run, judged.run);
       note_untraced(judged.run, experiments);
       if (seen.insert(run.info.target).second) {
-        std::ranges::move(deleted_experiments(experiments, each.reader),
+        std::ranges::move(removed_cells(experiments, run.info.target, each.reader),
                           std::back_inserter(judged.run.changes));
       }
       std::vector<figure_name> newcomers = each.whole.detector.newcomers();

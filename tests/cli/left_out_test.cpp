@@ -85,6 +85,62 @@ TEST_CASE("the cells of a deleted experiment are removed") {
   CHECK(box.run({"diff", "latest~1", "latest"}).status == 0);
 }
 
+constexpr const char* removed_rows =
+    "SELECT experiment, cell FROM nightly_changes WHERE verdict = 'removed' ORDER BY 1, 2";
+
+TEST_CASE("a night says once that a cell was dropped from its matrix") {
+  const std::string between = GENERATE("", "a night of other paths", "a new name");
+  CAPTURE(between);
+  evolving_project box;
+  box.describe("n: [1, 2, 3]");
+  box.write("other.yaml", one_cell);
+  box.commit("Add sizes");
+  REQUIRE(box.run({"nightly"}).status == 0);
+  if (between == "a night of other paths") REQUIRE(box.run({"nightly", "other.yaml"}).status == 0);
+  box.describe("n: 2");
+  if (between == "a new name") box.write("app.yaml", "name: new\n" + read(box.path("app.yaml")));
+  box.commit("Drop two");
+  const finished night = box.run({"nightly"});
+  CHECK(night.status == 0);
+  CHECK_THAT(headline_of(night), has_text("2 removed"));
+  CHECK_THAT(box.run({"nightly"}).out, has_text("nothing changed"));
+  CHECK(box.query(removed_rows) == words{"app|n=1", "app|n=3"});
+}
+
+TEST_CASE("a cell that gains an axis, renames one or moves to another experiment isn't removed") {
+  const std::string how = GENERATE("gains", "renames", "moves");
+  CAPTURE(how);
+  evolving_project box;
+  box.reshape("axis");
+  box.commit("Add an axis");
+  REQUIRE(box.run({"nightly"}).status == 0);
+  const std::string text = read(box.path("app.yaml"));
+  if (how == "gains") box.axes.emplace_back("k");
+  if (how == "renames") box.axes.front() = "size";
+  box.save();
+  if (how == "moves") {
+    box.write("app.yaml", replace_all(text, "[1, 2]", "1"));
+    box.write("b.yaml", replace_all(replace_all(text, "[1, 2]", "2"), "name: app", "name: b"));
+  }
+  box.commit("Reshape it");
+  CHECK(box.run({"nightly"}).status == 0);
+  CHECK(box.query(removed_rows).empty());
+}
+
+TEST_CASE("a winner is removed with its search, and not when another takes its place") {
+  evolving_project box;
+  const auto search = [&](const std::string& matrix) {
+    box.write("app.yaml",
+              "plugin: scripted\nmeasure: {rounds: 3}\ntune: {over: level}\nmatrix: " + matrix);
+    box.commit("Search");
+    REQUIRE(box.run({"tune", "--target", "bench"}).status == 0);
+    REQUIRE(box.run({"nightly"}).status == 0);
+  };
+  search("{id: [1, 2], level: [5, 7]}");
+  search("{id: 1, level: [3, 5, 7]}");
+  CHECK(box.query(removed_rows) == words{"app|id=2 level=5"});
+}
+
 TEST_CASE("an experiment that is renamed, or not asked for, isn't removed") {
   evolving_project box;
   box.write("other.yaml", one_cell);
