@@ -19,6 +19,19 @@ namespace {
 
 constexpr int most_failed_trials_told = 3;
 
+std::string text_of_memos(const fact_map& memos) {
+  protocol::message fields;
+  for (const auto& [name, value] : memos) fields.insert(fields.end(), {name, value});
+  return fields.empty() ? "" : protocol::encode(fields);
+}
+
+fact_map memos_in_text(const std::string& text) {
+  const protocol::message fields = protocol::decode(text.substr(0, text.find('\n')));
+  fact_map memos;
+  for (std::size_t i = 1; i < fields.size(); i += 2) memos[fields[i - 1]] = fields[i];
+  return memos;
+}
+
 }  // namespace
 
 active_run::active_run(shared_database& store, progress_bar& progress, target where, run_info run,
@@ -52,7 +65,8 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
       progress_(&progress),
       target_(on_node_of(std::move(where), stored.environment)),
       run_(std::move(stored)),
-      scheduler_(make_scheduler(run_.info)) {
+      scheduler_(make_scheduler(run_.info)),
+      is_resumed_(true) {
   std::map<std::string, manifest_ptr> manifests;
   for (experiment_info& info : run_.experiments) {
     manifests[info.name] = plugins.named(info.plugin);
@@ -125,18 +139,46 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
   }
   note_hazards(connected->hazards());
   for (const manifest_ptr& each : plugins_) connected->can_load(*each);
+  if (std::exchange(is_resumed_, false)) finish_interrupted_batch(*connected);
   for (batch due = next_batch(); !due.empty(); due = next_batch()) take_batch(*connected, due);
   complete();
   connected->close();
 }
 
-void active_run::take_batch(target_connection& connected, const batch& due) {
-  const bool are_trials = cells_[due.front()].is_trial;
-  if (!are_trials) connected.retire_worker();
+// Where it isn't known what a round has had, the passes that judge it are taken again. They leave
+// no figure that would then be there twice.
+void active_run::finish_interrupted_batch(target_connection& connected) {
+  scheduler_->resume(cells_);
+  const auto stored =
+      store_->with([&](connection& /*turn*/) { return writer_->load_owed_passes(); });
+  batch due;
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    run_cell& next = cells_[i];
+    owed_passes owed = stored.at(i).value_or(owed_passes());
+    for (const pass& each : all_passes) {
+      if (!stored[i] && each.judges && is_due(next, each)) owed.names.emplace_back(each.name);
+    }
+    if (owed.names.empty()) continue;
+    if (next.rounds_left() <= 0 && !next.may_go_on) next.status = cell_status::ok;
+    next.memos = memos_in_text(owed.memos);
+    owed_[i] = std::move(owed.names);
+    due.push_back(i);
+  }
+  note_streams_of(due);
+  take_passes(connected, due);
+}
+
+void active_run::note_streams_of(const batch& due) {
   batch_has_one_stream_ = std::ranges::all_of(due, [&](std::size_t i) {
     return cells_[i].experiment->measure.plan.value_or(sampling_plan()).allows_one_stream &&
            has_one_stream(*cells_[i].plugin, cells_[i].which);
   });
+}
+
+void active_run::take_batch(target_connection& connected, const batch& due) {
+  const bool are_trials = cells_[due.front()].is_trial;
+  if (!are_trials) connected.retire_worker();
+  note_streams_of(due);
   std::vector<cell_request> newcomers;
   for (const std::size_t index : due) {
     if (cells_[index].rounds_done == 0) newcomers.push_back(request_for(index, 1));
@@ -145,12 +187,38 @@ void active_run::take_batch(target_connection& connected, const batch& due) {
   const int workers = workers_ahead(due);
   for (const std::size_t index : due) take_round(connected, index, workers);
   for (const std::size_t index : due) compare_outputs(connected, index);
+  take_passes(connected, due);
+}
+
+void active_run::take_passes(target_connection& connected, const batch& due) {
   for (const pass& each : all_passes) {
     batch wanting = due;
-    std::erase_if(wanting, [&](std::size_t index) { return !is_due(cells_[index], each); });
-    for (const std::size_t index : wanting)
-      take_pass(connected, index, each, index != wanting.back());
+    std::erase_if(wanting, [&](std::size_t index) {
+      const auto own = owed_.find(index);
+      return own == owed_.end() || std::ranges::count(own->second, each.name) == 0;
+    });
+    for (const std::size_t index : wanting) {
+      // It may have failed or ended for an earlier cell.
+      if (is_due(cells_[index], each)) take_pass(connected, index, each, index != wanting.back());
+      store_->with([&](connection& db) { strike_off(db, index, each); });
+    }
   }
+}
+
+void active_run::store_owed_passes(std::size_t index) {
+  const std::vector<std::string>& names = owed_.at(index);
+  writer_->set_owed_passes(index, {names, names.empty() ? "" : text_of_memos(cells_[index].memos)});
+}
+
+void active_run::strike_off(connection& db, std::size_t index, const pass& which) {
+  const auto own = owed_.find(index);
+  if (own == owed_.end() || std::erase(own->second, which.name) == 0) return;
+  db.write([&] {
+    store_owed_passes(index);
+    if (own->second.empty() && cells_[index].status == cell_status::ok)
+      writer_->end_cell(index, *cells_[index].plugin);
+  });
+  if (own->second.empty()) owed_.erase(own);
 }
 
 batch active_run::next_batch() {
@@ -332,9 +400,17 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
   scheduler_->take(next, outcome);
   if (outcome.status != cell_status::ok || (round >= next.rounds && !next.may_go_on))
     next.status = outcome.status;
+  for (const pass& each : all_passes) {
+    if (is_due(next, each)) owed_[index].emplace_back(each.name);
+  }
+  const bool owes = owed_.contains(index);
   open_run();
-  store_->with([&](connection& /*turn*/) {
-    writer_->add_round(index, *next.plugin, round, outcome, next.status);
+  store_->with([&](connection& db) {
+    db.write([&] {
+      writer_->add_round(index, *next.plugin, round, outcome,
+                         owes ? cell_status::pending : next.status);
+      if (owes) store_owed_passes(index);
+    });
   });
 
   if (is_failure(outcome.status) &&
@@ -390,6 +466,7 @@ void active_run::fail_cell(std::size_t index, const round_outcome& outcome) {
   run_cell& next = cells_[index];
   next.status = outcome.status;
   next.rounds_done = 0;
+  owed_.erase(index);
   scheduler_->take(next, outcome);
   store_->with([&](connection& db) {
     db.write([&] {
@@ -404,20 +481,25 @@ void active_run::fail_cell(std::size_t index, const round_outcome& outcome) {
 void active_run::take_pass(target_connection& connected, std::size_t index, const pass& which,
                            bool has_more) {
   const run_cell& next = cells_[index];
-  if (!is_due(next, which)) return;  // it may have failed or ended for an earlier cell
   cell_request asked = request_for(index, next.rounds_done);
   asked.later_pass = &which;
   asked.has_more = has_more && which.taken != pass::extent::once;
   asked.is_first = begun_passes_.insert(&which).second;
   round_outcome outcome = connected.measure(asked);
+  fact_map new_facts;
   for (const auto& [name, value] : outcome.facts) {
-    if (name.starts_with("run.")) observed_facts_.emplace(name.substr(4), value);
+    if (name.starts_with("run.") && observed_facts_.emplace(name.substr(4), value).second)
+      new_facts.emplace(name.substr(4), value);
     if (name == "warning" && warnings_.insert(value).second) say("warning: " + value);
   }
   if (outcome.status == cell_status::ok) {
     scheduler_->take_pass(next, outcome);
-    store_->with([&](connection& /*turn*/) {
-      writer_->add_to_round(index, *next.plugin, asked.round, outcome, next.status);
+    store_->with([&](connection& db) {
+      db.write([&] {
+        writer_->add_to_round(index, *next.plugin, asked.round, outcome, cell_status::pending);
+        writer_->set_facts(new_facts);
+        strike_off(db, index, which);
+      });
     });
     return;
   }

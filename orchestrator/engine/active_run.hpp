@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <vector>
@@ -13,7 +14,8 @@
 namespace gpusweep {
 
 // One run on one target, from its scheduler through the connection into the store. Nothing is
-// stored until the target has answered, and from then on every round as it arrives.
+// stored until the target has answered, and from then on every round as it arrives. A cell is
+// stored as pending until its last round has had its passes, and a resumed run first takes those.
 class active_run {
  public:
   // A new run. `run` has the label, kind, seed and commit.
@@ -48,10 +50,15 @@ class active_run {
   void store_plan();
   void use_plugin(const manifest_ptr& plugin);
   void take_batch(target_connection& connected, const batch& due);
+  void finish_interrupted_batch(target_connection& connected);
+  void note_streams_of(const batch& due);
   [[nodiscard]] cell_request request_for(std::size_t index, int round) const;
   [[nodiscard]] int workers_ahead(const batch& due) const;
   void take_round(target_connection& connected, std::size_t index, int workers);
   [[nodiscard]] bool is_due(const run_cell& next, const pass& which) const;
+  void store_owed_passes(std::size_t index);
+  void strike_off(connection& db, std::size_t index, const pass& which);
+  void take_passes(target_connection& connected, const batch& due);
   void take_pass(target_connection& connected, std::size_t index, const pass& which, bool has_more);
   void compare_outputs(target_connection& connected, std::size_t index);
   void fail_cell(std::size_t index, const round_outcome& outcome);
@@ -74,12 +81,14 @@ class active_run {
   std::optional<run_writer> writer_;  // used only inside store_->with()
   std::string hazards_;
   std::set<std::string> warnings_;
+  std::map<std::size_t, std::vector<std::string>> owed_;  // passes, of the cells that lack any
   std::set<const pass*> begun_passes_;
   std::set<const pass*> failed_passes_;
   fact_map observed_facts_;
   std::optional<double> highest_power_w_;
   int failed_trials_ = 0;
   bool batch_has_one_stream_ = false;
+  bool is_resumed_ = false;
   bool is_jetson_ = false;
   bool complete_ = false;
 };

@@ -53,7 +53,7 @@ class page_builder {
     std::map<std::string, std::vector<run_record>> by_job;
     for (const winner& each : load_winners(*db_)) {
       if (!is_in(scope_->targets, each.target) ||
-          !is_in(scope_->experiments, each.search.experiment))
+          !is_in(scope_->experiments, each.search.experiment) || run_that_refutes(*db_, each))
         continue;
       std::vector<run_record>& runs = by_job[each.search.job];
       if (runs.empty()) {

@@ -51,6 +51,9 @@ class scheduler {
  public:
   virtual ~scheduler() = default;
 
+  // Gets a resumed run's stored cells before anything else is measured, to set their flags again.
+  virtual void resume(std::vector<run_cell>& /*cells*/) {}
+
   // Gives cells with rounds left, to be measured for one more round each in a fresh worker. It may
   // first append cells of the run's experiments, or change their `rounds`. An empty batch ends the
   // run.

@@ -38,9 +38,13 @@ class tuning_scheduler : public scheduler {
     if (stored != nullptr) changed_.clear();
   }
 
-  batch next(std::vector<run_cell>& cells) override {
+  void resume(std::vector<run_cell>& cells) override {
     const std::scoped_lock turn(shared_->mutex);
     if (stored_ != nullptr) adopt(*std::exchange(stored_, nullptr), cells);
+  }
+
+  batch next(std::vector<run_cell>& cells) override {
+    const std::scoped_lock turn(shared_->mutex);
     for (;;) {
       if (batch due = in_finals_ != nullptr ? go_on_with_finals(cells) : go_on_with_tries(cells);
           !due.empty())

@@ -5,6 +5,7 @@
 #include "analysis/summary.hpp"
 #include "analysis/true_bandwidth.hpp"
 #include "base/host.hpp"
+#include "base/text.hpp"
 #include "base/utc.hpp"
 #include "model/concealed_text.hpp"
 #include "model/secrets.hpp"
@@ -130,6 +131,32 @@ void run_writer::add_to_round(std::size_t position, const manifest& plugin, int 
   });
 }
 
+void run_writer::set_owed_passes(std::size_t position, const owed_passes& owed) {
+  db_->execute("UPDATE _attempt SET owed_passes = ?, memos = ? WHERE run = ? AND cell = ?",
+               {join(owed.names, ","), or_null(owed.memos), id(), cells_.at(position)});
+}
+
+std::vector<std::optional<owed_passes>> run_writer::load_owed_passes() const {
+  std::vector<std::optional<owed_passes>> all;
+  db_->each(
+      "SELECT owed_passes IS NULL, owed_passes, memos FROM _attempt WHERE run = ? "
+      "ORDER BY position",
+      {id()}, [&](sql_row& row) {
+        std::optional<owed_passes>& own = all.emplace_back();
+        if (row.integer() != 0) return;
+        const std::string names = row.text();
+        own = {names.empty() ? std::vector<std::string>() : split(names, ','), row.text()};
+      });
+  return all;
+}
+
+void run_writer::set_facts(const fact_map& facts) {
+  db_->write([&] {
+    for (const auto& [key, value] : facts)
+      db_->execute("INSERT OR REPLACE INTO _fact VALUES (?, ?, ?)", {id(), key, value});
+  });
+}
+
 void run_writer::end_cell(std::size_t position, const manifest& plugin) {
   const std::int64_t cell = cells_.at(position);
   db_->write([&] {
@@ -150,8 +177,8 @@ void run_writer::start_over(std::size_t position) {
     for (const char* table : {"_series_value", "_attachment", "_telemetry"})
       db_->script(fmt::format("DELETE FROM {} WHERE run = {} AND cell = {}", table, id(), cell));
     db_->execute(
-        "UPDATE _attempt SET status = 'pending', detail = NULL, rounds_done = 0 "
-        "WHERE run = ? AND cell = ?",
+        "UPDATE _attempt SET status = 'pending', detail = NULL, rounds_done = 0, "
+        "owed_passes = '', memos = NULL WHERE run = ? AND cell = ?",
         {id(), cell});
   });
 }
@@ -159,9 +186,7 @@ void run_writer::start_over(std::size_t position) {
 void run_writer::complete(std::span<const claim_record> claims, const fact_map& facts) {
   db_->write([&] {
     insert_claims(claims);
-    for (const auto& [key, value] : facts) {
-      db_->execute("INSERT OR REPLACE INTO _fact VALUES (?, ?, ?)", {id(), key, value});
-    }
+    set_facts(facts);
     finish(run_status::complete, "");
   });
 }
@@ -216,10 +241,11 @@ void run_writer::insert_experiment(const experiment_info& experiment, std::size_
 
 void run_writer::insert_cell(const cell_record& record) {
   const std::int64_t cell = cell_id(*db_, record.identity);
-  db_->execute("INSERT INTO _attempt VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  db_->execute("INSERT INTO _attempt VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
                {id(), cell, cells_.size(), name_of(record.status),
                 or_null(masked_output(record.detail)), or_null(record.resolved_blocks),
-                or_null(record.resolved_threads), record.rounds_done, record.verified ? 1 : 0});
+                or_null(record.resolved_threads), record.rounds_done, record.verified ? 1 : 0,
+                record.rounds_done == 0 ? sql_value(std::string_view("")) : sql_value()});
   cells_.push_back(cell);
   for (const result& each : record.results) {
     const stored_series series = series_for(*db_, cell, run_, each.measured);

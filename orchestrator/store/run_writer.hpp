@@ -13,6 +13,12 @@ namespace gpusweep {
 
 struct stored_series;
 
+// What a cell's newest round has yet to get.
+struct owed_passes {
+  std::vector<std::string> names;
+  std::string memos;  // the plugin's, in whatever form the run gives them
+};
+
 // Writes one run. Each public call is one transaction.
 class run_writer {
  public:
@@ -39,6 +45,14 @@ class run_writer {
   // Further metrics and attachments of a round that is stored.
   void add_to_round(std::size_t position, const manifest& plugin, int round,
                     const round_outcome& outcome, cell_status status);
+
+  void set_owed_passes(std::size_t position, const owed_passes& owed);
+
+  // For each cell. It isn't known of rounds that were imported, or that an earlier format held.
+  [[nodiscard]] std::vector<std::optional<owed_passes>> load_owed_passes() const;
+
+  // They replace facts of the same names.
+  void set_facts(const fact_map& facts);
 
   // Makes a pending cell ok, with the rounds that it has.
   void end_cell(std::size_t position, const manifest& plugin);

@@ -6,11 +6,6 @@
   "s.job, s.experiment, s.fixed, s.sizes, s.searched, s.metric, s.unit, s.better, s.budget, " \
   "s.stage, s.tried, s.seconds, s.finalists, s.cell, s.value, s.ci_low, s.ci_high, s.note"
 
-// The runs `r` that came after the run ?1 on its target.
-#define LATER_RUNS                                                                          \
-  "FROM _run w CROSS JOIN _run r ON w.id = ?1 AND r.target = w.target AND r.started_at >= " \
-  "w.started_at AND (r.started_at > w.started_at OR r.id > w.id) "
-
 namespace gpusweep {
 namespace {
 
@@ -50,15 +45,16 @@ std::vector<search_record> load_searches(connection& db, std::int64_t run) {
 
 std::vector<winner> load_winners(connection& db) {
   std::vector<winner> all;
-  db.each("SELECT w.target, w.device, " SEARCH_COLUMNS
-          ", w.settings, (SELECT min(a.verified) FROM _cell c CROSS JOIN _attempt a ON a.run = "
-          "w.run_id AND a.cell = c.id WHERE c.experiment = w.experiment AND c.key = w.cell), "
-          "w.run_id FROM winners w CROSS JOIN _search s ON s.run = w.run_id AND s.experiment = "
-          "w.experiment AND s.fixed = w.fixed ORDER BY w.started_at DESC, w.run_id DESC, s.id",
-          {}, [&](sql_row& row) {
-            all.push_back({row.text(), row.text(), read_search(row), row.text(), row.integer() != 0,
-                           row.integer()});
-          });
+  db.each(
+      "SELECT w.target, w.device, " SEARCH_COLUMNS
+      ", w.settings, (SELECT min(a.verified) FROM _cell c CROSS JOIN _attempt a ON a.run = "
+      "w.run_id AND a.cell = c.id WHERE c.experiment = w.experiment AND c.key = w.cell), "
+      "w.run_id FROM newest_winners w CROSS JOIN _search s ON s.run = w.run_id AND s.experiment = "
+      "w.experiment AND s.fixed = w.fixed ORDER BY w.started_at DESC, w.run_id DESC, s.id",
+      {}, [&](sql_row& row) {
+        all.push_back({row.text(), row.text(), read_search(row), row.text(), row.integer() != 0,
+                       row.integer()});
+      });
   return all;
 }
 
@@ -78,22 +74,10 @@ std::vector<past_winner> load_past_winners(connection& db, const std::string& ex
 }
 
 std::optional<std::int64_t> run_that_refutes(connection& db, const winner& won) {
-  std::optional<std::int64_t> found;
-  db.each("SELECT r.id " LATER_RUNS
-          "CROSS JOIN _search s ON s.run = r.id AND s.experiment = ?2 AND s.fixed = ?3 "
-          "WHERE s.stage = 'lost'",
-          {won.run, won.search.experiment, won.search.fixed},
-          [&](sql_row& row) { found = row.integer(); });
-  db.each(
-      "SELECT r.id, a.status = 'wrong_result' OR (a.status != 'ok' AND r.kind = "
-      "'tuning') " LATER_RUNS
-      "CROSS JOIN _cell c ON c.experiment = ?2 AND c.key = ?3 CROSS JOIN _attempt a ON "
-      "a.run = r.id AND a.cell = c.id WHERE r.kind != 'comparison' AND a.status != "
-      "'pending' ORDER BY r.started_at DESC, r.id DESC LIMIT 1",
-      {won.run, won.search.experiment, won.search.cell}, [&](sql_row& row) {
-        if (const std::int64_t id = row.integer(); row.integer() != 0) found = id;
-      });
-  return found;
+  return db.integer(
+      "SELECT refuted_by FROM newest_winners WHERE run_id = ? AND experiment = ? AND fixed = ? "
+      "AND refuted_by IS NOT NULL",
+      {won.run, won.search.experiment, won.search.fixed});
 }
 
 std::vector<std::int64_t> runs_of_job(connection& db, const std::string& job) {

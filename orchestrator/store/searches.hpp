@@ -12,7 +12,7 @@ void store_searches(connection& db, std::int64_t run, std::span<const search_rec
 
 std::vector<search_record> load_searches(connection& db, std::int64_t run);
 
-// The rows of the view `winners`, the newest first.
+// The rows of the view `newest_winners`, the newest first. Some may have been refuted.
 std::vector<winner> load_winners(connection& db);
 
 struct past_winner {

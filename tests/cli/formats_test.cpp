@@ -39,6 +39,22 @@ TEST_CASE("format 1 knew an unverified cell by its note") {
   CHECK(box.query("SELECT DISTINCT position FROM _attempt WHERE NOT verified") == words{"0"});
 }
 
+TEST_CASE("the upgrade of format 2 or 3 takes a refuted winner out of the view") {
+  sandbox box;
+  fs::copy_file(database_of_format(GENERATE(2, 3)), box.path("gpusweep.db"));
+  REQUIRE(box.shell(R"(sqlite3 gpusweep.db "
+INSERT INTO _run (id, uuid, target, started_at, status, kind, source)
+  SELECT 900, 'later', target, '2999-01-01 00:00:00', 'complete', 'full', 'measured' FROM winners;
+INSERT INTO _attempt (run, cell, position, status, rounds_done)
+  SELECT 900, c.id, 0, 'wrong_result', 0 FROM winners w JOIN _cell c
+  ON c.key = w.cell AND c.experiment = w.experiment")")
+              .status == 0);
+  REQUIRE(box.query("SELECT cell FROM winners") == words{"tile=5"});
+  REQUIRE(box.run({"runs"}).status == 0);
+  CHECK(box.query("SELECT cell FROM winners").empty());
+  CHECK(box.query("SELECT cell, refuted_by FROM newest_winners") == words{"tile=5|900"});
+}
+
 TEST_CASE("an older database that may not be written still opens") {
   sandbox box;
   fs::copy_file(database_of_format(1), box.path("gpusweep.db"));

@@ -177,10 +177,13 @@ TEST_CASE("no winner is emitted until a search that has lost wins again") {
   CHECK(refused.status == 2);
   CHECK_THAT(refused.err, has_text("the winner tile=1 didn't hold in run"));
   CHECK(!fs::exists(box.path("w.json")));
+  CHECK(box.query("SELECT cell FROM winners").empty());
+  CHECK(box.query("SELECT cell, refuted_by FROM newest_winners") == words{"tile=1|2"});
   box.set_times("30 20 10");
   box.tune();
   CHECK(box.run({"tune", "--emit", "w.json"}).status == 0);
   CHECK(fs::exists(box.path("w.json")));
+  CHECK(box.query("SELECT cell FROM winners") == words{"tile=3"});
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // What the orchestrator does with a plugin's baselines, memos, risks and sanitizer.
+#include <csignal>
+
 #include "support/repository.hpp"
 
 namespace gpusweep::test {
@@ -31,6 +33,7 @@ struct audited_repository : repository {
 tool=$2 log=$4
 eval "worker=\${$#}"
 "$worker" 2>"$log.seen"
+if [ -e "$0.stalls" ] && grep -qx cost=2 "$log.seen"; then mv "$0.stalls" "$0.stalled"; exec sleep 20; fi
 echo "========= COMPUTE-SANITIZER" >"$log"
 if [ "$tool" = racecheck ] && grep -qx cost=2 "$log.seen"; then
   echo "========= Error: Race reported between Write access at k()+0x10 in /tmp/x/sources/k.cu:3"
@@ -43,6 +46,15 @@ fi >>"$log"
 )sh");
     fs::permissions(path("sanitizer"), fs::perms::owner_all);
     env["GPUSWEEP_SANITIZER"] = path("sanitizer");
+  }
+
+  // While the sanitizer has the cell whose cost is 2.
+  void interrupt(const std::string& command, int signal) {
+    write("sanitizer.stalls", "");
+    const pid_t process = start({command, "app.yaml", "--target", "cpu"});
+    REQUIRE(eventually([&] { return fs::exists(path("sanitizer.stalled")); }));
+    kill(process, signal);
+    REQUIRE(finish(process).status != 0);
   }
 };
 
@@ -166,6 +178,75 @@ TEST_CASE("a finalist that the sanitizer faults doesn't win") {
                                                                      "}\ntune: {over: cost}"));
   CHECK(box.on_cpu({"tune"}).status == 0);
   CHECK(box.query("SELECT cell FROM winners") == words{winner + " gives=1 kernel=k"});
+}
+
+TEST_CASE("a resumed run gives the sanitizer the cells that it hadn't judged") {
+  audited_repository box;
+  box.install_sanitizer();
+  const auto [rounds, signal, is_recorded] = GENERATE(table<std::string, int, bool>(
+      {{"1", SIGINT, true}, {"3", SIGKILL, true}, {"3", SIGINT, false}}));
+  CAPTURE(rounds, signal, is_recorded);
+  box.write("app.yaml", audited_experiment(", cost: [2, 3]",
+                                           "measure: {sanitize: true, rounds: " + rounds + "}"));
+  box.interrupt("run", signal);
+  CHECK(box.query("SELECT status FROM cells WHERE cell LIKE 'cost=2%'") == words{"pending"});
+  if (!is_recorded) {
+    REQUIRE(box.run({"export", "1", "-o", "run.json"}).status == 0);
+    REQUIRE(box.run({"remove", "1"}).status == 0);
+    REQUIRE(box.run({"import", "run.json"}).status == 0);
+  }
+  CHECK(box.run({"run", "--resume", "latest"}).status == 1);
+  CHECK(box.query("SELECT status, rounds_done FROM cells ORDER BY cell") ==
+        words{"wrong_result|0", "ok|" + rounds});
+  CHECK(box.query("SELECT cell, rounds FROM results WHERE metric = 'reading'") ==
+        words{"cost=3 gives=1 kernel=k|" + rounds});
+}
+
+TEST_CASE("a resumed run takes an instrument's missing pass, with its round's memos") {
+  audited_repository box;
+  box.install_sanitizer();
+  box.write("app.yaml",
+            audited_experiment(", cost: [2, 3, 4]", "measure: {sanitize: true, rounds: 1}"));
+  box.interrupt("run", SIGKILL);
+  REQUIRE(box.query("SELECT value FROM rounds WHERE metric = 'rounds_at_end'").empty());
+  CHECK(box.run({"run", "--resume", "1"}).status == 1);
+  CHECK(box.query("SELECT value, rounds FROM results WHERE metric = 'rounds_at_end'") ==
+        words{"1.0|1", "1.0|1"});
+}
+
+TEST_CASE("a finalist that the sanitizer faults doesn't win a resumed search") {
+  audited_repository box;
+  box.install_sanitizer();
+  const std::string rounds = GENERATE("1", "3");
+  box.write("app.yaml", audited_experiment(", cost: [2, 3, 10]", "measure: {rounds: " + rounds +
+                                                                     "}\ntune: {over: cost}"));
+  box.interrupt("tune", SIGKILL);
+  CHECK(box.run({"tune", "--resume", "1"}).status == 0);
+  CHECK(box.query("SELECT cell FROM winners") == words{"cost=3 gives=1 kernel=k"});
+}
+
+TEST_CASE("a winner that gave a wrong result is out of the view until it is right again") {
+  audited_repository box;
+  box.write("app.yaml", audited_experiment(", cost: [2, 3]",
+                                           "measure: {rounds: 3, sanitize: false}\n"
+                                           "tune: {over: cost}"));
+  REQUIRE(box.on_cpu({"tune"}).status == 0);
+  const std::string unchecked = read(box.path("app.yaml"));
+  const words winner{"cost=2 gives=1 kernel=k"};
+  box.write("app.yaml", replace_all(unchecked, "false", "true"));
+  box.install_sanitizer();
+  REQUIRE(box.on_cpu({"run"}).status == 1);
+  CHECK(box.query("SELECT cell FROM winners").empty());
+
+  // An error says nothing about the result.
+  box.env["GPUSWEEP_SANITIZER"] = "none";
+  REQUIRE(box.on_cpu({"run"}).status == 1);
+  CHECK(box.query("SELECT refuted_by FROM newest_winners") == words{"2"});
+  CHECK(box.run({"tune", "--emit", "w.json"}).status == 2);
+
+  box.write("app.yaml", unchecked);
+  REQUIRE(box.on_cpu({"run"}).status == 0);
+  CHECK(box.query("SELECT cell FROM winners") == winner);
 }
 
 }  // namespace

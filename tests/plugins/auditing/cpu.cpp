@@ -39,12 +39,15 @@ void run_for_sanitizer(const cell& cell, recorder& /*out*/) {
 
 void prepare_process(const cell& /*process*/) {
   add_observer(sanitized_pass, run_for_sanitizer);
+  add_observer("sanitize",
+               [](const sdk::cell& which, recorder& to) { observe_sanitized(which, to, true); });
+  add_observer("sustained", [](const sdk::cell& /*which*/, recorder& to) {
+    to.record("rounds_at_end", static_cast<double>(to.recall("rounds").size()));
+  });
 }
 
 void measure(const cell& cell, recorder& out) {
   add_observer("outputs", compare_outputs);
-  add_observer("sanitize",
-               [](const sdk::cell& which, recorder& to) { observe_sanitized(which, to, true); });
   if (contains(source_of(cell), "fragile") &&
       cell.options().text(protocol::avoided_option).empty()) {
     out.fact(protocol::risk_fact, "odd inputs");
