@@ -35,36 +35,53 @@ struct former_experiment {
   }
 };
 
+struct new_cell {
+  value_map values;
+  std::set<std::string> open;  // parameters in which it may differ from a cell that it continues
+
+  // It has each of the earlier cell's values, perhaps under a new name.
+  [[nodiscard]] bool continues(const value_map& earlier) const {
+    return std::ranges::all_of(earlier, [&](const auto& old) {
+      const auto stands_for_it = [&](const auto& now) {
+        return (now.second == old.second || open.contains(now.first)) &&
+               (values.contains(old.first) ? now.first == old.first : !earlier.contains(now.first));
+      };
+      return std::ranges::any_of(values, stands_for_it);
+    });
+  }
+};
+
 // Today's cells that their experiment didn't have then.
 struct new_cells {
   const experiment* of;
-  std::map<std::string, value_map> by_key;
+  std::map<std::string, new_cell> by_key;
 };
 
+// A new winner takes the old one's place whatever its searched values are. So does a cell with a
+// default of the file's own, which its key shows, unless the matrix varied that parameter.
 new_cells new_cells_of(const experiment& today, const former_experiment* former) {
   std::set<std::string> known;
+  std::map<std::string, std::set<std::string>> former_values;
   if (former != nullptr) {
-    for (const cell_identity* each : former->cells()) known.insert(each->key);
+    for (const cell_identity* each : former->cells()) {
+      known.insert(each->key);
+      for (const auto& [name, value] : parse_settings(each->key)) former_values[name].insert(value);
+    }
   }
   new_cells made{&today, {}};
   for (const cell& each : today.cells) {
-    if (!known.contains(each.key)) made.by_key[each.key] = parse_settings(each.settings_text());
+    if (known.contains(each.key)) continue;
+    new_cell& own = made.by_key[each.key] = {parse_settings(each.settings_text()), {}};
+    const value_map shown = parse_settings(each.key);
+    for (const parameter& spec : today.plugin->parameters) {
+      const bool has_own_default = each.find(spec.name) == spec.default_value.get() &&
+                                   shown.contains(spec.name) &&
+                                   former_values[spec.name].size() == 1;
+      if (has_own_default || (today.tune && today.tune->searches(spec.name)))
+        own.open.insert(spec.name);
+    }
   }
   return made;
-}
-
-// It has each of the earlier cell's values, perhaps under a new name. A new winner takes the old
-// one's place whatever its searched values are.
-bool continues(const value_map& today, const value_map& earlier, const tuning* tune) {
-  return std::ranges::all_of(earlier, [&](const auto& old) {
-    if (tune != nullptr && tune->searches(old.first)) return true;
-    if (const auto same = today.find(old.first); same != today.end())
-      return same->second == old.second;
-    return std::ranges::any_of(today, [&](const auto& now) {
-      return !earlier.contains(now.first) &&
-             (now.second == old.second || (tune != nullptr && tune->searches(now.first)));
-    });
-  });
 }
 
 // Null if there is none. An earlier night's is found too, since the last may have had other paths.
@@ -128,9 +145,7 @@ class loss_finder {
     for (const cell_identity* earlier : former->cells()) {
       if (keys.contains(earlier->key)) continue;
       const value_map values = parse_settings(earlier->settings);
-      const auto is_heir = [&](const auto& each) {
-        return continues(each.second, values, own.of->tune.get());
-      };
+      const auto is_heir = [&](const auto& each) { return each.second.continues(values); };
       const auto has_taken_it = [&](const new_cells& other) {
         return other.of->info.plugin == earlier->plugin && other.by_key.contains(earlier->key);
       };
