@@ -18,7 +18,9 @@ std::map<std::string, observer>& observers() {
 
 void open_plugin(const cell& process, recorder& out) {
   if (prepare_process != nullptr) prepare_process(process);
+  const std::map<std::string, observer> own = observers();
   open_device(process, out);
+  for (const auto& each : own) observers()[each.first] = each.second;
   out.fact("kernel_source", kernel_source_digest);
 }
 
