@@ -50,7 +50,7 @@ TEST_CASE("a winner keeps the bounds, and without one the nearest is shown") {
   CHECK(none.status == 1);
   CHECK_THAT(none.out, has_text(best_at_2) && has_text("this is the nearest") &&
                            has_text("time is 100 us, not below 50 us"));
-  CHECK(box.query("SELECT run_id FROM winners") == words{"1"});
+  CHECK(box.query("SELECT run_id, refuted_by FROM newest_winners") == words{"1|2"});
 }
 
 TEST_CASE("a try that was lucky doesn't win") {
