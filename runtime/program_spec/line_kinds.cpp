@@ -49,7 +49,7 @@ bool has_letter_or_digit(const std::string& text) {
 std::string symbol_of(const std::string& line) {
   const std::string text = trimmed(line);
   if (text.empty() || has_letter_or_digit(text)) return "";
-  const std::string symbol = replaced(unframed(text), " ", "");
+  std::string symbol = replaced(unframed(text), " ", "");
   if (symbol.empty() || symbol.size() > 3 ||
       symbol.find_first_not_of(".,{}[]") == std::string::npos)
     return "";
