@@ -32,7 +32,7 @@ std::vector<pid_t> children() {
 // Gives whether any are left.
 bool reap_ended() {
   pid_t ended = 1;
-  while (ended > 0) ended = waitpid(-1, nullptr, WNOHANG);
+  while (ended > 0) ended = waitpid(-1, nullptr, WNOHANG | __WALL);
   return ended == 0;
 }
 

@@ -16,11 +16,14 @@
 #include <cstdlib>
 #include <sstream>
 #include <string>
+#include <system_error>
 
 #include "launcher/descendants.hpp"
+#include "launcher/opened_files.hpp"
 #include "protocol/launcher.hpp"
 #include "support/failure.hpp"
 #include "support/stopwatch.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace launcher {
@@ -62,16 +65,29 @@ int start(char** arguments, pid_t& child) {
   return error;
 }
 
-std::string run_to_end(char** arguments) {
+// How the files that the program reads are learnt, if they are.
+struct observation {
+  bool follows = false;
+  directory_watch directories;
+  path_set opened;
+};
+
+std::string run_to_end(char** arguments, observation& reads) {
   const int signals = watch_signals();
   pid_t child = 0;
   const sdk::stopwatch watch;
-  const int error = signals < 0 ? errno : start(arguments, child);
+  int error = signals < 0 ? errno : 0;
+  if (error == 0 && reads.follows) child = start_followed(arguments);
+  if (error == 0 && !reads.follows) error = start(arguments, child);
   if (error != 0) return sdk::concat("error ", error, " 0 0");
   for (;;) {
     // The writing end of a pipe reports an error once its reader has gone.
-    pollfd watched[] = {{signals, POLLIN, 0}, {protocol::launcher_report, 0, 0}};
-    if (poll(watched, 2, -1) <= 0) continue;
+    pollfd watched[] = {{signals, POLLIN, 0},
+                        {protocol::launcher_report, 0, 0},
+                        {reads.directories.descriptor(), POLLIN, 0}};
+    if (poll(watched, 3, -1) <= 0) continue;
+    if (watched[2].revents != 0) reads.directories.take_news(reads.opened);
+    if (watched[0].revents == 0 && watched[1].revents == 0) continue;
     signalfd_siginfo heard = {};
     if (watched[1].revents != 0 || read(signals, &heard, sizeof(heard)) < 0 ||
         heard.ssi_signo != SIGCHLD) {
@@ -81,8 +97,9 @@ std::string run_to_end(char** arguments) {
     int status = 0;
     rusage used = {};
     for (pid_t ended = 1; ended > 0;) {
-      ended = wait4(-1, &status, WNOHANG, &used);
-      if (ended != child) continue;
+      ended = wait4(-1, &status, WNOHANG | __WALL, &used);
+      if (ended > 0 && WIFSTOPPED(status)) resume_followed(ended, status, reads.opened);
+      if (ended != child || WIFSTOPPED(status)) continue;
       const double elapsed_us = watch.elapsed_us();
       return sdk::concat(WIFEXITED(status) ? "status " : "signal ",
                          WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), ' ',
@@ -92,6 +109,29 @@ std::string run_to_end(char** arguments) {
 }
 
 // NOLINTBEGIN(concurrency-mt-unsafe): it has one thread
+std::string take_variable(const char* name) {
+  std::string value = sdk::environment_value(name);
+  unsetenv(name);
+  return value;
+}
+
+std::string run_and_log_reads(char** arguments, const std::string& log) {
+  std::istringstream watched(take_variable(protocol::launcher_watched));
+  observation reads;
+  reads.follows = watched.str().empty();
+  try {
+    for (std::string each; std::getline(watched, each);) reads.directories.add(each, reads.opened);
+    std::string report = run_to_end(arguments, reads);
+    reads.directories.take_news(reads.opened);
+    std::string paths;
+    for (const std::string& each : reads.opened) paths += each + '\0';
+    sdk::write_file(log, paths);
+    return report;
+  } catch (const std::system_error& error) {
+    return sdk::concat("unobserved ", error.code().value(), " 0 0");
+  }
+}
+
 std::string launch(char** words) {
   if (chdir(words[0]) != 0) return sdk::concat("error ", errno, " 0 0");
   setenv("PWD", words[0], 1);
@@ -104,7 +144,10 @@ std::string launch(char** words) {
     unsetenv(carrier.c_str());
   }
   adopt_orphans();
-  std::string report = run_to_end(words + 2);
+  const std::string log = take_variable(protocol::launcher_log);
+  observation none;
+  std::string report =
+      log.empty() ? run_to_end(words + 2, none) : run_and_log_reads(words + 2, log);
   end_descendants();
   return report;
 }

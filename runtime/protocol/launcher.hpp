@@ -7,6 +7,7 @@
 //
 //   status|signal NUMBER MICROSECONDS KIBIBYTES      its ending, wall time and peak resident size
 //   error ERRNO 0 0                                  it couldn't be started
+//   unobserved ERRNO 0 0                             what it reads couldn't be learnt
 //
 // If nobody is left to read that line, the launcher kills the program too.
 #pragma once
@@ -18,6 +19,21 @@ namespace protocol {
 // with 0, 1 and so on after it. Every user can read a command line, and under its own name a
 // variable such as LD_PRELOAD would act on the launcher.
 const char* const launcher_variable = "GPUSWEEP_VARIABLE_";
+
+// If this variable names a file, the launcher writes into it the absolute path of each file that
+// the program reads, with a NUL after each. The program's time then means nothing. It is followed
+// with ptrace, unless the second variable has directories on its lines, which are watched instead.
+const char* const launcher_log = "GPUSWEEP_READS_LOG";
+const char* const launcher_watched = "GPUSWEEP_READS_UNDER";
+
+// The pass that builds and executes a cell's program once in that way. With the option, it watches
+// that directory and the private copy. Its attachment has these messages, with absolute paths:
+//
+//   copy ROOT DIRECTORY      the private copy, and where in it the program starts
+//   read PATH
+//   remade PATH              a file of the copy that git ignores, and that the cell has made again
+const char* const reads_pass = "reads";
+const char* const watched_option = "reads.under";
 
 const int launcher_report = 3;
 

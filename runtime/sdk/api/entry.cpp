@@ -2,6 +2,7 @@
 #include <new>
 #include <system_error>
 
+#include "protocol/launcher.hpp"
 #include "sdk/api/observer.hpp"
 #include "sdk/api/plugin.hpp"
 #include "support/compiling.hpp"
@@ -25,7 +26,8 @@ void open_plugin(const cell& process, recorder& out) {
 }
 
 void measure_or_observe(const cell& requested, recorder& out) {
-  if (!requested.options().has("pass")) {
+  // A program takes the pass `reads` by itself, whichever plugin measures it.
+  if (!requested.options().has("pass") || requested.options().is("pass", protocol::reads_pass)) {
     measure(requested, out);
     return;
   }

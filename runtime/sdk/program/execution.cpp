@@ -138,6 +138,8 @@ execution read_report(const std::string& report, const output_tail& tail) {
                           number == ENOENT ? ". A file of your own must be listed in `files`, "
                                              "and named with a slash, as in ./program"
                                            : "");
+  } else if (ending == "unobserved") {
+    done.failure = "can't be observed: " + std::generic_category().message(number);
   } else if (ending == "signal") {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): only this thread calls it
     done.failure = concat("was killed by signal ", number, " (", strsignal(number), ')');
@@ -158,12 +160,19 @@ void execution::log_output() const {
 
 executor::executor(const settings& options) : options_(&options) {}
 
+executor executor::with_launcher_variables(const std::vector<std::string>& variables) const {
+  executor made = *this;
+  made.launcher_variables_ = variables;
+  return made;
+}
+
 execution executor::run(const program_job::command& command, const std::string& directory,
                         const listener& hear) const {
   std::vector<std::string> words = {beside_worker("gpusweep-launcher"), directory,
                                     options_->text("cores")};
   words.insert(words.end(), command.arguments.begin(), command.arguments.end());
   std::vector<std::string> environment = first_environment;
+  environment.insert(environment.end(), launcher_variables_.begin(), launcher_variables_.end());
   for (std::size_t i = 0; i < command.variables.size(); ++i)
     environment.push_back(concat(protocol::launcher_variable, i, '=', command.variables[i]));
 

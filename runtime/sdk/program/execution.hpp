@@ -40,6 +40,9 @@ class executor {
   execution run(const program_job::command& command, const std::string& directory,
                 const listener& hear = nullptr) const;
 
+  // One whose launcher gets these, each as NAME=VALUE.
+  executor with_launcher_variables(const std::vector<std::string>& variables) const;
+
   // Throws machine_fault if that is why an execution didn't give what it should.
   void check_machine(const execution& done) const;
 
@@ -47,6 +50,7 @@ class executor {
   const settings* options_;
   machine_watch machine_;
   stopwatch since_start_;
+  std::vector<std::string> launcher_variables_;
 };
 
 // Those that a command has in its environment.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "protocol/launcher.hpp"
 #include "protocol/worker.hpp"
 #include "sdk/api/observer.hpp"
 #include "sdk/program/printed_samples.hpp"
@@ -52,7 +53,9 @@ program::program(const cell& cell, const std::vector<std::string>& variables)
     each->variables.insert(each->variables.begin(), variables.begin(), variables.end());
   if (!job_.results.empty() && !stays_inside(job_.results))
     throw std::runtime_error("results, " + job_.results + ", is outside the private copy");
-  directory_ = prepare_copy(job_, *options_, starter_);
+  // That pass builds a copy of its own.
+  if (!options_->is("pass", protocol::reads_pass))
+    directory_ = prepare_copy(job_, *options_, starter_);
 }
 
 std::string program::results_path() const {
@@ -83,6 +86,10 @@ void program::offer(const loop_watcher& watch) const {
 }
 
 void program::measure(const recorder& out) const {
+  if (options_->is("pass", protocol::reads_pass)) {
+    report_reads(out);
+    return;
+  }
   const protocol::secret_mask hidden = hidden_in_names(job_);
   std::deque<printed_samples> printed;
   for (const program_job::printed_metric& each : job_.metrics)

@@ -17,7 +17,8 @@ class program {
   program(const cell& cell, const std::vector<std::string>& variables);
 
   // Records wall_time, max_rss and the printed metrics, and attaches each `results` file. It starts
-  // the program as often as the stopping rule says. Throws if that fails.
+  // the program as often as the stopping rule says. Throws if that fails. In the pass `reads`, it
+  // only tells which files the build and one execution read.
   void measure(const recorder& out) const;
 
   // A turn starts it once.
@@ -31,6 +32,7 @@ class program {
   void sanitize(const sanitizer_run& run) const;
 
  private:
+  void report_reads(const recorder& out) const;
   std::string results_path() const;
   void attach_results(const recorder& out, std::size_t number, const execution& done) const;
 
