@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/blind_spots.hpp"
+#include "engine/passing_cells.hpp"
 
 namespace gpusweep {
 namespace {
@@ -23,14 +24,15 @@ diff_section without_times_of_changed(diff_section section) {
 // another. So the same inputs show nothing once any code has changed.
 void note_shared_inputs(diff_section& section, const versions& sources, blind_spots& blind) {
   std::map<std::string, std::string> doubts;
+  const std::set<std::string> changed = blind.changed_sources();
   for (const experiment& each : sources.current()) {
     const std::vector<std::string> paths = blind.shared_inputs(each);
     if (paths.empty()) continue;
     section.shared_inputs[each.info.name] = paths;
-    if (const std::string changed = blind.any_changed_source(); !changed.empty()) {
+    if (!changed.empty()) {
       doubts[each.info.name] = fmt::format(
           "both sides get the working tree's {}, which git ignores and which may be made from {}",
-          paths.front(), changed);
+          paths.front(), *changed.begin());
     }
   }
   for (diff_row& row : section.rows) {
@@ -60,7 +62,8 @@ void compare_with(workspace& here, asked_experiments& asked, const std::string& 
   } else {
     for (const target& each : targets) into.sections.push_back(sides.judge({each.name, {}, ""}));
   }
-  blind_spots blind(sources, base, now, targets);
+  check_passing_cells(here, sources, base, now, settings, into.sections, into.troubles);
+  blind_spots blind(sources, base, now);
   for (diff_section& section : into.sections) {
     note_shared_inputs(section, sources, blind);
     for (const auto& [name, note] : base.lost)

@@ -55,7 +55,7 @@ class commit_search {
 
   bisection run(const git_commit& good, const git_commit& bad, const std::vector<git_step>& line) {
     good_ = good;
-    found_.ends = comparer_->compare(good, bad);
+    found_.ends = comparer_->compare_ends(good, bad);
     std::ranges::copy_if(found_.ends, std::back_inserter(found_.slowed), has_worsened);
     figures all;
     std::set<cell_name> cells;

@@ -12,9 +12,10 @@ namespace gpusweep {
 struct cell_version {
   std::shared_ptr<const experiment> of;  // null if that version can't have the cell
   cell which;
-  std::string obstacle;      // why it can't
-  bool is_borrowed = false;  // `of` is today's file, with that version's sources
-  bool is_added = false;     // that version's own matrix doesn't have it
+  std::string obstacle;       // why it can't
+  bool is_borrowed = false;   // `of` is today's file, with that version's sources
+  bool is_added = false;      // that version's own matrix doesn't have it
+  bool is_candidate = false;  // it might have won, had that version been tuned
 };
 
 // Where a command sought today's experiments, and all that it found there.
@@ -36,12 +37,15 @@ struct version {
   std::map<std::string, std::shared_ptr<const experiment>> predecessors;
   std::map<std::string, std::string> doubts;
 
-  // Those of the dropped cells that `tune` had chosen for it.
+  // Those of the dropped cells that `tune` had chosen for it, or might have.
   struct former_winner {
     std::set<std::string> targets;
     std::set<std::string> heirs;  // the keys of today's cells that have taken its place
   };
   std::map<cell_name, former_winner> former_winners;
+
+  // Today's cells in whose place it has no known winner and too many candidates, with the targets.
+  std::map<cell_name, std::set<std::string>> untuned;
 
   // The cells of its own experiments that are gone altogether, each with a note. They are sought
   // only with an experiment_listing.
@@ -59,5 +63,12 @@ struct version {
   // plugin that comes from elsewhere.
   [[nodiscard]] std::optional<std::string> inputs_of(const cell_version& one) const;
 };
+
+// Among the targets of a winner, this stands for all.
+inline constexpr const char* every_target = "";
+
+inline bool is_for(const std::set<std::string>& targets, const std::string& name) {
+  return targets.contains(name) || targets.contains(every_target);
+}
 
 }  // namespace gpusweep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/paths.hpp"
+#include "engine/passing_cells.hpp"
 #include "store/bisect_steps.hpp"
 #include "store/run_reader.hpp"
 
@@ -30,13 +31,26 @@ version commit_comparer::read(const git_commit& commit, side which) {
 
 std::vector<diff_row> commit_comparer::compare(const git_commit& a, const git_commit& b) {
   const version before = read(a, side::a);
+  return judge(before, read(b, side::b)).rows;
+}
+
+std::vector<diff_row> commit_comparer::compare_ends(const git_commit& a, const git_commit& b) {
+  const version before = read(a, side::a);
   const version after = read(b, side::b);
+  std::array judged{judge(before, after)};
+  std::vector<trouble> troubles;
+  check_passing_cells(*here_, *sources_, before, after, settings_, judged, troubles);
+  if (!troubles.empty()) throw environment_error("the search has stopped: " + troubles[0].cause);
+  return judged[0].rows;
+}
+
+diff_section commit_comparer::judge(const version& before, const version& after) {
   const version_comparison sides(*sources_, before, after, settings_);
   for (const std::string& note : sides.notes()) {
     if (notes_.insert(note).second) inform("note: " + note);
   }
   const std::optional<std::string>& step = sides.digest();
-  if (!step) return sides.judge({target_.name, {}, ""}).rows;
+  if (!step) return sides.judge({target_.name, {}, ""});
   if (const auto stored = stored_.extract(*step)) {
     measured_[*step] = {target_.name,
                         {store_->with([&](connection& db) {
@@ -45,10 +59,10 @@ std::vector<diff_row> commit_comparer::compare(const git_commit& a, const git_co
                         ""};
   }
   if (!measured_.contains(*step)) {
-    inform(fmt::format("{} against {:.7}", b.title(), a.hash));
+    inform(fmt::format("{} against {:.7}", after.title(), before.commit->hash));
     measured_.emplace(*step, measure(sides, *step));
   }
-  return sides.judge(measured_.at(*step)).rows;
+  return sides.judge(measured_.at(*step));
 }
 
 // A failure may pass, so a search that goes on later tries that step again.

@@ -18,6 +18,9 @@ class commit_comparer {
   // can't be used.
   std::vector<diff_row> compare(const git_commit& a, const git_commit& b);
 
+  // The same for the ends of a search, where a cell that isn't worse passes.
+  std::vector<diff_row> compare_ends(const git_commit& a, const git_commit& b);
+
   // Whether the step changes something that any version so far has read.
   [[nodiscard]] bool is_touched_by(const git_step& step) const;
 
@@ -25,6 +28,7 @@ class commit_comparer {
 
  private:
   version read(const git_commit& commit, side which);
+  diff_section judge(const version& before, const version& after);
   comparison_outcome measure(const version_comparison& sides, const std::string& step);
 
   workspace* here_;

@@ -16,7 +16,7 @@ class comparison_planner {
         b_(&b),
         settings_(&settings),
         choice_(&sources.choice()),
-        blind_spots_(sources, a, b, settings.targets) {
+        blind_spots_(sources, a, b) {
     made_.notes = a.notes;
     for (const auto& [name, after] : b.cells)
       pairs_[name] = {name, a.cells.at(name), after, "", {}};

@@ -189,6 +189,12 @@ row_list against_successors(const measured_pair& dropped,
       if (!is_new && sign * *row.b < sign * *known->second.b) known->second = row;
     }
   }
+  // A candidate would have won by the objective alone.
+  if (const cell_version& before = dropped.plan->a; before.is_candidate) {
+    const std::string& objective = before.of->tune->goal.objective.name;
+    if (best.contains(objective))
+      std::erase_if(best, [&](const auto& each) { return each.first != objective; });
+  }
   row_list rows = transformed(best, [](const auto& each) { return each.second; });
   for (diff_row& row : rows) {
     if (row.outcome != verdict::regressed) row.outcome = verdict::removed;

@@ -12,8 +12,9 @@ class former_winners {
   former_winners(workspace& here, std::filesystem::path repository)
       : here_(&here), repository_(std::move(repository)) {}
 
-  // Adds them to the dropped cells of a commit's version.
-  void add_to(version& made, const experiment& today);
+  // Adds them to the dropped cells of a commit's version. Where it was never tuned, each cell of a
+  // small search is added as a candidate.
+  void add_to(version& made, const experiment& today, bool is_base);
 
  private:
   const std::vector<past_winner>& all_of(const std::string& name);

@@ -5,6 +5,7 @@
 
 #include "base/git_command.hpp"
 #include "engine/bisect_job.hpp"
+#include "engine/passing_cells.hpp"
 #include "model/readable.hpp"
 #include "report/bisect_report.hpp"
 #include "store/run_reader.hpp"
@@ -100,7 +101,10 @@ class cause_finder {
     const version_comparison sides(sources, before, now, settings);
     const comparison_outcome outcome = sides.measure(*here_, *store_, {asked_.where}).at(0);
     if (outcome.runs.empty() && !outcome.trouble.empty()) throw environment_error(outcome.trouble);
-    return sides.judge(outcome).rows;
+    std::array judged{sides.judge(outcome)};
+    std::vector<trouble> troubles;
+    check_passing_cells(*here_, sources, before, now, settings, judged, troubles);
+    return judged[0].rows;
   }
 
   // Where both have changed, the cause is the one that accounts for more than half.

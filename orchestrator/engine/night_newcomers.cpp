@@ -6,6 +6,7 @@
 #include "analysis/summary.hpp"
 #include "base/git_command.hpp"
 #include "engine/blind_spots.hpp"
+#include "engine/passing_cells.hpp"
 #include "engine/version_comparison.hpp"
 #include "store/run_reader.hpp"
 
@@ -96,10 +97,13 @@ class newcomer_judge {
     const version now = sources.working_tree();
     if (const auto own = before.predecessors.find(of_->info.name); own != before.predecessors.end())
       former_ = night_->find_experiment(own->second->info.name);
-    changed_input_ =
-        changed_among(blind_spots(sources, before, now, {where}).shared_inputs(*of_), sources);
+    changed_input_ = changed_among(blind_spots(sources, before, now).shared_inputs(*of_), sources);
     const version_comparison sides(sources, before, now, settings);
-    return sides.judge(sides.measure(here, store, {where}).at(0)).rows;
+    std::array judged{sides.judge(sides.measure(here, store, {where}).at(0))};
+    std::vector<trouble> troubles;
+    check_passing_cells(here, sources, before, now, settings, judged, troubles,
+                        stored_figures::also_compared);
+    return judged[0].rows;
   }
 
   // The first of these paths of the repository that the night had with other contents.

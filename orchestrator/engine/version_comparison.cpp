@@ -113,7 +113,7 @@ void version_comparison::add_side(const version& of, const planned_pair& pair, s
 // Each target has its own winners.
 bool version_comparison::is_meant_for(const std::string& target_name, const cell_name& name) const {
   if (const auto former = plan_.former_winners.find(name); former != plan_.former_winners.end())
-    return former->second.contains(target_name);
+    return is_for(former->second, target_name);
   const experiment& today = *std::ranges::find(
       sources_->current(), name.first, [](const experiment& each) { return each.info.name; });
   const auto own = today.winners.find(target_name);

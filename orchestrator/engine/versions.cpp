@@ -106,7 +106,7 @@ version versions::at(const git_commit& commit, side which, const experiment_list
     version made = read(&*tree, commit, listing);
     while (fetch(made.paths)) made = read(&*tree, commit, listing);
     for (const experiment& each : current_) {
-      if (choice_.set.empty()) former_winners_.add_to(made, each);
+      if (choice_.set.empty()) former_winners_.add_to(made, each, which == side::a);
     }
     return made;
   } catch (const input_error& error) {

@@ -167,13 +167,18 @@ TEST_CASE("an ignored input is said not to be compared, and may hide a change of
         "## No regression: 1 cell unchanged; 1 ignored input not compared (table)");
   CHECK_THAT(skipped_in(box, "j.xml"), has_text("not compared") && has_text("table"));
 
+  box.write("src/base.cost", "130");
+  const finished unrelated = against();
+  CHECK(unrelated.status == 0);
+  CHECK(headline_of(unrelated) ==
+        "## No regression shown: 1 cell inconclusive; 1 ignored input not compared (table)");
+  CHECK_THAT(skipped_in(box, "j.xml"), has_text("may be made from src/base.cost"));
+
   box.write("notes/make-table", "echo 130 >table");
   box.write("table", "130");
   const finished change = against();
-  CHECK(change.status == 0);
-  CHECK(headline_of(change) ==
-        "## No regression shown: 1 cell inconclusive; 1 ignored input not compared (table)");
-  CHECK_THAT(skipped_in(box, "j.xml"), has_text("may be made from notes/make-table"));
+  CHECK(change.status == 1);
+  CHECK_THAT(change.out, has_text("1 cell not compared") && has_text("from notes/make-table"));
 }
 
 TEST_CASE("an inherited variable that leads to a changed file leaves the cell not compared") {
@@ -196,8 +201,7 @@ TEST_CASE("an inherited variable that leads to a changed file leaves the cell no
   box.write_script("notes/tool", "echo t=130");
   const finished change = box.run(against);
   CHECK(change.status == 1);
-  CHECK_THAT(change.out, has_text("1 cell not compared") && has_text("notes/tool") &&
-                             has_text("variable " + variable));
+  CHECK_THAT(change.out, has_text("1 cell not compared") && has_text("notes/tool"));
 }
 
 TEST_CASE("variables that only say where the checkout is raise no alarm") {

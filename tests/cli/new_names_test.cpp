@@ -166,6 +166,43 @@ TEST_CASE("a new winner that is faster than the base's own passes") {
   CHECK_THAT(change.out, has_text("1 cell improved"));
 }
 
+TEST_CASE("a base that was never tuned is held against today's winner at its best cell") {
+  const auto [times, is_slower] =
+      GENERATE(table<std::string, bool>({{"40 20 30", true}, {"40 10 90", false}}));
+  script_project box;
+  box.set_times("10 20 30");
+  box.add_search("app");
+  box.first = box.commit("Add a search");
+  box.set_times("10 21 60");
+  box.commit("Slow the other tiles");
+  box.set_times(times);
+  const std::string last = box.commit("Slow the best tile");
+  box.tune();
+  const finished change = box.against(box.first);
+  CHECK(change.status == (is_slower ? 1 : 0));
+  CHECK_THAT(change.out,
+             has_text(is_slower ? "+100.0%" : "1 cell improved") && !has_text("removed"));
+  CHECK(box.first_bad() == (is_slower ? words{last} : words()));
+}
+
+TEST_CASE("a base that was never tuned, and has too many cells to try, is not compared") {
+  script_project box;
+  words tiles;
+  for (int i = 1; i <= 40; ++i) tiles.push_back(std::to_string(i));
+  box.add("app", "'{tile}', 1", "tune: {over: [tile], budget: 40}\n",
+          "tile: [" + join(tiles, ", ") + "]");
+  box.commit("Add a search");
+  box.write("src/app", "echo t=$1");
+  box.tune();
+  const finished change = box.against("HEAD");
+  CHECK(change.status == 1);
+  CHECK_THAT(change.out, has_text("1 cell not compared") && has_text("was never tuned"));
+  box.git("stash -q");
+  box.tune();
+  box.git("stash pop -q");
+  CHECK_THAT(box.against("HEAD").out, has_text("No regression: 1 cell equivalent"));
+}
+
 TEST_CASE("no winner is emitted until a search that has lost wins again") {
   script_project box;
   box.set_times("10 20 30");

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/git_repository.hpp"
+
+namespace gpusweep {
+
+// Finds the changed files that evidently produce a file which git ignores. Such a file names the
+// product, or a tracked makefile or script ties the two. Paths are relative to the repository.
+class generators {
+ public:
+  generators(const git_repository& repository, std::set<std::string> changed);
+
+  struct link {
+    std::string product;
+    std::string source;
+  };
+
+  // A cell's `own` files may name a product merely because they use it.
+  [[nodiscard]] std::optional<link> changed_behind(const ignored_files& products,
+                                                   const std::set<std::string>& own) const;
+
+  // The tracked files whose path is that, or ends with a slash and that.
+  [[nodiscard]] std::vector<std::string> tracked_as(const std::string& tail) const;
+
+ private:
+  class search;
+
+  std::filesystem::path root_;
+  std::set<std::string> changed_;
+  std::multimap<std::string, std::string> by_name_;  // all tracked files
+};
+
+}  // namespace gpusweep

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/blind_spots.hpp"
+#include "engine/generators.hpp"
+#include "engine/program_reads.hpp"
+
+namespace gpusweep {
+
+// Tells whether a side of a comparison has used a file that isn't its own version's. Each call
+// gives the note for such a cell, or nothing.
+class shared_reads {
+ public:
+  // Without `seeks_generators`, data that git ignores never counts.
+  shared_reads(const versions& sources, const version& a, const version& b, bool seeks_generators);
+
+  // Whether anything has changed that a cell might use in that way.
+  [[nodiscard]] bool may_matter() const { return !changed_sources_.empty() || !untracked_.empty(); }
+
+  std::string of_program(const experiment& side, const experiment& today,
+                         const program_reads& reads);
+
+  // For an experiment that reads only its inputs.
+  std::string of_inputs(const experiment& today);
+
+ private:
+  using path_set = std::set<std::string>;
+
+  const generators& all_generators();
+  std::string in_copy_elsewhere(const std::string& path, const path_set& own);
+  std::string generated(const ignored_files& products, const path_set& own);
+
+  const versions* sources_;
+  blind_spots described_;
+  bool seeks_generators_;
+  path_set changed_sources_;
+  path_set untracked_;  // code that only the working tree has
+  std::optional<generators> generators_;
+  std::map<std::pair<ignored_files, path_set>, std::string> generated_;
+};
+
+}  // namespace gpusweep
