@@ -175,10 +175,10 @@ TEST_CASE("a program is observed from outside on a system without ptrace") {
   roaming_project box;
   box.home.write("none.c", "#include <errno.h>\nlong ptrace() { errno = EPERM; return -1; }\n");
   box.prepare("cc -shared -fPIC ~/none.c -o ~/none.so");
-  box.configure(
-      fmt::format("targets: {{strict: {{backend: cpu, env: {{LD_PRELOAD: {}, ASAN_OPTIONS: "
-                  "'verify_asan_link_order=0'}}}}}}",
-                  json_quote(box.home.path("none.so").string())));
+  box.configure(fmt::format(
+      "targets: {{strict: {{backend: cpu, env: {{LD_PRELOAD: none.so, LD_LIBRARY_PATH: {}, "
+      "ASAN_OPTIONS: verify_asan_link_order=0}}}}}}",
+      json_quote(box.home.path().string())));
   box.target = "strict";
   box.use("grep TracerPid /proc/self/status >~/tracer; echo t=$(cat \"$root/notes/cost\")");
   box.check_only_blind_to("notes/cost");
