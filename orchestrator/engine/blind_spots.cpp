@@ -76,8 +76,9 @@ std::set<std::string> blind_spots::changed_sources() {
     all.erase(sources_->in_repository(each.info.path));
   std::erase_if(all, [&](const std::string& path) {
     const fs::path whole = sources_->repository().root() / path;
-    return whole.extension() == ".md" || whole.extension() == ".rst" || path.starts_with(".git") ||
-           whole.stem() == "gpusweep" || is_within(whole, library_directory());
+    return whole.extension() == ".md" || whole.extension() == ".rst" ||
+           (path.starts_with(".git") && is_prose_or_settings(path)) || whole.stem() == "gpusweep" ||
+           is_within(whole, library_directory());
   });
   return all;
 }

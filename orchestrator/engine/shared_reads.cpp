@@ -179,7 +179,9 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
     if (!is_within(whole, root) || !installed_as(whole).empty()) {
       if (std::string note = in_copy_elsewhere(whole, own); !note.empty()) return note;
     }
-    if (!is_within(whole, root) || path.starts_with(".git")) continue;
+    if (!is_within(whole, root) || path.starts_with(".git/") ||
+        fs::path(path).filename().string().starts_with(".git"))
+      continue;
     // A link or a submodule changes as a whole.
     if (is_within_any(path, changed) || untracked_.contains(path)) {
       return fmt::format(

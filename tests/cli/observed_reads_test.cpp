@@ -60,6 +60,14 @@ TEST_CASE("a changed file that a program finds as it runs leaves the cell not co
   box.check_only_blind_to("notes/cost");
 }
 
+TEST_CASE("a script that is kept with the CI's settings counts like any other") {
+  roaming_project box;
+  box.write(".github/cost.sh", "echo t=100\n");
+  box.use("sh \"$root/.github/cost.sh\"");
+  box.write(".github/cost.sh", "echo t=130\n");
+  CHECK_THAT(box.against().out, has_text("1 cell not compared") && has_text(".github/cost.sh"));
+}
+
 TEST_CASE("a changed file that only the build finds leaves the cell not compared") {
   roaming_project box;
   box.write("src/m.c", printing_k);
