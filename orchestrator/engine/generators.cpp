@@ -82,8 +82,8 @@ class script {
       const bool is_comment = start.starts_with("//") || start.starts_with("/*") ||
                               (start.starts_with('#') && !is_compiled_source(file));
       if (start.empty() || is_comment) continue;
-      if (steps_.empty() || !(depth > 0 || (has_rules_ && line.starts_with('\t'))))
-        steps_.emplace_back();
+      const bool goes_on = depth > 0 || (has_rules_ && line.starts_with('\t'));
+      if (steps_.empty() || !goes_on) steps_.emplace_back();
       steps_.back().push_back(line);
       if (is_cmake) depth += std::ranges::count(line, '(') - std::ranges::count(line, ')');
     }
@@ -141,6 +141,31 @@ class script {
   bool has_rules_ = false;
   bool is_program_ = false;
 };
+
+// Such as k.h.in or k.py for k.h.
+bool is_namesake_of(const std::string& product, const std::string& source) {
+  return bare_name(source) == bare_name(product) && !is_compiled_source(source) &&
+         !is_prose_or_settings(source);
+}
+
+// The products by their names, and by those of their ignored directories, since a generator may be
+// told only that. The flag marks a directory's. A name with a space goes by its last word.
+std::map<std::pair<std::string, bool>, std::string> names_of(const ignored_files& products) {
+  std::map<std::pair<std::string, bool>, std::string> all;
+  const auto add = [&](const fs::path& path, bool is_directory, const std::string& product) {
+    if (const std::vector<std::string> words = path_words(path.filename()); !words.empty())
+      all.try_emplace({words.back(), is_directory}, product);
+  };
+  for (const auto& [product, outermost] : products) {
+    add(product, false, product);
+    if (outermost != product) add(fs::path(product).parent_path(), true, product);
+  }
+  return all;
+}
+
+bool may_hold_steps(const fs::path& file) {
+  return !file.empty() && (!is_prose_or_settings(file) || file.extension() == ".yml");
+}
 
 }  // namespace
 
@@ -252,24 +277,13 @@ std::vector<std::string> generators::tracked_as(const std::string& tail) const {
 
 std::optional<generators::link> generators::changed_behind(const ignored_files& products,
                                                            const std::set<std::string>& own) const {
-  // By name and by whether it is a directory's, since a generator may be told only that.
-  std::map<std::pair<std::string, bool>, std::string> sought;
-  const auto seek = [&](const fs::path& path, bool is_directory, const std::string& product) {
-    // A name with a space goes by its last word.
-    if (const std::vector<std::string> words = path_words(path.filename()); !words.empty())
-      sought.try_emplace({words.back(), is_directory}, product);
-  };
-  std::string patterns;
   for (const auto& [product, outermost] : products) {
-    const fs::path path = product;
-    seek(path, false, product);
-    if (outermost != product) seek(path.parent_path(), true, product);
     for (const std::string& each : changed_) {
-      if (bare_name(each) == bare_name(path) && !is_compiled_source(each) &&
-          !is_prose_or_settings(each) && !own.contains(each))
-        return link{product, each};
+      if (is_namesake_of(product, each) && !own.contains(each)) return link{product, each};
     }
   }
+  const auto sought = names_of(products);
+  std::string patterns;
   for (const auto& [name, product] : sought) patterns += name.first + '\n';
   if (patterns.empty() || changed_.empty()) return std::nullopt;
   // It exits 1 if it finds nothing.
@@ -277,7 +291,7 @@ std::optional<generators::link> generators::changed_behind(const ignored_files& 
       ask_git(root_, {"grep", "-lIFz", "--no-color", "-f", "-"}, patterns);
   search among(*this, own);
   for (const fs::path file : split(naming.output, '\0')) {
-    if (file.empty() || (is_prose_or_settings(file) && file.extension() != ".yml")) continue;
+    if (!may_hold_steps(file)) continue;
     const std::string text = start_of_file(root_ / file);
     for (const auto& [name, product] : sought) {
       if (text.find(name.first) == std::string::npos) continue;

@@ -147,6 +147,31 @@ std::string shared_reads::in_copy_elsewhere(const std::string& path, const path_
   return "";
 }
 
+// It also gathers those that lie in the working tree.
+std::string shared_reads::among_others(const path_set& others, const path_set& own,
+                                       path_set& in_tree) {
+  const fs::path& root = sources_->repository().root();
+  const path_set changed(described_.changed_paths().begin(), described_.changed_paths().end());
+  for (const std::string& whole : others) {
+    const std::string path = fs::path(whole).lexically_relative(root);
+    if (!is_within(whole, root) || !installed_as(whole).empty()) {
+      if (std::string note = in_copy_elsewhere(whole, own); !note.empty()) return note;
+    }
+    if (!is_within(whole, root) || path.starts_with(".git/") ||
+        fs::path(path).filename().string().starts_with(".git"))
+      continue;
+    // A link or a submodule changes as a whole.
+    if (is_within_any(path, changed) || untracked_.contains(path)) {
+      return fmt::format(
+          "both sides use the working tree's {}; list it in `files`, and reach it by a path "
+          "relative to the experiment, also in any search path of the command's `env`",
+          path);
+    }
+    in_tree.insert(path);
+  }
+  return "";
+}
+
 std::string shared_reads::of_program(const experiment& side, const experiment& today,
                                      const program_reads& reads) {
   const git_repository& repository = sources_->repository();
@@ -172,25 +197,8 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
     if (is_compiled_source(path) && !carried.contains(path)) own.insert(path);
   }
 
-  const path_set changed(described_.changed_paths().begin(), described_.changed_paths().end());
   path_set in_tree;
-  for (const std::string& whole : reads.others) {
-    const std::string path = fs::path(whole).lexically_relative(root);
-    if (!is_within(whole, root) || !installed_as(whole).empty()) {
-      if (std::string note = in_copy_elsewhere(whole, own); !note.empty()) return note;
-    }
-    if (!is_within(whole, root) || path.starts_with(".git/") ||
-        fs::path(path).filename().string().starts_with(".git"))
-      continue;
-    // A link or a submodule changes as a whole.
-    if (is_within_any(path, changed) || untracked_.contains(path)) {
-      return fmt::format(
-          "both sides use the working tree's {}; list it in `files`, and reach it by a path "
-          "relative to the experiment, also in any search path of the command's `env`",
-          path);
-    }
-    in_tree.insert(path);
-  }
+  if (std::string note = among_others(reads.others, own, in_tree); !note.empty()) return note;
   if (!in_tree.empty()) products.merge(repository.ignored_among(in_tree));
   std::erase_if(products, [&](const auto& each) {
     std::error_code missing;

@@ -27,6 +27,7 @@ class shared_reads {
 
   const generators& all_generators();
   std::string in_copy_elsewhere(const std::string& path, const path_set& own);
+  std::string among_others(const path_set& others, const path_set& own, path_set& in_tree);
   std::string generated(const ignored_files& products, const path_set& own);
 
   const versions* sources_;

@@ -30,7 +30,7 @@ namespace gpusweep {
 namespace launcher {
 namespace {
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 const std::uint32_t own_architecture = AUDIT_ARCH_X86_64;
 #elif defined(__aarch64__)
 const std::uint32_t own_architecture = AUDIT_ARCH_AARCH64;

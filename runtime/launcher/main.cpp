@@ -72,6 +72,24 @@ struct observation {
   path_set opened;
 };
 
+// Gives the report if the program has ended.
+std::string hear_children(pid_t child, const sdk::stopwatch& watch, path_set& opened) {
+  for (;;) {
+    int status = 0;
+    rusage used = {};
+    const pid_t heard = wait4(-1, &status, WNOHANG | __WALL, &used);
+    if (heard <= 0) return "";
+    if (WIFSTOPPED(status)) {
+      resume_followed(heard, status, opened);
+    } else if (heard == child) {
+      const double elapsed_us = watch.elapsed_us();
+      return sdk::concat(WIFEXITED(status) ? "status " : "signal ",
+                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), ' ',
+                         elapsed_us, ' ', used.ru_maxrss);
+    }
+  }
+}
+
 std::string run_to_end(char** arguments, observation& reads) {
   const int signals = watch_signals();
   pid_t child = 0;
@@ -94,17 +112,8 @@ std::string run_to_end(char** arguments, observation& reads) {
       kill(-child, SIGKILL);
       return sdk::concat("signal ", SIGKILL, " 0 0");
     }
-    int status = 0;
-    rusage used = {};
-    for (pid_t ended = 1; ended > 0;) {
-      ended = wait4(-1, &status, WNOHANG | __WALL, &used);
-      if (ended > 0 && WIFSTOPPED(status)) resume_followed(ended, status, reads.opened);
-      if (ended != child || WIFSTOPPED(status)) continue;
-      const double elapsed_us = watch.elapsed_us();
-      return sdk::concat(WIFEXITED(status) ? "status " : "signal ",
-                         WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), ' ',
-                         elapsed_us, ' ', used.ru_maxrss);
-    }
+    std::string report = hear_children(child, watch, reads.opened);
+    if (!report.empty()) return report;
   }
 }
 
@@ -123,9 +132,9 @@ std::string run_and_log_reads(char** arguments, const std::string& log) {
     for (std::string each; std::getline(watched, each);) reads.directories.add(each, reads.opened);
     std::string report = run_to_end(arguments, reads);
     reads.directories.take_news(reads.opened);
-    std::string paths;
-    for (const std::string& each : reads.opened) paths += each + '\0';
-    sdk::write_file(log, paths);
+    std::string bytes;
+    for (const std::string& each : reads.opened) bytes += each + '\0';
+    sdk::write_file(log, bytes);
     return report;
   } catch (const std::system_error& error) {
     return sdk::concat("unobserved ", error.code().value(), " 0 0");

@@ -63,7 +63,7 @@ TEST_CASE("a changed file that a program finds as it runs leaves the cell not co
 TEST_CASE("a script that is kept with the CI's settings counts like any other") {
   roaming_project box;
   box.write(".github/cost.sh", "echo t=100\n");
-  box.use("sh \"$root/.github/cost.sh\"");
+  box.use(R"(sh "$root/.github/cost.sh")");
   box.write(".github/cost.sh", "echo t=130\n");
   CHECK_THAT(box.against().out, has_text("1 cell not compared") && has_text(".github/cost.sh"));
 }
@@ -79,7 +79,7 @@ TEST_CASE("a product of a changed source is seen, whether it is static or loaded
   roaming_project box;
   box.write("notes/m.c", printing_k);
   box.prepare("mkdir out && cc -static notes/[km].c -o out/m && cc -shared notes/k.c -o out/k.so");
-  box.use(GENERATE("\"$root/out/m\"",
+  box.use(GENERATE(R"("$root/out/m")",
                    "python3 -c 'import ctypes, sys; print(\"t=%d\" % "
                    "ctypes.CDLL(sys.argv[1] + \"/out/k.so\").k())' \"$root\""));
   box.check_only_blind_to("notes/k.c");
