@@ -167,12 +167,11 @@ bool may_hold_steps(const fs::path& file) {
   return !file.empty() && (!is_prose_or_settings(file) || file.extension() == ".yml");
 }
 
-}  // namespace
-
 // For one cell. Each of its calls gives a changed file, or nothing.
-class generators::search {
+class generator_search {
  public:
-  search(const generators& among, const std::set<std::string>& own) : among_(&among), own_(&own) {}
+  generator_search(const generators& among, const fs::path& root, const std::set<std::string>& own)
+      : among_(&among), root_(&root), own_(&own) {}
 
   // A name without an ending may be any word, so it needs more evidence.
   std::string behind(const std::string& name, const std::string& file, bool is_directory) {
@@ -183,7 +182,7 @@ class generators::search {
       const mention how = text.mention_by(step, name);
       const bool is_evident = how == mention::writes;
       if (!is_evident && (how == mention::none || !takes_unclear || own_->contains(file))) continue;
-      if (among_->changed_.contains(file) && !is_prose_or_settings(file)) return file;
+      if (among_->has_changed(file) && !is_prose_or_settings(file)) return file;
       if (text.is_program() && !is_evident && !may_generate(file)) continue;
       std::string found = text.is_program() ? used_by(file) : used_in(text, step, is_evident);
       if (!found.empty()) return found;
@@ -193,7 +192,7 @@ class generators::search {
 
  private:
   const script& script_of(const std::string& file) {
-    return scripts_.try_emplace(file, among_->root_, file).first->second;
+    return scripts_.try_emplace(file, *root_, file).first->second;
   }
 
   // A word may have a variable's value or a way up in front.
@@ -208,7 +207,7 @@ class generators::search {
   std::string among(const std::vector<std::string>& files, bool spares_own) {
     for (const std::string& file : files) {
       if (spares_own && own_->contains(file)) continue;
-      if (among_->changed_.contains(file)) return file;
+      if (among_->has_changed(file)) return file;
       if (std::string found = used_by(file); !found.empty()) return found;
     }
     return "";
@@ -253,11 +252,14 @@ class generators::search {
   }
 
   const generators* among_;
+  const fs::path* root_;
   const std::set<std::string>* own_;
   std::map<std::string, script> scripts_;
   std::set<std::string> seen_files_;
   std::set<std::pair<const script::step*, bool>> seen_steps_;
 };
+
+}  // namespace
 
 generators::generators(const git_repository& repository, std::set<std::string> changed)
     : root_(repository.root()), changed_(std::move(changed)) {
@@ -289,7 +291,7 @@ std::optional<generators::link> generators::changed_behind(const ignored_files& 
   // It exits 1 if it finds nothing.
   const program_result naming =
       ask_git(root_, {"grep", "-lIFz", "--no-color", "-f", "-"}, patterns);
-  search among(*this, own);
+  generator_search among(*this, root_, own);
   for (const fs::path file : split(naming.output, '\0')) {
     if (!may_hold_steps(file)) continue;
     const std::string text = start_of_file(root_ / file);

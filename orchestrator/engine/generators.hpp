@@ -22,9 +22,9 @@ class generators {
   // The tracked files whose path is that, or ends with a slash and that.
   [[nodiscard]] std::vector<std::string> tracked_as(const std::string& tail) const;
 
- private:
-  class search;
+  [[nodiscard]] bool has_changed(const std::string& file) const { return changed_.contains(file); }
 
+ private:
   std::filesystem::path root_;
   std::set<std::string> changed_;
   std::multimap<std::string, std::string> by_name_;  // all tracked files
