@@ -258,11 +258,12 @@ class auditor {
     for (const input_kind kind : {input_kind::negative, input_kind::small, input_kind::uneven,
                                   input_kind::coarse, input_kind::zeros, input_kind::opposed})
       try_inputs(kind, reals);
+    // A sum in few bits may bear two large terms where it doesn't bear many.
+    try_inputs(input_kind::large_borders, {});
     if (bears_more(input_kind::large, reals)) {
       try_inputs(input_kind::huge, reals);
       try_inputs(input_kind::huge_negative, reals);
       try_inputs(input_kind::outliers, reals);
-      try_inputs(input_kind::large_borders, {});
       try_lopsided(reals);
     }
     for (const input_kind kind : {input_kind::ends, input_kind::runs, input_kind::round_numbers})

@@ -181,20 +181,20 @@ TEST_CASE("outliers are tried, and a running sum bears them") {
   CHECK(box.of(windows(true), windows(false)) == "ok");
 }
 
-TEST_CASE("the last of many terms shows, even in few bits") {
+TEST_CASE("the last of many terms shows, even in few bits that large inputs would overflow") {
   audited box = briefly();
   const int terms = 20000;
-  box.buffers = {buffer_named("x", role::in, terms, element_type::bfloat16),
-                 buffer_named("y", role::out, 1, element_type::bfloat16)};
-  const auto norm = [](int count) -> kernel_body {
-    return [count](host_stand& on) {
+  const element_type type = GENERATE(element_type::bfloat16, element_type::float16);
+  box.buffers = {buffer_named("x", role::in, terms, type), buffer_named("y", role::out, 1, type)};
+  const auto squares = [type](int count) -> kernel_body {
+    return [type, count](host_stand& on) {
       double sum = 0;
-      for (int i = 0; i < count; ++i)
-        sum += std::pow(load_element(element_type::bfloat16, on.at(0), i), 2);
-      store_element(element_type::bfloat16, on.at(1), 0, std::sqrt(sum));
+      for (int i = 0; i < count; ++i) sum += std::pow(load_element(type, on.at(0), i), 2);
+      store_element(type, on.at(1), 0, sum);
     };
   };
-  CHECK_THAT(box.of(norm(terms - 1), norm(terms)), has_text("a large first and last value"));
+  CHECK_THAT(box.of(squares(terms - 1), squares(terms)), has_text("a large first and last value"));
+  CHECK(box.of(squares(terms), squares(terms)) == "ok");
 }
 
 TEST_CASE("a sort that is too short for a descending row is wrong") {
