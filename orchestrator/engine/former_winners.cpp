@@ -2,7 +2,7 @@
 
 #include "base/git.hpp"
 #include "engine/counterparts.hpp"
-#include "experiment/cell_space.hpp"
+#include "experiment/matrix/cell_space.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <utility>
 
-#include "experiment/cell_space.hpp"
+#include "experiment/matrix/cell_space.hpp"
 #include "report/progress_bar.hpp"
 #include "store/database.hpp"
 #include "store/run_reader.hpp"

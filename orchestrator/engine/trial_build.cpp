@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <set>
 
-#include "experiment/kernel_cells.hpp"
+#include "experiment/subjects/kernel/kernel_cells.hpp"
 #include "sdk/jit/stage_build.hpp"
 #include "support/machine_fault.hpp"
 #include "support/system.hpp"

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "engine/tuning_history.hpp"
-#include "experiment/cell_space.hpp"
 #include "experiment/experiment_file.hpp"
+#include "experiment/matrix/cell_space.hpp"
 #include "model/output_baseline.hpp"
 #include "search/searcher.hpp"
 

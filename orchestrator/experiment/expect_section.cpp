@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/quantity.hpp"
-#include "experiment/axis.hpp"
+#include "experiment/matrix/axis.hpp"
 
 namespace gpusweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "experiment/yaml_node.hpp"
+#include "experiment/yaml/yaml_node.hpp"
 #include "model/claim.hpp"
 
 namespace gpusweep {

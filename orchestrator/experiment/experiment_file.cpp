@@ -4,13 +4,13 @@
 #include <set>
 
 #include "base/encoding.hpp"
-#include "experiment/command_section.hpp"
 #include "experiment/expect_section.hpp"
-#include "experiment/grouped_numbers.hpp"
-#include "experiment/idle_defines.hpp"
-#include "experiment/kernel_cells.hpp"
 #include "experiment/measure_section.hpp"
-#include "experiment/yaml_parser.hpp"
+#include "experiment/subjects/kernel/idle_defines.hpp"
+#include "experiment/subjects/kernel/kernel_cells.hpp"
+#include "experiment/subjects/program/command_section.hpp"
+#include "experiment/yaml/grouped_numbers.hpp"
+#include "experiment/yaml/yaml_parser.hpp"
 #include "model/concealed_text.hpp"
 
 namespace gpusweep {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "experiment/matrix.hpp"
+#include "experiment/matrix/matrix.hpp"
 #include "experiment/plugin_catalog.hpp"
 #include "experiment/source_tree.hpp"
 #include "experiment/tune_section.hpp"

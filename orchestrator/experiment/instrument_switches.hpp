@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "experiment/yaml_node.hpp"
+#include "experiment/yaml/yaml_node.hpp"
 #include "model/manifest.hpp"
 #include "model/pass.hpp"
 

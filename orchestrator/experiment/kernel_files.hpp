@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "experiment/source_tree.hpp"
-#include "experiment/yaml_node.hpp"
+#include "experiment/yaml/yaml_node.hpp"
 #include "model/own_kernels.hpp"
 
 namespace gpusweep {

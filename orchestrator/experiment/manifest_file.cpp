@@ -5,7 +5,7 @@
 
 #include "base/embedded.hpp"
 #include "base/quantity.hpp"
-#include "experiment/yaml_parser.hpp"
+#include "experiment/yaml/yaml_parser.hpp"
 #include "model/pass.hpp"
 
 namespace gpusweep {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "experiment/yaml_node.hpp"
+#include "experiment/yaml/yaml_node.hpp"
 #include "model/manifest.hpp"
 
 namespace gpusweep {

@@ -1,8 +1,8 @@
 #include "experiment/measure_section.hpp"
 
 #include "base/quantity.hpp"
-#include "experiment/axis.hpp"
 #include "experiment/instrument_switches.hpp"
+#include "experiment/matrix/axis.hpp"
 
 namespace gpusweep {
 namespace {

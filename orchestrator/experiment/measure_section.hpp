@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiment/yaml_node.hpp"
+#include "experiment/yaml/yaml_node.hpp"
 #include "model/manifest.hpp"
 #include "model/measure_settings.hpp"
 

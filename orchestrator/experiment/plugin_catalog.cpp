@@ -1,7 +1,7 @@
 #include "experiment/plugin_catalog.hpp"
 
 #include "experiment/manifest_file.hpp"
-#include "experiment/yaml_parser.hpp"
+#include "experiment/yaml/yaml_parser.hpp"
 
 namespace gpusweep {
 

@@ -3,7 +3,7 @@
 #include "base/host.hpp"
 #include "base/quantity.hpp"
 #include "experiment/target_section.hpp"
-#include "experiment/yaml_parser.hpp"
+#include "experiment/yaml/yaml_parser.hpp"
 
 namespace gpusweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "experiment/yaml_node.hpp"
+#include "experiment/yaml/yaml_node.hpp"
 #include "model/target.hpp"
 
 namespace gpusweep {

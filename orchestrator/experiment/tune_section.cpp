@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <set>
 
-#include "experiment/cell_space.hpp"
 #include "experiment/expect_section.hpp"
+#include "experiment/matrix/cell_space.hpp"
 #include "model/instruments.hpp"
 #include "model/own_program.hpp"
 #include "search/sampler.hpp"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "experiment/matrix.hpp"
+#include "experiment/matrix/matrix.hpp"
 #include "model/measure_settings.hpp"
 #include "model/tuning.hpp"
 

@@ -1,6 +1,6 @@
 // What a draft states as a fact, and what it marks as a guess.
 #include "base/text.hpp"
-#include "experiment/kernel_draft.hpp"
+#include "experiment/draft/kernel_draft.hpp"
 #include "support/catch.hpp"
 #include "support/files.hpp"
 

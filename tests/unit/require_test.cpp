@@ -1,5 +1,5 @@
 #include "experiment/selection.hpp"
-#include "experiment/yaml_parser.hpp"
+#include "experiment/yaml/yaml_parser.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
 

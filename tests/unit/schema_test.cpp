@@ -7,7 +7,7 @@
 
 #include "experiment/manifest_file.hpp"
 #include "experiment/project_file.hpp"
-#include "experiment/yaml_parser.hpp"
+#include "experiment/yaml/yaml_parser.hpp"
 #include "report/experiment_schema.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"

@@ -3,7 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/files.hpp"
 #include "cli/command.hpp"
-#include "experiment/kernel_draft.hpp"
+#include "experiment/draft/kernel_draft.hpp"
 #include "report/experiment_schema.hpp"
 
 namespace gpusweep {

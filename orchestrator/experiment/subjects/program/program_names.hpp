@@ -1,0 +1,15 @@
+#pragma once
+
+#include "experiment/yaml/yaml_node.hpp"
+#include "model/own_program.hpp"
+
+// The parameters and the metrics that a `command:` section adds to its plugin's.
+namespace gpusweep {
+
+void add_program_parameters(const yaml::fields& section, manifest& plugin);
+
+// Also drops the plugin's metrics that the section doesn't ask for, and settles which decide.
+std::vector<own_program::printed_metric> add_program_metrics(const yaml::fields& section,
+                                                             manifest& plugin);
+
+}  // namespace gpusweep
