@@ -13,7 +13,6 @@
 #include "analysis/summary.hpp"
 #include "base/units.hpp"
 #include "base/uuid.hpp"
-#include "model/own_program.hpp"
 #include "model/part.hpp"
 #include "model/readable.hpp"
 

@@ -7,8 +7,6 @@
 #include "analysis/sensor_facts.hpp"
 #include "base/utc.hpp"
 #include "base/uuid.hpp"
-#include "exchange/program_results.hpp"
-#include "model/own_program.hpp"
 #include "protocol/worker.hpp"
 #include "store/run_reader.hpp"
 #include "store/searches.hpp"
@@ -368,7 +366,8 @@ int active_run::workers_ahead(const batch& due) const {
       if (one.needs_device_alone && each.measure.takes(one.name)) return 1;
     }
   }
-  if (std::ranges::any_of(cells_, [](const run_cell& each) { return each.plugin->takes_program; }))
+  if (std::ranges::any_of(cells_,
+                          [](const run_cell& each) { return each.plugin->subject->is_process(); }))
     return 1;
   int most = 1;
   for (const std::size_t index : due) {
@@ -389,8 +388,6 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
   for (const auto& [name, value] : outcome.facts) {
     if (name.starts_with(protocol::memo_prefix)) next.memos[name] = value;
   }
-  if (const auto& program = next.plugin->program; program && program->results)
-    read_program_results(outcome, program->results->filled(next.which));
   // NVML gives the mean of the last second, and a board's sensor is read once the cell has ended.
   // So a reading of power describes the run, and never one cell.
   highest_power_w_ = std::max(highest_power_w_, std::exchange(outcome.sensors.power_w, {}));
@@ -431,7 +428,7 @@ bool active_run::is_due(const run_cell& next, const pass& which) const {
   if (failed_passes_.contains(&which)) return false;
   if (taken == pass::extent::finalists) {
     return next.is_finalist && next.rounds_done == 1 &&
-           (next.plugin->program || own_kernel_of(*next.plugin, next.which) != nullptr);
+           next.plugin->subject->abilities_of(next.which).is_users_code;
   }
   if (!settings.takes(which.name)) return false;
   if (which.has_metrics && next.plugin->metrics_of_pass(which.name).empty()) return false;

@@ -4,7 +4,6 @@
 
 #include "base/paths.hpp"
 #include "engine/file_kinds.hpp"
-#include "model/own_program.hpp"
 
 namespace gpusweep {
 namespace {
@@ -13,7 +12,7 @@ namespace fs = std::filesystem;
 
 // The places in the repository that the command, or a target's `env`, names by their whole path. A
 // server that the program talks to, such as Docker's, may read them unobserved.
-std::set<std::string> places_named(const own_program& program, const cell& which,
+std::set<std::string> places_named(const subject_spec& subject, const cell& which,
                                    const versions& sources) {
   const fs::path& root = sources.repository().root();
   std::set<std::string> places;
@@ -25,13 +24,12 @@ std::set<std::string> places_named(const own_program& program, const cell& which
       if (is_within(path, root)) places.insert(path.lexically_relative(root));
     }
   };
+  // A compiler's variables are followed where its inputs are listed.
+  if (!subject.is_process()) return places;
   for (const auto& variables : sources.environments()) {
     for (const auto& [name, value] : variables) add(value);
   }
-  for (const own_program::command* command : {&program.build, &program.run}) {
-    for (const text_template& each : command->arguments) add(each.filled(which));
-    for (const auto& each : command->variables) add(each.second.filled(which));
-  }
+  for (const std::string& each : subject.words_of(which)) add(each);
   return places;
 }
 
@@ -46,12 +44,9 @@ std::string made_by_hand(const std::string& product, const std::string& source) 
 
 std::string blind_spots::of(const experiment& today, const cell& which) {
   const manifest& plugin = *today.plugin;
-  if (plugin.program && plugin.program->carried.files.empty())
-    return "both sides run the same program, since the command lists none of its `files`";
-  if (plugin.program) {
-    if (std::string cause = reached_from_outside(*plugin.program, which); !cause.empty())
-      return cause;
-  }
+  if (std::string cause = plugin.subject->lack_of_inputs(); !cause.empty()) return cause;
+  if (std::string cause = reached_from_outside(*plugin.subject, which); !cause.empty())
+    return cause;
   if (!is_shipped(plugin) && !b_->own_plugins.contains(plugin.name) &&
       !sources_->in_repository(plugin.directory).starts_with("../") && !changed_paths().empty()) {
     return fmt::format("both sides run the same build of {}, since git has no plugin.yaml for it",
@@ -90,8 +85,8 @@ bool blind_spots::is_built_by_hand(const std::string& place) {
          !repository.ignored_among({place}).empty();
 }
 
-std::string blind_spots::reached_from_outside(const own_program& program, const cell& which) {
-  for (const std::string& place : places_named(program, which, *sources_)) {
+std::string blind_spots::reached_from_outside(const subject_spec& subject, const cell& which) {
+  for (const std::string& place : places_named(subject, which, *sources_)) {
     const auto [known, is_new] = by_reached_path_.try_emplace(place);
     const auto is_there = [&](const std::string& path) {
       return is_within_any(path, std::set{place});
@@ -129,12 +124,8 @@ std::string blind_spots::shared_build(const experiment& today) {
   });
   if (built == shared.end()) return "";
   std::set<std::string> read;
-  if (const auto& program = today.plugin->program; program && program->build.arguments.empty()) {
-    for (const text_template& each : program->run.arguments)
-      read.insert(path_of(today, each.plain_text()));
-  } else {
-    for (const kernel_file& each : today.info.files) read.insert(path_of(today, each.path));
-  }
+  for (const std::string& each : today.plugin->subject->files_used(today.info.files))
+    read.insert(path_of(today, each));
   for (const std::string& path : changed_paths()) {
     if (!read.contains(path) && !is_prose_or_settings(path)) return made_by_hand(*built, path);
   }

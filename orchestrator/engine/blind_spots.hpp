@@ -28,7 +28,7 @@ class blind_spots {
 
  private:
   bool is_built_by_hand(const std::string& place);
-  std::string reached_from_outside(const own_program& program, const cell& which);
+  std::string reached_from_outside(const subject_spec& subject, const cell& which);
   std::string shared_build(const experiment& today);
 
   const versions* sources_;

@@ -6,7 +6,6 @@
 #include "base/paths.hpp"
 #include "engine/counterparts.hpp"
 #include "engine/renames.hpp"
-#include "model/own_program.hpp"
 
 namespace gpusweep {
 
@@ -216,8 +215,7 @@ void add_paths_read_by(const experiment& of, const fs::path& file, const fs::pat
                        std::set<std::string>& paths) {
   std::vector<std::string> names = transformed(of.info.files, &kernel_file::path);
   names.push_back(file.filename());
-  if (of.plugin->program)
-    std::ranges::copy(of.plugin->program->carried.directories, std::back_inserter(names));
+  std::ranges::copy(of.plugin->subject->directories(), std::back_inserter(names));
   for (const std::string& name : names) {
     const fs::path path = normal_path(file.parent_path() / name);
     paths.insert({path.lexically_relative(root), fs::relative(path, root)});

@@ -175,9 +175,8 @@ class comparison_planner {
   static std::string what_is_shared(const cell_version& one) {
     const manifest& plugin = *one.of->plugin;
     for (const cell& part : with_further_kernels(plugin, {one.which})) {
-      const own_kernel* kernel = own_kernel_of(plugin, part);
-      if (kernel != nullptr && !kernel->unlisted_inputs.empty())
-        return "it is always measured, since " + kernel->unlisted_inputs;
+      if (const std::string why = plugin.subject->inputs_of(part).unlisted; !why.empty())
+        return "it is always measured, since " + why;
     }
     return "both sides run the same plugin, since the repository doesn't hold its sources";
   }

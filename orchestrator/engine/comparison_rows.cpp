@@ -5,7 +5,6 @@
 #include "analysis/untraced.hpp"
 #include "model/cell_outcome.hpp"
 #include "model/output_baseline.hpp"
-#include "model/own_program.hpp"
 #include "model/readable.hpp"
 
 namespace gpusweep {
@@ -85,8 +84,8 @@ void mark_unmatched(row_list& rows, const measured_pair& pair,
   const manifest& plugin = *pair.plan->b.of->plugin;
   for (diff_row& row : rows) {
     if (!row.measured.decides || (row.a && row.b)) continue;
-    const bool is_asked_for = plugin.describe_metric(row.measured.name).has_value() ||
-                              (plugin.program && plugin.program->results);
+    const bool is_asked_for =
+        plugin.describe_metric(row.measured.name).has_value() || plugin.subject->has_open_metrics();
     if (row.b ? !has_lost && has_compared : !is_asked_for && has_compared) continue;
     if (row.note.empty()) row.note = fmt::format("{} has no such figure", row.b ? 'a' : 'b');
     mark_one_sided(row, row.b ? verdict::added : verdict::removed, settings);

@@ -1,7 +1,5 @@
 #include "engine/counterparts.hpp"
 
-#include "model/own_program.hpp"
-
 namespace gpusweep {
 namespace {
 
@@ -41,23 +39,8 @@ bool has_given_cells(const experiment& earlier, const experiment& now, const exp
 }
 
 experiment with_todays_metrics(experiment earlier, const experiment& today) {
-  if (!earlier.plugin->program || !today.plugin->program) return earlier;
-  const auto& printed = earlier.plugin->program->metrics;
-  const auto is_kept = [&](const auto& each) { return today.plugin->find_metric(each.name); };
-  if (std::ranges::all_of(printed, is_kept)) return earlier;
-  own_program program = *earlier.plugin->program;
-  program.metrics = today.plugin->program->metrics;
-  manifest plugin = *earlier.plugin;
-  plugin.metrics = today.plugin->metrics;
-  for (auto& each : program.metrics) {
-    const auto own = std::ranges::find(printed, each.name, &own_program::printed_metric::name);
-    if (own == printed.end()) continue;
-    each = *own;
-    *std::ranges::find(plugin.metrics, each.name, &metric::name) =
-        earlier.plugin->metric_named(each.name);
-  }
-  plugin.program = std::make_shared<const own_program>(std::move(program));
-  earlier.plugin = std::make_shared<const manifest>(std::move(plugin));
+  if (auto other = earlier.plugin->subject->with_metrics_of(*earlier.plugin, *today.plugin))
+    earlier.plugin = std::move(other);
   return earlier;
 }
 

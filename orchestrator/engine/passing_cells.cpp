@@ -48,7 +48,7 @@ manifest_ptr plugin_to_observe(workspace& here, const version& of, const cell_ve
   if (!of.own_plugins.contains(own.name)) return side.of->plugin;
   manifest made = *here.plugins().named("command");
   made.parameters = own.parameters;
-  made.program = own.program;
+  made.subject = own.subject;
   return std::make_shared<const manifest>(std::move(made));
 }
 
@@ -141,7 +141,7 @@ class passing_check {
           a_->title());
     }
     const experiment& today = *today_.at(name.first);
-    if (today.plugin->program || !shared_.may_matter()) return "";
+    if (today.plugin->subject->is_process() || !shared_.may_matter()) return "";
     const auto [known, is_new] = by_experiment_.try_emplace(name.first);
     if (is_new) known->second = shared_.of_inputs(today);
     return known->second;
@@ -152,7 +152,7 @@ class passing_check {
     const cell_version& before = a_->cells.at(name);
     const cell_version& after = b_->cells.at(name);
     const auto add = [&](const version& of, const cell_version& side) {
-      if (side.of && side.of->plugin->program)
+      if (side.of && side.of->plugin->subject->is_process())
         due.push_back({name, &side, plugin_to_observe(*here_, of, side), {}});
     };
     add(*a_, before);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/own_program.hpp"
-
 namespace gpusweep {
 namespace {
 
@@ -15,19 +13,7 @@ trait_set traits_of(const experiment& of) {
   for (const kernel_file& each : of.info.files)
     all.insert({"file " + std::filesystem::path(each.path).filename().string(), each.digest});
   for (const cell& each : of.cells) all.insert("cell " + each.settings_text());
-  if (const auto& program = of.plugin->program) {
-    for (const own_program::command* command : {&program->build, &program->run}) {
-      const auto arguments = transformed(command->arguments, &text_template::plain_text);
-      all.insert("command " + join(arguments, "\n"));
-      for (const std::string& each : arguments) all.insert("argument " + each);
-      for (const auto& [name, value] : command->variables)
-        all.insert(fmt::format("variable {}={}", name, value.plain_text()));
-    }
-  }
-  const own_kernel* kernel = of.cells.empty() ? nullptr : own_kernel_of(*of.plugin, of.cells[0]);
-  if (kernel == nullptr) return all;
-  for (const auto& [name, value] : kernel->options)
-    all.insert(fmt::format("option {}={}", name, value));
+  all.merge(of.plugin->subject->features(of.cells));
   return all;
 }
 

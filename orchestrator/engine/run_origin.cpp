@@ -6,7 +6,6 @@
 #include "base/git.hpp"
 #include "base/git_command.hpp"
 #include "base/paths.hpp"
-#include "model/own_program.hpp"
 #include "report/progress_bar.hpp"
 #include "store/branches.hpp"
 #include "store/database.hpp"
@@ -29,11 +28,9 @@ git_inputs inputs_for_git(const std::vector<experiment>& experiments) {
     all.experiments.insert(home / fs::path(each.info.path).filename());
     add(all.files, fs::path(each.info.path).filename());
     for (const kernel_file& file : each.info.files) add(all.files, file.path);
-    if (const auto& program = each.plugin->program) {
-      for (const std::string& name : program->carried.directories) add(all.directories, name);
-      if (program->carried.files.empty()) all.is_whole = false;
-    }
-    if (!is_shipped(*each.plugin)) all.is_whole = false;
+    const subject_spec& subject = *each.plugin->subject;
+    for (const std::string& name : subject.directories()) add(all.directories, name);
+    if (!is_shipped(*each.plugin) || !subject.lack_of_inputs().empty()) all.is_whole = false;
   }
   return all;
 }

@@ -22,7 +22,7 @@ struct run_cell {
   bool may_go_on = false;
 
   // It is one of many of which only a few will count. So it may share its worker with earlier
-  // batches, a batch's builds are made together, and its failure is no news.
+  // batches, a batch's builds are made together, and only the first few failures are printed.
   bool is_trial = false;
 
   // Set by a scheduler that has put the cell back to no rounds. The run then drops those it stored.

@@ -5,7 +5,6 @@
 #include "base/git_command.hpp"
 #include "base/paths.hpp"
 #include "engine/file_kinds.hpp"
-#include "model/own_program.hpp"
 
 namespace gpusweep {
 namespace {
@@ -181,8 +180,7 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
     return (home / name).lexically_normal();
   };
   std::map<std::string, const kernel_file*> carried;
-  for (const kernel_file& each : side.plugin->program->carried.files)
-    carried[in_repository(each.path)] = &each;
+  for (const kernel_file& each : side.info.files) carried[in_repository(each.path)] = &each;
   path_set own;
   ignored_files products;
   for (const std::string& name : reads.own) {

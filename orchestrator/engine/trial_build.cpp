@@ -32,14 +32,15 @@ sdk::kernel_definition definition_of(const own_kernel& kernel) {
 
 trial_build build_own_kernels(const experiment& planned, std::optional<int> architecture) {
   trial_build made;
-  if (!planned.plugin->kernels) return made;
+  const auto* kernels = dynamic_cast<const own_kernels*>(planned.plugin->subject.get());
+  if (kernels == nullptr) return made;
   made.architecture = architecture.value_or(sdk::usual_architecture());
   std::map<std::string, sdk::kernel_definition> definitions;
   std::set<const sdk::compiled_program*> programs;
   bool has_built = false;
   for (const cell& each : with_further_kernels(
            *planned.plugin, planned.tune ? planned.tune->examples : planned.cells)) {
-    const own_kernel* own = own_kernel_of(*planned.plugin, each);
+    const own_kernel* own = kernels->of(each);
     if (own == nullptr) continue;
     const std::string& name = each.find("kernel")->text;
     if (!definitions.contains(name)) definitions.emplace(name, definition_of(*own));

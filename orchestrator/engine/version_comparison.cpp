@@ -40,8 +40,8 @@ const cell_version& side_of(const planned_pair& pair, side which) {
 
 // Null unless both sides are own kernels. A built-in one has its own check.
 std::shared_ptr<const output_baseline> baseline_in(const planned_pair& pair) {
-  if (own_kernel_of(*pair.a.of->plugin, pair.a.which) == nullptr ||
-      own_kernel_of(*pair.b.of->plugin, pair.b.which) == nullptr)
+  if (!pair.a.of->plugin->subject->abilities_of(pair.a.which).shows_outputs ||
+      !pair.b.of->plugin->subject->abilities_of(pair.b.which).shows_outputs)
     return nullptr;
   return std::make_shared<const output_baseline>(
       output_baseline{pair.a.of->plugin, pair.a.which, "the base"});

@@ -4,7 +4,7 @@
 
 #include "analysis/finals.hpp"
 #include "base/sort_by.hpp"
-#include "model/own_kernels.hpp"
+#include "experiment/subjects/kernel/own_kernels.hpp"
 #include "model/part.hpp"
 
 namespace gpusweep {
@@ -28,11 +28,6 @@ bool is_near(const merit& one, const merit& best) {
 constexpr auto try_has_run = [](const auto& each) {
   return each.second.measured.status == cell_status::ok;
 };
-
-bool needs_baseline(const manifest& plugin, const cell& which) {
-  const own_kernel* kernel = own_kernel_of(plugin, which);
-  return kernel != nullptr && kernel->needs_baseline;
-}
 
 }  // namespace
 
@@ -119,8 +114,8 @@ std::optional<cell> winner_search::opening_cell() {
   if (std::optional<cell> usual = defaults()) return usual;
   begin();
   const cell first = space_->cell_at(search::point(space_->points().dimensions.size()));
-  const bool serves =
-      needs_baseline(*experiment_->plugin, first) && space_->point_of(first.settings_text());
+  const bool serves = experiment_->plugin->subject->abilities_of(first).needs_baseline &&
+                      space_->point_of(first.settings_text());
   return serves ? std::optional(first) : std::nullopt;
 }
 
@@ -176,15 +171,15 @@ std::shared_ptr<const output_baseline> winner_search::baseline_of(const cell& wh
     baseline_ = std::make_shared<const output_baseline>(
         output_baseline{experiment_->plugin, chosen, fmt::format("{} {}", title, chosen.key)});
   };
-  if (!needs_baseline(plugin, which)) return nullptr;
+  if (!plugin.subject->abilities_of(which).needs_baseline) return nullptr;
   if (!baseline_)
     choose(opening_cell().value_or(which), defaults() ? "the default cell" : "the cell");
   const auto tried = tries_.find(baseline_->which.key);
   if (const auto other = std::ranges::find_if(tries_, try_has_run);
       other != tries_.end() && tried != tries_.end() && !try_has_run(*tried))
     choose(parse_cell(plugin, other->second.measured.identity.settings), "the cell");
-  const bool serves =
-      baseline_->which.key != which.key && own_kernel_of(plugin, baseline_->which) != nullptr;
+  const bool serves = baseline_->which.key != which.key &&
+                      plugin.subject->abilities_of(baseline_->which).shows_outputs;
   return serves ? baseline_ : nullptr;
 }
 

@@ -91,7 +91,8 @@ class csv_importer {
         &run.builder.cell_for(next["experiment"], plugin,
                               next["_cell"].empty() ? cell_of(next, plugin) : cell_as_given(next));
     if (cell_->detail.empty()) cell_->detail = next["note"];
-    cell_->verified = !is_unverified_note(cell_->detail);
+    cell_->verified =
+        !cell_->detail.starts_with("unverified");  // the format has no other place for it
     round_ = round_of(next, run, date);
     experiment_info& newest = run.builder.record().experiments.back();
     if (!next["_method"].empty() && newest.name == next["experiment"])

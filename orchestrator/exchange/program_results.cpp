@@ -8,7 +8,6 @@
 #include "base/units.hpp"
 #include "exchange/importer.hpp"
 #include "model/concealed_name.hpp"
-#include "model/own_program.hpp"
 #include "model/part.hpp"
 #include "model/secrets.hpp"
 #include "protocol/worker.hpp"

@@ -350,8 +350,9 @@ run_record run_from_json(const json& object) {
     throw input_error("a newer gpusweep exported this; upgrade gpusweep");
   run_record run;
   reader::read(object, run);
+  // The first release's exports say it only in the note.
   for (cell_record& each : run.cells)
-    each.verified = each.verified && !is_unverified_note(each.detail);
+    each.verified = each.verified && !each.detail.starts_with("unverified");
   check_consistent(run);
   return run;
 }

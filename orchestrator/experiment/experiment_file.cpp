@@ -6,9 +6,7 @@
 #include "base/encoding.hpp"
 #include "experiment/expect_section.hpp"
 #include "experiment/measure_section.hpp"
-#include "experiment/subjects/kernel/idle_defines.hpp"
-#include "experiment/subjects/kernel/kernel_cells.hpp"
-#include "experiment/subjects/program/command_section.hpp"
+#include "experiment/subjects/subject_kind.hpp"
 #include "experiment/yaml/grouped_numbers.hpp"
 #include "experiment/yaml/yaml_parser.hpp"
 #include "model/concealed_text.hpp"
@@ -21,10 +19,10 @@ namespace fs = std::filesystem;
 constexpr const char* default_plugin = "throughput";
 
 yaml::fields fields_of(const yaml::node& document) {
-  return {document,
-          "an experiment",
-          {"version", "name", "description", "plugin", "kernels", "command", "matrix", "require",
-           "measure", "expect", "tune"}};
+  std::vector<std::string> keys{"version", "name", "description", "plugin"};
+  for (const subject_kind& each : subject_kinds()) keys.push_back(each.key);
+  keys.insert(keys.end(), {"matrix", "require", "measure", "expect", "tune"});
+  return {document, "an experiment", keys};
 }
 
 std::string name_in(const yaml::node& document) {
@@ -34,22 +32,24 @@ std::string name_in(const yaml::node& document) {
 // An experiment whose matrix is read, but not yet expanded.
 struct outline {
   experiment made;
-  kernels_section own;
+  subject_section subject;
 };
 
-// The plugin as it is, unless it takes a program.
-command_section command_in(const yaml::fields& fields, const manifest_ptr& plugin,
-                           const std::vector<kernel_file>* stored_files) {
-  if (plugin->takes_program) return read_command(fields.at("command"), *plugin, stored_files);
-  if (const yaml::node* section = fields.find("command"))
-    section->fail(
-        fmt::format("the plugin {} starts no program; add `plugin: command`", plugin->name));
-  return {plugin, {}, {}};
+// Without a section, it is what the plugin has built in.
+subject_section subject_in(const yaml::fields& fields, const manifest_ptr& plugin,
+                           const subject_files& files) {
+  std::optional<subject_section> found;
+  for (const subject_kind& each : subject_kinds()) {
+    std::optional<subject_section> read = each.read(fields, *plugin, files);
+    if (read && found) fields.at(each.key).fail("an experiment has one kind of subject");
+    if (read) found = std::move(read);
+  }
+  if (!found) found.emplace().plugin = plugin;
+  return std::move(*found);
 }
 
-// A program may have nothing to vary.
-yaml::node matrix_in(const yaml::fields& fields, const manifest& plugin, yaml::node document) {
-  if (!plugin.program || fields.find("matrix") != nullptr) return fields.at("matrix");
+yaml::node matrix_in(const yaml::fields& fields, bool is_needed, yaml::node document) {
+  if (is_needed || fields.find("matrix") != nullptr) return fields.at("matrix");
   document.entries.clear();
   return document;
 }
@@ -75,28 +75,22 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
   info.plugin = plugin->name;
   info.method = plugin->method;
 
-  command_section command = command_in(fields, plugin, stored_files);
-  plugin = command.plugin;
-  if (plugin->program) info.files = plugin->program->carried.files;
+  subject_section subject = subject_in(fields, plugin, {info.path, stored_files, origin});
+  plugin = subject.plugin;
+  info.files = subject.files;
   const yaml::node* measure = fields.find("measure");
   info.measure = measure != nullptr
-                     ? read_measure(*measure, plugin, command.defaults, command.warnings)
-                     : command.defaults;
+                     ? read_measure(*measure, plugin, subject.defaults, subject.warnings)
+                     : subject.defaults;
   if (const yaml::node* tune = fields.find("tune"))
     add_instruments_for(*tune, plugin, info.measure);
-
-  kernels_section own;
-  if (!fields.mapping("kernels").empty()) {
-    own = read_kernels(fields.at("kernels"), *plugin, {info.path, stored_files, origin});
-    plugin = own.plugin;
-    info.files = own.files();
-  }
   if (measure != nullptr) read_margins(*measure, *plugin, info.measure);
   const yaml::node* rules = fields.find("require");
-  matrix axes(plugin, std::make_shared<const yaml::node>(matrix_in(fields, *plugin, document)),
+  matrix axes(plugin,
+              std::make_shared<const yaml::node>(matrix_in(fields, subject.needs_matrix, document)),
               rules != nullptr ? requirements(*rules, *plugin) : requirements());
   if (const yaml::node* values = fields.find("matrix"))
-    std::ranges::move(warn_of_grouped_numbers(*values), std::back_inserter(command.warnings));
+    std::ranges::move(warn_of_grouped_numbers(*values), std::back_inserter(subject.warnings));
   return {{std::move(info),
            plugin,
            document.where(),
@@ -104,44 +98,10 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
            {},
            0,
            {},
-           std::move(command.warnings),
+           subject.warnings,
            nullptr,
            {}},
-          std::move(own)};
-}
-
-// Or a forgotten `kernel:` would measure the default kernel under the file's name.
-void require_chosen_kernel(const outline& read, const yaml::node& matrix) {
-  const setting& fallback = *read.made.plugin->parameter_named("kernel").default_value;
-  const auto is_fallback = [&](const cell& each) {
-    const auto is_own = [&](auto& further) {
-      return own_kernel_of(*read.made.plugin, further.second);
-    };
-    return each.find("kernel")->text == fallback.text &&
-           std::ranges::none_of(further_kernels(*read.made.plugin, each), is_own);
-  };
-  if (read.own.kernels.contains(fallback.text) ||
-      !std::ranges::all_of(read.made.cells, is_fallback))
-    return;
-  matrix.fail(fmt::format("no cell uses the file's kernels; add `kernel: {}`",
-                          read.own.kernels.begin()->first));
-}
-
-// Without a check, a mistake that all variants share goes unseen.
-void warn_of_unchecked(outline& read) {
-  for (const auto& [name, kernel] : read.own.kernels) {
-    const auto is_it = [&, &wanted = name](const cell& each) {
-      return each.find("kernel")->text == wanted;
-    };
-    const sdk::check_definition& check = kernel.definition.check;
-    if (std::ranges::none_of(read.made.cells, is_it) || !check.against.empty() ||
-        !check.files.empty())
-      continue;
-    read.made.warnings.push_back(
-        fmt::format("{}: {} has no `check`, so {}", kernel.key->where(), name,
-                    check.is_off ? "a variant that is fast and wrong could win"
-                                 : "its variants are held only against one of their own"));
-  }
+          std::move(subject)};
 }
 
 experiment expand(outline read, const yaml::node& document,
@@ -149,26 +109,19 @@ experiment expand(outline read, const yaml::node& document,
   experiment& made = read.made;
   const yaml::fields fields = fields_of(document);
   made.info.text = std::move(text);
-  const auto check = [&](std::span<const cell> cells) {
-    if (read.own.plugin)
-      check_kernel_cells(read.own,
-                         with_further_kernels(*made.plugin, {cells.begin(), cells.end()}));
-    if (made.plugin->program) check_command_cells(fields.at("command"), *made.plugin, cells);
-  };
   if (const yaml::node* section = fields.find("tune")) {
-    made.tune = std::make_shared<const tuning>(
-        read_tuning(*section, made.axes, [&](const cell& one) { check({&one, 1}); }));
+    made.tune = std::make_shared<const tuning>(read_tuning(
+        *section, made.axes, [&](const cell& one) { read.subject.check_cells({&one, 1}); }));
     made.cells = made.tune->examples;
-    warn_of_unchecked(read);
   } else {
     expansion expanded = made.axes.expand();
     made.cells = std::move(expanded.cells);
     made.collapsed = expanded.collapsed;
   }
-  if (read.own.plugin) require_chosen_kernel(read, fields.at("matrix"));
-  if (!made.tune) check(made.cells);
-  if (read.own.plugin)
-    refuse_idle_defines(read.own, with_further_kernels(*made.plugin, made.cells));
+  if (!made.tune) read.subject.check_cells(made.cells);
+  if (const yaml::node* values = fields.find("matrix"))
+    std::ranges::move(read.subject.review(*values, made.cells, made.tune != nullptr),
+                      std::back_inserter(made.warnings));
   if (made.tune) made.cells.clear();
   for (const yaml::node* stated : fields.list("expect"))
     made.claims.push_back(read_claim(*stated, *made.plugin, made.cells));
@@ -264,14 +217,12 @@ experiment restore_experiment(const experiment_info& stored, const plugin_catalo
 manifest stored_manifest(const experiment_info& stored, const plugin_catalog& plugins) {
   const manifest_ptr known = plugins.find(stored.plugin);
   manifest made = *(known ? known : plugins.named(default_plugin));
-  if (stored.text && made.takes_program)
-    return with_command_names(fields_of(*document_of(stored)).at("command"), std::move(made));
-  if (!stored.text || stored.files.empty()) return made;
+  if (!stored.text || (stored.files.empty() && !made.takes_program)) return made;
   const yaml::node_ptr document = document_of(stored);
-  const yaml::node* kernels = fields_of(*document).find("kernels");
-  if (kernels == nullptr) return made;
-  const auto own = read_own_parameters(*kernels);
-  made.parameters.insert(made.parameters.begin(), own.begin(), own.end());
+  const yaml::fields fields = fields_of(*document);
+  for (const subject_kind& each : subject_kinds()) {
+    if (const yaml::node* section = fields.find(each.key)) each.add_names(*section, made);
+  }
   return made;
 }
 

@@ -7,7 +7,7 @@
 
 #include "experiment/source_tree.hpp"
 #include "experiment/yaml/yaml_node.hpp"
-#include "model/own_kernels.hpp"
+#include "model/subject_spec.hpp"
 
 namespace gpusweep {
 

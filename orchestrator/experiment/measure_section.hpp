@@ -10,8 +10,7 @@ namespace gpusweep {
 measure_settings read_measure(const yaml::node& section, manifest_ptr& plugin,
                               measure_settings defaults, std::vector<std::string>& warnings);
 
-// Its `margin`, which may name the parameters of the file's own kernels, and so is read after
-// those.
+// Its `margin`, which may name the metrics of any instrument, and so is read after those.
 void read_margins(const yaml::node& section, const manifest& plugin, measure_settings& into);
 
 }  // namespace gpusweep

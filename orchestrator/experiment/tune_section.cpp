@@ -6,7 +6,6 @@
 #include "experiment/expect_section.hpp"
 #include "experiment/matrix/cell_space.hpp"
 #include "model/instruments.hpp"
-#include "model/own_program.hpp"
 #include "search/sampler.hpp"
 
 namespace gpusweep {

@@ -4,7 +4,6 @@
 
 #include "analysis/comparison.hpp"
 #include "analysis/statistics.hpp"
-#include "model/own_program.hpp"
 
 namespace gpusweep {
 namespace {

@@ -134,16 +134,9 @@ std::vector<std::pair<std::string, cell>> further_kernels(const manifest& plugin
 
 bool has_one_stream(const manifest& plugin, const cell& which) {
   const setting* streams = which.find("streams");
-  const own_kernel* kernel = own_kernel_of(plugin, which);
   return streams != nullptr && plugin.parameter_named("streams").is_axis &&
          (streams->text == "1" || streams->text == "default") &&
-         (kernel == nullptr || !kernel->calls_host);
-}
-
-const own_kernel* own_kernel_of(const manifest& plugin, const cell& which) {
-  if (!plugin.kernels) return nullptr;
-  const auto found = plugin.kernels->by_name.find(which.find("kernel")->text);
-  return found == plugin.kernels->by_name.end() ? nullptr : &found->second;
+         !plugin.subject->abilities_of(which).makes_streams;
 }
 
 std::vector<cell> with_further_kernels(const manifest& plugin, std::vector<cell> cells) {

@@ -27,9 +27,6 @@ struct cell {
 // parameter the later counts. Settings that the manifest doesn't declare are kept.
 cell make_cell(const manifest& plugin, std::span<const setting_ptr> given);
 
-// Null if its kernel is built in.
-const own_kernel* own_kernel_of(const manifest& plugin, const cell& which);
-
 // Whether the axes give it a single stream, and its kernel is no host function, which may make
 // more.
 bool has_one_stream(const manifest& plugin, const cell& which);

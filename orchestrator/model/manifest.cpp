@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "model/own_program.hpp"
 #include "model/part.hpp"
 
 namespace gpusweep {
@@ -58,7 +57,7 @@ std::optional<declared_metric> manifest::describe_metric(std::string_view wanted
 
 declared_metric manifest::metric_named(std::string_view wanted) const {
   if (auto found = describe_metric(wanted)) return std::move(*found);
-  if (program && program->results) {
+  if (subject->has_open_metrics()) {
     declared_metric unknown;
     unknown.name = wanted;
     unknown.unit.clear();

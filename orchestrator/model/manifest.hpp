@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "model/metric.hpp"
-#include "model/own_kernels.hpp"
 #include "model/parameter.hpp"
+#include "model/subject_spec.hpp"
 
 namespace gpusweep {
-
-struct own_program;
 
 // How `deploy` builds a plugin. Paths are relative to its directory.
 struct build_recipe {
@@ -36,9 +34,9 @@ struct manifest {
   std::filesystem::path directory;  // holds plugin.yaml and the libraries
   std::string text;                 // the file, byte for byte
 
-  // Only in an experiment's own copy, which also has the parameters that they declare.
-  std::shared_ptr<const own_kernels> kernels;
-  std::shared_ptr<const own_program> program;
+  // An experiment with a subject of its own has a copy of the manifest, with the parameters and
+  // metrics that it declares.
+  std::shared_ptr<const subject_spec> subject = std::make_shared<const subject_spec>();
 
   // Lookups take any spelling of a name, and return null if there is none.
   [[nodiscard]] const parameter* find_parameter(std::string_view wanted) const;

@@ -6,6 +6,9 @@
 
 namespace gpusweep {
 
+// The metric that counts the benchmarks of a `results` file that failed.
+inline constexpr const char* failed_benchmarks_metric = "failed_benchmarks";
+
 GPUSWEEP_ENUM(direction, lower, higher, neither);
 
 // A `total` is a time from end to end, with the transfers of the memory mode. A `phase` is one

@@ -17,11 +17,6 @@ inline std::string fact_or_empty(const fact_map& facts, const std::string& key) 
   return found == facts.end() ? "" : found->second;
 }
 
-// Plugins and exports that predate `verified` say it only at the start of their note.
-inline bool is_unverified_note(const std::string& detail) {
-  return detail.starts_with("unverified");
-}
-
 // The device's sensors, read just after one round of one cell. Every reading is optional.
 struct telemetry {
   int round = 0;

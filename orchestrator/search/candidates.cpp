@@ -36,7 +36,7 @@ std::vector<float> candidates::rows_of(std::span<const point> points) const {
   std::vector<float> rows;
   for (std::size_t i = 0; i < points.size(); ++i) {
     features_.append(points[i], rows);
-    rows.push_back(features_.oddity_of(points[i]));
+    rows.push_back(features_.non_powers_of(points[i]));
     for (const std::vector<float>& each : ranks) rows.push_back(each[i]);
   }
   return rows;

@@ -16,7 +16,8 @@ class candidates {
   [[nodiscard]] const features& described_by() const { return features_; }
   [[nodiscard]] std::size_t hints() const { return hints_.size(); }
 
-  // The features of each, its oddity, and then its rank by each hint.
+  // The features of each, its count of values that are no power of two, and then its rank by each
+  // hint.
   [[nodiscard]] std::vector<float> rows_of(std::span<const point> points) const;
 
   // It is no candidate from now on.

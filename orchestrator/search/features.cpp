@@ -67,7 +67,7 @@ std::vector<float> in_order(const std::vector<double>& numbers) {
 }
 
 // 1 for each that is no power of two, less the mean of that.
-std::vector<float> oddities_of(const std::vector<double>& numbers) {
+std::vector<float> non_power_terms_of(const std::vector<double>& numbers) {
   const std::vector<double> odd = transformed(numbers, [](double each) -> double {
     int exponent = 0;
     return each >= 1 && std::frexp(each, &exponent) != 0.5 ? 1 : 0;
@@ -96,7 +96,7 @@ features::features(const std::vector<dimension>& dimensions) {
     add({{axis, identities}}, share * (is_ordered ? 0.3 : 1));
     if (!is_ordered) continue;
     add({{axis, in_order(numbers)}}, share * 1.1);
-    oddities_.push_back({axis, oddities_of(numbers)});
+    non_power_terms_.push_back({axis, non_power_terms_of(numbers)});
     if (std::ranges::min(numbers) > 0) factors.push_back({axis, logarithms_of(numbers)});
   }
   // What fits on a device is often a product, such as the threads of a block.

@@ -18,7 +18,9 @@ class features {
   void append(const point& which, std::vector<float>& to) const;
 
   // How many more of its values than usual are no power of two. Hardware comes in those.
-  [[nodiscard]] float oddity_of(const point& which) const { return sum_of(oddities_, which); }
+  [[nodiscard]] float non_powers_of(const point& which) const {
+    return sum_of(non_power_terms_, which);
+  }
 
  private:
   struct term {
@@ -30,7 +32,7 @@ class features {
   void add(std::vector<term> terms, double weight);
 
   std::vector<std::vector<term>> sums_;
-  std::vector<term> oddities_;
+  std::vector<term> non_power_terms_;
   std::vector<float> weights_;
 };
 

@@ -21,7 +21,7 @@ constexpr double work_each_step = 8e6;
 // Without history, so many points are drawn by chance before the model has a say.
 constexpr std::size_t first_by_chance = 3;
 
-// The oddity's, and then each hint's.
+// That of the values that are no power of two, and then each hint's.
 std::vector<gaussian_process::trend> trends_with(std::size_t hints) {
   const float share = 1 / static_cast<float>(std::max<std::size_t>(hints, 1));
   std::vector<gaussian_process::trend> all(1 + hints, {1.5F * share, 0.25F * share});

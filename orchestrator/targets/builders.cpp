@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/interrupt.hpp"
-#include "targets/program_option.hpp"
 
 namespace gpusweep {
 namespace {
@@ -22,26 +21,14 @@ std::size_t count_in(const fact_map& facts, const std::string& name) {
   return is_digits(text) ? std::stoul(text.substr(0, 9)) : 0;
 }
 
-// Empty if the cell needs none. Cells that share a program's copy mustn't build in it together.
-std::string name_of_build(const cell_request& asked) {
-  if (asked.plugin->program) return copy_name(*asked.plugin->program, *asked.which);
-  const own_kernel* kernel = own_kernel_of(*asked.plugin, *asked.which);
-  if (kernel == nullptr) return "";
-  std::string name = fmt::format("{}", fmt::ptr(kernel));
-  for (const setting_ptr& each : asked.which->settings) {
-    if (kernel->compiled_in.contains(each->name)) (name += '\n') += each->wire;
-  }
-  return name;
-}
-
 }  // namespace
 
 std::size_t builds_at_once(const manifest& plugin, const fact_map& facts) {
-  const bool builds =
-      plugin.program ? std::ranges::any_of(plugin.program->build.arguments,
-                                           [](const auto& each) { return !each.names().empty(); })
-                     : plugin.kernels && facts.contains("compute_capability");
-  if (!builds) return 1;
+  using build_kind = subject_spec::build_kind;
+  const build_kind kind = plugin.subject->builds();
+  if (kind == build_kind::none_or_one ||
+      (kind == build_kind::for_the_device && !facts.contains("compute_capability")))
+    return 1;
   const std::size_t room = count_in(facts, "host_memory_gib") / gib_for_each;
   return std::clamp<std::size_t>(std::min(room, count_in(facts, "host_cores")), 1, most_builders);
 }
@@ -57,7 +44,7 @@ void builders::expect(const std::vector<cell_request>& coming, bool stay) {
   waiting_.clear();
   errors_.clear();
   for (const cell_request& each : coming) {
-    const std::string name = name_of_build(each);
+    const std::string name = each.plugin->subject->build_name(*each.which);
     if (!name.empty() && known_builds_.insert(name).second) waiting_.push_back(each);
   }
 }

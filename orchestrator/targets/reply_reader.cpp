@@ -72,8 +72,7 @@ bool reply_reader::take_message(const protocol::message& fields) {
       throw bad_reply("the worker sent the unknown status " + excerpt(fields[1]));
     outcome_.status = *status;
     outcome_.detail = fields[2];
-    outcome_.verified =
-        fact_or_empty(outcome_.facts, "verified") != "false" && !is_unverified_note(fields[2]);
+    outcome_.verified = fact_or_empty(outcome_.facts, "verified") != "false";
     return true;
   }
   if (kind == "samples" && fields.size() >= 2) {

@@ -13,23 +13,11 @@ std::string_view cpu_hint(const target& where) {
   return ". `--target cpu` times the kernels' host references instead";
 }
 
-// A process loads only one library of each name.
-std::string shared_libraries_of(const manifest& plugin, const cell& which) {
-  const own_kernel* kernel = own_kernel_of(plugin, which);
-  if (kernel == nullptr) return "";
-  std::string all = kernel->shared_libraries;
-  for (const setting_ptr& each : which.settings) {
-    if (kernel->shared_libraries.find('{' + each->name + '}') != std::string::npos)
-      (all += '\n') += each->wire;
-  }
-  return all;
-}
-
-// Those that its baseline loads and it doesn't.
+// The shared libraries that its baseline loads and it doesn't.
 std::string further_libraries_of(const cell_request& next) {
   if (next.baseline == nullptr) return "";
-  const std::string others = shared_libraries_of(*next.baseline->plugin, next.baseline->which);
-  return others == shared_libraries_of(*next.plugin, *next.which) ? "" : others;
+  const std::string others = next.baseline->plugin->subject->shared_libraries(next.baseline->which);
+  return others == next.plugin->subject->shared_libraries(*next.which) ? "" : others;
 }
 
 }  // namespace
@@ -43,9 +31,8 @@ std::string worker_key(const manifest& plugin, const cell& which) {
     if (spec.scope == parameter_scope::process || std::ranges::count(spec.own_worker, value) > 0)
       key += value;
   }
-  if (!plugin.kernels) return key;
   for (const cell& part : with_further_kernels(plugin, {which}))
-    key += shared_libraries_of(plugin, part);
+    key += plugin.subject->shared_libraries(part);
   return key;
 }
 
@@ -102,7 +89,7 @@ round_outcome target_connection::measure(cell_request next) {
     return outcome;
   }
   if (!further_libraries_of(next).empty() &&
-      !shared_libraries_of(*next.plugin, *next.which).empty()) {
+      !next.plugin->subject->shared_libraries(*next.which).empty()) {
     outcome.status = cell_status::unsupported;
     outcome.detail =
         fmt::format("it has other shared libraries than {}, and one process can't load both",
@@ -110,7 +97,9 @@ round_outcome target_connection::measure(cell_request next) {
     if (next.later_pass != nullptr) return outcome;
     next.baseline = nullptr;
   }
-  std::set<std::string>& avoided = avoided_steps_[own_kernel_of(*next.plugin, *next.which)];
+  const setting* kernel = next.which->find("kernel");
+  std::set<std::string>& avoided =
+      avoided_steps_[{next.plugin->subject.get(), kernel != nullptr ? kernel->text : ""}];
   next.avoided = &avoided;
   const auto has_failed_at_new_risk = [&] {
     const std::string step = fact_or_empty(outcome.facts, protocol::risk_fact);
@@ -135,7 +124,8 @@ round_outcome target_connection::attempt(const cell_request& next) {
   worker_key_.clear();
   worker_->send_files(next, files_sent_);
   round_outcome outcome = worker_->measure(next);
-  printed_.read(next, outcome);
+  next.plugin->subject->read_figures(*next.plugin, *next.which, is_timed, outcome,
+                                     names_seen_[{next.plugin, next.which->key}]);
   if (is_timed && outcome.status != cell_status::unsupported) outcome.sensors = agent_.sense();
   // The failure is the cell's own only if the device can still be opened. The next cell needs a new
   // worker anyway.

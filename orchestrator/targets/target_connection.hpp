@@ -5,7 +5,6 @@
 #include <set>
 
 #include "targets/builders.hpp"
-#include "targets/printed_figures.hpp"
 #include "targets/spare_workers.hpp"
 
 namespace gpusweep {
@@ -58,14 +57,14 @@ class target_connection {
 
   agent_client agent_;
   spare_workers spares_{agent_};
-  printed_figures printed_;
+  std::map<std::pair<const manifest*, std::string>, subject_spec::names_seen> names_seen_;
   std::set<std::string> files_sent_;
   builders builders_{agent_, files_sent_};
   fact_map device_facts_;
   device_listener on_device_;
   fact_map target_facts_;
   std::map<std::string, bool> loadable_;
-  std::map<const own_kernel*, std::set<std::string>> avoided_steps_;
+  std::map<std::pair<const subject_spec*, std::string>, std::set<std::string>> avoided_steps_;
   std::optional<worker_client> worker_;
   std::string worker_key_;  // empty if the worker must not be used again
   bool worker_was_observed_ = false;

@@ -7,7 +7,6 @@
 #include "base/quantity.hpp"
 #include "model/secrets.hpp"
 #include "support/machine_fault.hpp"
-#include "targets/program_option.hpp"
 
 namespace gpusweep {
 namespace {
@@ -23,12 +22,6 @@ constexpr std::chrono::nanoseconds compile_timeout = 15min;
 
 // Escaped twice on its way through the agent, it still fits in a line.
 constexpr std::size_t part_bytes = std::size_t{1} << 20U;
-
-std::span<const kernel_file> files_of(const manifest& plugin, const cell& which) {
-  if (plugin.program) return plugin.program->carried.files;
-  const own_kernel* kernel = own_kernel_of(plugin, which);
-  return kernel != nullptr ? kernel->files : std::span<const kernel_file>();
-}
 
 // A plugin that doesn't know a pass measures again, and those readings were taken too late.
 void keep_only_requested(const cell_request& asked, round_outcome& outcome) {
@@ -107,8 +100,7 @@ round_outcome worker_client::await_opening() {
 }
 
 void worker_client::add_shadowed(const manifest& plugin, const std::string& prefix) {
-  if (!plugin.kernels) return;
-  for (const setting_ptr& each : plugin.kernels->shadowed)
+  for (const setting_ptr& each : plugin.subject->shadowed())
     add({"parameter", prefix + each->name, each->wire});
 }
 
@@ -117,9 +109,8 @@ void worker_client::add_values(const manifest& plugin, const cell& which,
   add_shadowed(plugin, prefix);
   for (const setting_ptr& each : which.settings)
     add({"parameter", prefix + plugin.parameter_named(each->name).wire_name(), each->wire});
-  if (const own_kernel* kernel = own_kernel_of(plugin, which)) {
-    for (const auto& [name, value] : kernel->options) add({"option", prefix + name, value});
-  }
+  for (const auto& [name, value] : plugin.subject->options_of(which))
+    add({"option", prefix + name, value});
 }
 
 void worker_client::add_history(const cell_request& next) {
@@ -136,7 +127,7 @@ void worker_client::add_history(const cell_request& next) {
 
 void worker_client::send_files(const cell_request& next, std::set<std::string>& sent) {
   const auto send_those_of = [&](const manifest& plugin, const cell& which) {
-    for (const kernel_file& each : files_of(plugin, which)) {
+    for (const kernel_file& each : plugin.subject->files_of(which)) {
       if (sent.insert(each.digest).second) send_file(each);
     }
   };
@@ -165,10 +156,7 @@ void worker_client::add_cell(const cell_request& next) {
   add_values(*plugin_, *next.which, "");
   for (const auto& [name, further] : further_kernels(*plugin_, *next.which))
     add_values(*plugin_, further, name + protocol::kernel_separator);
-  if (next.plugin->program) {
-    add({"option", "program", program_option(*next.plugin->program, *next.which)});
-    add({"option", "scratch", agent_->scratch()});
-  }
+  if (plugin_->subject->is_process()) add({"option", "scratch", agent_->scratch()});
   if (next.is_trial) add({"option", "trial", "true"});
   const measure_settings& settings = *next.settings;
   add({"option", "round", std::to_string(next.round)});

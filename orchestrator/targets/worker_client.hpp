@@ -13,7 +13,7 @@ namespace gpusweep {
 
 // One round of one cell, or a later pass over that round.
 struct cell_request {
-  const manifest* plugin;  // an experiment's own copy, if it has own kernels or a program
+  const manifest* plugin;  // an experiment's own copy, if it has a subject of its own
   const measure_settings* settings;
   const cell* which;
   int round;

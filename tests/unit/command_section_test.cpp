@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "model/own_program.hpp"
+#include "experiment/subjects/program/own_program.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
 
@@ -77,7 +77,7 @@ TEST_CASE("a directory travels whole, less git's files, the database and danglin
   const experiment read = tree.carrying("..");
   CHECK(transformed(read.info.files, &kernel_file::path) ==
         words{"../src/a.c", "link.c", "run.sh"});
-  CHECK(read.plugin->program->carried.start_directory == "bench");
+  CHECK(dynamic_cast<const own_program&>(*read.plugin->subject).carried.start_directory == "bench");
   CHECK(read.warnings.empty());
 }
 

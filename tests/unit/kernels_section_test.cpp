@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "experiment/selection.hpp"
+#include "experiment/subjects/kernel/own_kernels.hpp"
 #include "support/experiments.hpp"
 #include "support/own_kernels.hpp"
 
@@ -34,7 +35,8 @@ kernels:
   f: {source: k.cu, call: f}
 matrix: {kernel: [k, f, copy], streams: [default, 1, 2]})")
                               .front();
-  const std::set<std::string>& names = made.plugin->kernels->by_name.at("k").compiled_in;
+  const std::set<std::string>& names =
+      dynamic_cast<const own_kernels&>(*made.plugin->subject).by_name.at("k").compiled_in;
   for (const char* each : {"T", "V", "R"}) CHECK(names.contains(each));
   CHECK_FALSE(names.contains("n"));
   for (const cell& each : made.cells) {
@@ -84,7 +86,7 @@ matrix: {kernel: spin, dispatch: [mine, yours], wait: block})");
   CHECK(keys_of(shadowing) ==
         words{"dispatch=mine kernel=spin wait=block", "dispatch=yours kernel=spin wait=block"});
   CHECK(shadowing.front().cells.front().find("duration") == nullptr);
-  CHECK(shadowing.front().plugin->kernels->shadowed.at(0)->text == "launch");
+  CHECK(shadowing.front().plugin->subject->shadowed().front()->text == "launch");
 }
 
 TEST_CASE("THREADS and threads are two axes") {

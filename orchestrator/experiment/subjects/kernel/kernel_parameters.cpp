@@ -52,7 +52,7 @@ void adapt_to_kernel(parameter& spec, const manifest& plugin, const std::string&
 void shadow(manifest& plugin, const std::string& name, own_kernels& known) {
   const auto found = std::ranges::find(plugin.parameters, name, &parameter::name);
   if (found == plugin.parameters.end()) return;
-  const setting_ptr fixed = known.shadowed.emplace_back(found->default_value);
+  const setting_ptr fixed = known.shadowed_defaults.emplace_back(found->default_value);
   plugin.parameters.erase(found);
   for (parameter& other : plugin.parameters) {
     for (condition& each : other.applies_when) {
@@ -134,7 +134,7 @@ manifest kernel_parameters::extend(const manifest& plugin,
     spec.applies_when = {users};
     extended.parameters.push_back(std::move(spec));
   }
-  extended.kernels = std::make_shared<const own_kernels>(std::move(known));
+  extended.subject = std::make_shared<const own_kernels>(std::move(known));
   return extended;
 }
 

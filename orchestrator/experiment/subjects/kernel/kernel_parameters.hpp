@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "experiment/subjects/kernel/own_kernels.hpp"
 #include "experiment/yaml/yaml_node.hpp"
 #include "model/manifest.hpp"
 

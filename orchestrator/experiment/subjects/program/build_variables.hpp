@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/own_program.hpp"
+#include "experiment/subjects/program/own_program.hpp"
 
 namespace gpusweep {
 

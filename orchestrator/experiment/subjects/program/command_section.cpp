@@ -119,19 +119,46 @@ measure_settings defaults_for(const own_program& program) {
   return made;
 }
 
-}  // namespace
+// Each cell must have a value for every {name}, and its `results` must lie in the private copy.
+void check_command_cells(const yaml::node& section, const manifest& plugin,
+                         const own_program& program, std::span<const cell> cells) {
+  const yaml::fields fields = command_fields(section);
+  for (const std::string& name : names_in(program)) {
+    const parameter& spec = plugin.parameter_named(name);
+    for (const cell& each : cells) {
+      const setting* value = each.find(name);
+      // A value from the matrix is another object than the default, even if it reads the same.
+      if (value != nullptr && (value != spec.default_value.get() || !spec.is_unset(*value)))
+        continue;
+      section.fail(fmt::format(
+          "{0} has no value in the cell {1}; set it in the matrix, or give it a default, as in "
+          "`parameters: {{{0}: 1}}`",
+          name, each.key));
+    }
+  }
+  for (const cell& each : program.results ? cells : std::span<const cell>()) {
+    if (const std::string path = program.results->filled(each); !sdk::stays_inside(path)) {
+      fields.at("results").fail(json_quote(path) +
+                                " is not below the directory in which the program starts");
+    }
+  }
+}
 
-manifest with_command_names(const yaml::node& section, manifest plugin) {
+void add_command_names(const yaml::node& section, manifest& plugin) {
   const yaml::fields fields = command_fields(section);
   add_program_parameters(fields, plugin);
   add_program_metrics(fields, plugin);
-  return plugin;
 }
 
-command_section read_command(const yaml::node& section, const manifest& plugin,
-                             const std::vector<kernel_file>* stored_files) {
+std::optional<subject_section> read_command(const yaml::fields& file, const manifest& plugin,
+                                            const subject_files& files) {
+  if (!plugin.takes_program && file.find("command") == nullptr) return std::nullopt;
+  const yaml::node& section = file.at("command");
+  if (!plugin.takes_program)
+    section.fail(
+        fmt::format("the plugin {} starts no program; add `plugin: command`", plugin.name));
   const yaml::fields fields = command_fields(section);
-  command_section made;
+  subject_section made;
   manifest extended = plugin;
   own_program program;
   add_program_parameters(fields, extended);
@@ -152,40 +179,27 @@ command_section read_command(const yaml::node& section, const manifest& plugin,
   }
   program.carried = read_program_files(fields.list("files"),
                                        {paths_named_by(program), !program.build.arguments.empty()},
-                                       stored_files, made.warnings);
+                                       files.stored, made.warnings);
   pass_variables_to_build(program);
   program.identity = section.where();
   for (const kernel_file& each : program.carried.files) program.identity += each.digest;
   program.identity = uuid_of(program.identity);
   made.defaults = defaults_for(program);
-  extended.program = std::make_shared<const own_program>(std::move(program));
+  made.files = program.carried.files;
+  made.needs_matrix = false;
+  const auto subject = std::make_shared<const own_program>(std::move(program));
+  extended.subject = subject;
   made.plugin = std::make_shared<const manifest>(std::move(extended));
+  made.check_cells = [section, subject, own = made.plugin](std::span<const cell> cells) {
+    check_command_cells(section, *own, *subject, cells);
+  };
   return made;
 }
 
-void check_command_cells(const yaml::node& section, const manifest& plugin,
-                         std::span<const cell> cells) {
-  const yaml::fields fields = command_fields(section);
-  const own_program& program = *plugin.program;
-  for (const std::string& name : names_in(program)) {
-    const parameter& spec = plugin.parameter_named(name);
-    for (const cell& each : cells) {
-      const setting* value = each.find(name);
-      // A value from the matrix is another object than the default, even if it reads the same.
-      if (value != nullptr && (value != spec.default_value.get() || !spec.is_unset(*value)))
-        continue;
-      section.fail(fmt::format(
-          "{0} has no value in the cell {1}; set it in the matrix, or give it a default, as in "
-          "`parameters: {{{0}: 1}}`",
-          name, each.key));
-    }
-  }
-  for (const cell& each : program.results ? cells : std::span<const cell>()) {
-    if (const std::string path = program.results->filled(each); !sdk::stays_inside(path)) {
-      fields.at("results").fail(json_quote(path) +
-                                " is not below the directory in which the program starts");
-    }
-  }
+}  // namespace
+
+subject_kind program_kind() {
+  return {"command", read_command, add_command_names};
 }
 
 }  // namespace gpusweep

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "experiment/subjects/program/file_finder.hpp"
+#include "experiment/subjects/program/own_program.hpp"
 #include "experiment/yaml/yaml_node.hpp"
-#include "model/own_program.hpp"
 
 namespace gpusweep {
 

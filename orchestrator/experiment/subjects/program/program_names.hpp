@@ -1,7 +1,7 @@
 #pragma once
 
+#include "experiment/subjects/program/own_program.hpp"
 #include "experiment/yaml/yaml_node.hpp"
-#include "model/own_program.hpp"
 
 // The parameters and the metrics that a `command:` section adds to its plugin's.
 namespace gpusweep {

@@ -1,4 +1,4 @@
-#include "targets/printed_unit.hpp"
+#include "experiment/subjects/program/printed_unit.hpp"
 
 #include <fmt/format.h>
 #include <cmath>

@@ -1,16 +1,17 @@
-#include "targets/printed_figures.hpp"
-
+// Turns the figures that a program printed into samples, in their metric's unit and of their parts.
 #include <fmt/format.h>
 #include <cmath>
 
 #include "base/error.hpp"
 #include "base/unicode.hpp"
+#include "exchange/program_results.hpp"
+#include "experiment/subjects/program/own_program.hpp"
+#include "experiment/subjects/program/printed_unit.hpp"
 #include "model/concealed_name.hpp"
 #include "model/part.hpp"
 #include "model/secrets.hpp"
 #include "program_spec/program_job.hpp"
 #include "protocol/worker.hpp"
-#include "targets/printed_unit.hpp"
 
 namespace gpusweep {
 namespace {
@@ -24,27 +25,10 @@ double factor_of_figure(const own_program::printed_metric& printed, direction be
                : printed_factor(printed, better, fields[2], place);
 }
 
-}  // namespace
-
-void printed_figures::read(const cell_request& asked, round_outcome& outcome) {
-  if (!asked.plugin->program) return;
-  for (const own_program::printed_metric& each : asked.plugin->program->metrics) {
-    const auto lines = outcome.attachments.extract(sdk::printed_prefix + each.name);
-    try {
-      if (lines && outcome.status == cell_status::ok)
-        read_metric(asked, each, lines.mapped(), outcome);
-    } catch (const input_error& error) {
-      outcome.status = cell_status::error;
-      outcome.detail =
-          masked_output(fmt::format("the pattern of {} found {}", each.name, error.what()));
-    }
-  }
-}
-
-void printed_figures::read_metric(const cell_request& asked,
-                                  const own_program::printed_metric& printed,
-                                  const std::string& lines, round_outcome& outcome) {
-  const metric whole = asked.plugin->metric_named(printed.name);
+// `first_names` has, for each metric, the names that its first round gave.
+void read_metric(const metric& whole, const own_program::printed_metric& printed,
+                 const std::string& lines, round_outcome& outcome,
+                 subject_spec::names_seen& first_names) {
   std::map<std::string, std::string> names;  // of the metric, for each part
   std::map<std::array<std::string, 3>, double> factors;
   for (const std::string& line : split(trim(lines), '\n')) {
@@ -71,7 +55,7 @@ void printed_figures::read_metric(const cell_request& asked,
   }
 
   // A part that only one round has could never be judged.
-  const auto [first, is_first] = first_.try_emplace({asked.plugin, asked.which->key, whole.name});
+  const auto [first, is_first] = first_names.try_emplace(whole.name);
   std::size_t known = 0;
   std::size_t all = 0;
   std::string stranger;
@@ -89,6 +73,24 @@ void printed_figures::read_metric(const cell_request& asked,
       "rows that are named anew in each round, such as {} after {}; put what names a row in "
       "(?<part>...), or write `parts: false` if all matches are samples of one figure",
       json_quote(stranger), json_quote(*first->second.begin())));
+}
+
+}  // namespace
+
+void own_program::read_figures(const manifest& plugin, const cell& which, bool is_timed,
+                               round_outcome& outcome, names_seen& earlier) const {
+  for (const printed_metric& each : metrics) {
+    const auto lines = outcome.attachments.extract(sdk::printed_prefix + each.name);
+    try {
+      if (lines && outcome.status == cell_status::ok)
+        read_metric(plugin.metric_named(each.name), each, lines.mapped(), outcome, earlier);
+    } catch (const input_error& error) {
+      outcome.status = cell_status::error;
+      outcome.detail =
+          masked_output(fmt::format("the pattern of {} found {}", each.name, error.what()));
+    }
+  }
+  if (results && is_timed) read_program_results(outcome, results->filled(which));
 }
 
 }  // namespace gpusweep

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/enum_names.hpp"
+#include "experiment/subjects/program/own_program.hpp"
 #include "model/metric.hpp"
-#include "model/own_program.hpp"
 
 namespace gpusweep {
 
