@@ -5,11 +5,11 @@
 #include "analysis/history_line.hpp"
 #include "base/files.hpp"
 #include "base/utc.hpp"
+#include "engine/stored_winners.hpp"
 #include "engine/workspace.hpp"
 #include "report/page_data.hpp"
 #include "store/history_reader.hpp"
 #include "store/run_reader.hpp"
-#include "store/searches.hpp"
 
 namespace gpusweep {
 namespace {
@@ -51,7 +51,9 @@ class page_builder {
       return wanted.empty() || std::ranges::count(wanted, name) > 0;
     };
     std::map<std::string, std::vector<run_record>> by_job;
-    for (const winner& each : load_winners(*db_)) {
+    checked_out line = checked_out_at(std::filesystem::current_path());
+    line.branch = scope_->branch;
+    for (const winner& each : load_winners(*db_, line)) {
       if (!is_in(scope_->targets, each.target) ||
           !is_in(scope_->experiments, each.search.experiment) || run_that_refutes(*db_, each))
         continue;

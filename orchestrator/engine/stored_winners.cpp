@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <utility>
 
+#include "base/git.hpp"
 #include "experiment/matrix/cell_space.hpp"
 #include "report/progress_bar.hpp"
 #include "store/database.hpp"
@@ -16,11 +17,12 @@ namespace {
 using winner_index = std::map<std::array<std::string, 3>, winner>;
 
 // By experiment, fixed settings and target.
-winner_index read_winners(workspace& here) {
+winner_index read_winners(workspace& here, const std::filesystem::path& file) {
   winner_index all;
   if (!std::filesystem::exists(here.database_path())) return all;
   connection db = open_existing(here.database_path());
-  for (const winner& each : load_winners(db))
+  for (const winner& each :
+       load_winners(db, checked_out_at(std::filesystem::absolute(file).parent_path())))
     all[{each.search.experiment, each.search.fixed, each.target}] = each;
   return all;
 }
@@ -94,11 +96,19 @@ void fill_with_winners(experiment& tuned, const winner_index& all,
 
 }  // namespace
 
+checked_out checked_out_at(const std::filesystem::path& directory) {
+  const std::optional<git_position> at = read_git_position(directory);
+  return {at ? at->branch : "", [at, directory](const std::string& commit) {
+            return at && has_commit(directory, commit) &&
+                   ancestry_of(directory, at->commit, {commit}).strangers.empty();
+          }};
+}
+
 std::vector<gap> take_winners(workspace& here, std::vector<experiment>& experiments,
                               const std::vector<target>& targets) {
   if (std::ranges::none_of(experiments, [](const auto& each) { return each.tune != nullptr; }))
     return {};
-  const winner_index all = read_winners(here);
+  const winner_index all = read_winners(here, experiments.front().info.path);
   std::vector<gap> gaps;
   for (experiment& each : experiments) {
     if (!each.tune) continue;

@@ -3,8 +3,12 @@
 #include "analysis/night.hpp"
 #include "engine/workspace.hpp"
 #include "experiment/experiment_file.hpp"
+#include "store/searches.hpp"
 
 namespace gpusweep {
+
+// Of the repository that holds the directory. Outside one, it is the main line.
+checked_out checked_out_at(const std::filesystem::path& directory);
 
 // Gives each experiment that has `tune:` the stored winners of these targets as its cells, and
 // drops one that has none. It warns of outdated and unverified ones, and returns a gap for each

@@ -43,18 +43,36 @@ std::vector<search_record> load_searches(connection& db, std::int64_t run) {
   return all;
 }
 
-std::vector<winner> load_winners(connection& db) {
+std::vector<winner> load_winners(connection& db, const checked_out& line) {
+  enum class kinship : std::uint8_t { own, inherited, foreign };
+  const auto kinship_of = [&](const std::string& branch, const std::string& commit, bool is_dirty) {
+    if (branch.empty()) return kinship::inherited;
+    if (branch == line.branch) return kinship::own;
+    return !is_dirty && line.has_merged(commit) ? kinship::inherited : kinship::foreign;
+  };
   std::vector<winner> all;
+  std::map<std::array<std::string, 3>, std::pair<kinship, std::int64_t>> closest;
+  const auto key_of = [](const winner& won) {
+    return std::array{won.search.experiment, won.search.fixed, won.target};
+  };
   db.each(
       "SELECT w.target, w.device, " SEARCH_COLUMNS
       ", w.settings, (SELECT min(a.verified) FROM _cell c CROSS JOIN _attempt a ON a.run = "
       "w.run_id AND a.cell = c.id WHERE c.experiment = w.experiment AND c.key = w.cell), "
-      "w.run_id FROM newest_winners w CROSS JOIN _search s ON s.run = w.run_id AND s.experiment = "
+      "w.run_id, w.side_branch, r.git_commit, coalesce(r.git_dirty, 0) FROM newest_winners w CROSS "
+      "JOIN _run r ON r.id = w.run_id CROSS JOIN _search s ON s.run = w.run_id AND s.experiment = "
       "w.experiment AND s.fixed = w.fixed ORDER BY w.started_at DESC, w.run_id DESC, s.id",
       {}, [&](sql_row& row) {
         all.push_back({row.text(), row.text(), read_search(row), row.text(), row.integer() != 0,
                        row.integer()});
+        const std::string branch = row.text();
+        const std::string commit = row.text();
+        const std::pair found{kinship_of(branch, commit, row.integer() != 0), all.back().run};
+        auto& known = closest.try_emplace(key_of(all.back()), found).first->second;
+        if (found.first < known.first) known = found;
       });
+  std::erase_if(all,
+                [&](const winner& each) { return closest.at(key_of(each)).second != each.run; });
   return all;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "model/tuning.hpp"
@@ -12,8 +13,15 @@ void store_searches(connection& db, std::int64_t run, std::span<const search_rec
 
 std::vector<search_record> load_searches(connection& db, std::int64_t run);
 
-// The rows of the view `newest_winners`, the newest first. Some may have been refuted.
-std::vector<winner> load_winners(connection& db);
+// Whose winners count.
+struct checked_out {
+  std::string branch;
+  std::function<bool(const std::string& commit)> has_merged;
+};
+
+// One for each search and target, the newest first. That is the branch's own, or else the newest of
+// the main line and of the commits that are merged, or else any. Some may have been refuted.
+std::vector<winner> load_winners(connection& db, const checked_out& line);
 
 struct past_winner {
   std::int64_t run = 0;

@@ -153,6 +153,31 @@ TEST_CASE("tuning again doesn't hide that the base's own winner was faster") {
         words{"regressed|2.0"});
 }
 
+TEST_CASE("a side branch's winner counts only there, until it is merged") {
+  script_project box;
+  const auto winner_here = [&] {
+    REQUIRE(box.run({"tune", "--emit", "w.json"}).status == 0);
+    REQUIRE(box.run({"run", "--target", "bench"}).status == 0);
+    const std::string cell = box.query("SELECT cell FROM cells ORDER BY run_id DESC").at(0);
+    CHECK_THAT(read(box.path("w.json")), has_text(json_quote(cell)));
+    return cell;
+  };
+  box.set_times("10 20 30");
+  box.add_search("app");
+  box.commit("Add a search");
+  box.tune();
+  box.git("checkout -q -b idea");
+  box.set_times("30 20 10");
+  box.commit("Favour large tiles");
+  box.tune();
+  CHECK(winner_here() == "tile=3");
+  box.git("checkout -q main");
+  CHECK(winner_here() == "tile=1");
+  CHECK(box.query("SELECT cell FROM winners") == words{"tile=1"});
+  box.git("merge -q --no-ff -m Merge idea");
+  CHECK(winner_here() == "tile=3");
+}
+
 TEST_CASE("a new winner that is faster than the base's own passes") {
   script_project box;
   box.set_times("10 20 30");

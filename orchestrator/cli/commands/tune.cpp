@@ -46,7 +46,11 @@ auto writer_for(const std::filesystem::path& file) {
 void emit(workspace& here, const arguments& given, const tune_result& found) {
   const std::string file = given.one("--emit");
   connection db = open_existing(here.database_path());
-  std::vector<winner> all = load_winners(db);
+  const std::filesystem::path home =
+      found.experiments.empty()
+          ? std::filesystem::current_path()
+          : std::filesystem::absolute(found.experiments.front().info.path).parent_path();
+  std::vector<winner> all = load_winners(db, checked_out_at(home));
   std::erase_if(all, [&](const winner& each) {
     const auto is_of_it = [&](const auto& one) {
       return one.second.experiment == each.search.experiment;
