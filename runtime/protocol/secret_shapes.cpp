@@ -44,6 +44,15 @@ const token_kind token_kinds[] = {
 const char* const webhook_starts[] = {"hooks.slack.com/services/", "discord.com/api/webhooks/",
                                       "webhook.office.com/"};
 
+// Programs that take a password after one letter, which elsewhere means a port or the like.
+struct password_option {
+  const char* command;
+  char letter;
+};
+const password_option password_options[] = {{"mysql", 'p'},  {"mariadb", 'p'},  {"mongo", 'p'},
+                                            {" login", 'p'}, {"sshpass", 'p'},  {"redis-cli", 'a'},
+                                            {"sqlcmd", 'P'}, {"ipmitool", 'P'}, {"unzip", 'P'}};
+
 std::string as_variable(std::string name) {
   for (char& c : name)
     c = c == '-' || c == '.' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
@@ -68,6 +77,8 @@ class shape_finder {
     for (std::size_t at = 0; at < text_->size(); ++at) {
       if (!is_word_byte(at - 1, "") && is_word_byte(at, "")) at = std::max(at, take_word(at));
       if (is_one_of(at, "-") && !is_word_byte(at - 1, "-_")) take_option(at);
+      if (is_one_of(at, "-") && is_one_of(at - 1, " \"'")) take_short_option(at);
+      if (is_one_of(at, " ")) take_setting(at);
       if (is_one_of(at, ":")) take_header(at);
       if (is_one_of(at, "?&")) take_query_value(at + 1);
       if (has_at(at, "://")) take_user(at + 3);
@@ -189,6 +200,43 @@ class shape_finder {
         std::strstr(words_about_options, (' ' + value + ' ').c_str()) != nullptr)
       return;
     take(place.first, place.second);
+  }
+
+  // As in `mysql -pVALUE` and `docker login -p VALUE`.
+  void take_short_option(std::size_t dash) {
+    if (!is_one_of(dash + 1, "paP")) return;
+    std::string command = part(dash - std::min<std::size_t>(dash, 400), dash);
+    command.erase(0, command.find_last_of("\n;|&") + 1);
+    const auto takes_it = [&](const password_option& each) {
+      return (*text_)[dash + 1] == each.letter && command.find(each.command) != std::string::npos;
+    };
+    if (std::none_of(std::begin(password_options), std::end(password_options), takes_it)) return;
+    const auto place = is_one_of(dash + 2, " \"'")
+                           ? next_argument(dash + 2)
+                           : std::make_pair(dash + 2, first_of(dash + 2, " \t\r\n\"'"));
+    const std::string value = part(place.first, place.second);
+    const bool is_short_number =
+        value.size() < 6 && value.find_first_not_of("0123456789") == std::string::npos;
+    if (value.size() >= 4 && !is_short_number && !is_one_of(place.first, "-${<[(*"))
+      take(place.first, place.second);
+  }
+
+  // As in `aws configure set aws_secret_access_key VALUE`. Prose has no such name, and a count or a
+  // word is no such value.
+  void take_setting(std::size_t space) {
+    if (!is_one_of(space - 1, "yYnNtTdD")) return;
+    std::size_t name_start = space;
+    while (is_word_byte(name_start - 1, "_.") && space - name_start < 100) --name_start;
+    const std::string name = as_variable(part(name_start, space));
+    if (name.find('_') == std::string::npos || !has_word(name + ' ', strong_endings, " ") ||
+        !is_secret_name(name))
+      return;
+    const std::size_t start = past(space, " \"'");
+    const std::string value = part(start, past_word(start, "_-+/=.~%!^*@#"));
+    if (value.size() >= 12 && value.find_first_of("0123456789") != std::string::npos &&
+        value.find_first_not_of("0123456789.+-emuns") != std::string::npos &&
+        value.find('=') >= value.find_last_not_of('='))
+      take(start, start + value.size());
   }
 
   // Whatever the scheme of an Authorization, and all of a Cookie.

@@ -24,13 +24,19 @@ TEST_CASE("a secret is masked by its shape, and other text is left alone") {
   CHECK(mask.masked("git clone https://ci:p@ss@host/a@b") == "git clone https://***@host/a@b");
   CHECK(mask.masked(R"({"api_key": "abc123"} --password=letmein)") ==
         R"({"api_key": "***"} --password=***)");
+  CHECK(mask.masked("+ mysql -uroot -pletmein db; mkdir -p results") ==
+        "+ mysql -uroot -p*** db; mkdir -p results");
+  CHECK(mask.masked("docker login -u ci -p letmein host") == "docker login -u ci -p *** host");
+  CHECK(mask.masked("aws configure set aws_secret_access_key abcDEF123/456xyz") ==
+        "aws configure set aws_secret_access_key ***");
   const std::string end = "-----END RSA PRIVATE KEY-----";
   CHECK(mask.masked("-----BEGIN RSA PRIVATE KEY-----\nAB\nCD\n" + end) ==
         "-----BEGIN RSA PRIVATE KEY-----\n***\n" + end);
   CHECK(mask.masked("AB\nCD\n" + end) == "***" + end);
   for (const char* text :
        {"unexpected token: identifier", "time per token: 12.3456ms", "TOKEN=$OTHER_ONE",
-        "ssh://nvidia@orin:22", "SORT_KEY=uint64_t", "task-0123456789abcdef0123456789",
+        "ssh://nvidia@orin:22", "ssh login1 -p 2222", "first_token 123.456789012ms",
+        "eos_token max_length=4096", "SORT_KEY=uint64_t", "task-0123456789abcdef0123456789",
         "hf_hub_download_with_many_more_retries failed"})
     CHECK(mask.masked(text) == text);
 }
