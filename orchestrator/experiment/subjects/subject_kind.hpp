@@ -43,7 +43,8 @@ struct subject_kind {
   std::optional<subject_section> (*read)(const yaml::fields& file, const manifest& plugin,
                                          const subject_files& files);
 
-  // Gives a stored run's manifest the section's parameters and metrics. It may read no file.
+  // Gives a stored run's manifest the section's parameters and metrics. It may read no file, and
+  // isn't called for a run that stored none, unless its plugin takes a program.
   void (*add_names)(const yaml::node& section, manifest& plugin);
 };
 
