@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <cmath>
 
+#include "analysis/round_count_rule.hpp"
 #include "analysis/statistics.hpp"
-#include "analysis/stopping_rule.hpp"
 #include "analysis/summary.hpp"
 #include "model/cell_outcome.hpp"
 #include "model/conversion.hpp"
@@ -284,7 +284,7 @@ std::vector<change_record> change_detector::conclude(const run_record* repeat) c
     if (suspects_[i].figure == nullptr && again->status == cell_status::ok)
       changes[i].last_good_run = repeat->info.id;
     if (!p) continue;
-    const stopping_rule rule(repeat->find_experiment(changes[i].experiment)->measure.rounds);
+    const round_count_rule rule(repeat->find_experiment(changes[i].experiment)->measure.rounds);
     p_values[i] = rule.for_all_looks(*p, again->rounds_done);
   }
   const std::vector<bool> confirmed = discoveries(p_values);

@@ -45,7 +45,7 @@ class change_detector {
   // no more of the past than the constructor did.
   [[nodiscard]] std::vector<comparison> weigh(const cell_record& again) const;
 
-  // Worst first. `repeat` is the suspects' run, which a stopping_rule has ended, or null. A
+  // Worst first. `repeat` is the suspects' run, which a round_count_rule has ended, or null. A
   // failure that didn't come again is `unconfirmed`, and has the repeat as its last good run.
   [[nodiscard]] std::vector<change_record> conclude(const run_record* repeat) const;
 

@@ -7,9 +7,9 @@
 
 #include "analysis/moved_counters.hpp"
 #include "analysis/moved_parts.hpp"
+#include "analysis/round_count_rule.hpp"
 #include "analysis/sensor_facts.hpp"
 #include "analysis/statistics.hpp"
-#include "analysis/stopping_rule.hpp"
 #include "analysis/summary.hpp"
 #include "base/units.hpp"
 #include "base/uuid.hpp"
@@ -329,7 +329,7 @@ std::vector<diff_row> diff_sides(std::span<const cell_pair> pairs,
   std::vector<bool> significant;
   for (const cell_pair& pair : pairs) {
     const paired_sides sides = sides_of(pair);
-    const stopping_rule rule(sides.b->measure.rounds);
+    const round_count_rule rule(sides.b->measure.rounds);
     const int rounds = pair.b->rounds_done;
     std::vector<diff_row> own = paired_rows(pair, sides);
     const auto weighed = static_cast<std::size_t>(std::ranges::count_if(own, is_weighed));

@@ -59,7 +59,7 @@ struct paired_sides {
 // Two cells that were measured in the same rounds, by each metric that decides.
 std::vector<comparison> weigh_pair(const cell_pair& pair, const paired_sides& sides);
 
-// The rows of cells that got rounds until a stopping_rule had decided what weigh_pair() gave.
+// The rows of cells that got rounds until a round_count_rule had decided what weigh_pair() gave.
 std::vector<diff_row> diff_sides(std::span<const cell_pair> pairs,
                                  const std::function<paired_sides(const cell_pair&)>& sides_of);
 

@@ -1,6 +1,6 @@
 #include "engine/sequential_scheduler.hpp"
 
-#include "analysis/stopping_rule.hpp"
+#include "analysis/round_count_rule.hpp"
 #include "engine/round_ledger.hpp"
 #include "engine/round_scheduler.hpp"
 
@@ -52,7 +52,7 @@ class sequential_scheduler : public round_scheduler {
     const int least = std::min(asked.least_rounds, last.experiment->measure.rounds);
     const auto has_ended = [&](std::size_t i) { return cells[i].status != cell_status::pending; };
     if (std::ranges::any_of(asked.cells, has_ended)) return least;
-    const stopping_rule rule(last.experiment->measure.rounds);
+    const round_count_rule rule(last.experiment->measure.rounds);
     const int done = last.rounds_done;
     if (done == 0) return rule.next_look(std::max(0, least - 1));
     if (done < last.rounds) return last.rounds;

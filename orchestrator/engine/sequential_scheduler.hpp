@@ -21,7 +21,7 @@ struct question {
   std::shared_ptr<const output_baseline> baseline{};  // NOLINT(readability-redundant-member-init)
 };
 
-// Gives rounds to each question until a stopping_rule has decided all its comparisons, or one of
+// Gives rounds to each question until a round_count_rule has decided all its comparisons, or one of
 // its cells fails. The rounds of its last cell's experiment are the most that it gets. Each of the
 // run's cells must be in one question.
 scheduler_maker sequential_scheduler_for(std::vector<question> questions);

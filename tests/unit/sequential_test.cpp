@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <random>
 
-#include "analysis/stopping_rule.hpp"
+#include "analysis/round_count_rule.hpp"
 #include "support/catch.hpp"
 #include "support/processes.hpp"
 
@@ -21,7 +21,7 @@ class simulation {
  public:
   // Every round is looked at as the rule says, or with `is_fixed` only the last.
   trials run(int count, double factor, int most_rounds, bool is_fixed = false) {
-    const stopping_rule rule(most_rounds);
+    const round_count_rule rule(most_rounds);
     trials all;
     for (int i = 0; i < count; ++i) {
       std::vector<double> a;
@@ -76,11 +76,11 @@ TEST_CASE("a steady figure is decided at the first look, on either side of the m
   const auto standing_at = [&](double factor) {
     const std::vector<double> b{100.02 * factor, 100.1 * factor, 99.88 * factor, 100.06 * factor,
                                 99.94 * factor};
-    return stopping_rule(50).standing_of(compare_paired(a, b, 0.02), 5, 1);
+    return round_count_rule(50).standing_of(compare_paired(a, b, 0.02), 5, 1);
   };
-  CHECK(stopping_rule(50).next_look(0) == 5);
-  CHECK(stopping_rule(3).next_look(0) == 3);
-  CHECK(stopping_rule(50).next_look(50) == 50);
+  CHECK(round_count_rule(50).next_look(0) == 5);
+  CHECK(round_count_rule(3).next_look(0) == 3);
+  CHECK(round_count_rule(50).next_look(50) == 50);
   CHECK(standing_at(1.015) == standing::equivalent);
   CHECK(standing_at(1.03) == standing::changed);
   CHECK(standing_at(0.9) == standing::changed);

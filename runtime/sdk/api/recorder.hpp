@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sdk/api/cell.hpp"
-#include "sdk/api/stopping_rule.hpp"
+#include "sdk/api/sample_count_rule.hpp"
 #include "support/failure.hpp"
 #include "support/stopwatch.hpp"
 
@@ -50,7 +50,7 @@ class recorder {
   void sample_all(const std::vector<std::string>& metrics, TakeAll&& take_all) {
     std::vector<double> readings(metrics.size());
     std::vector<double> kept;  // with the warm-up's
-    kept.reserve((rule_.max_samples() + stopping_rule::most_warm_up_runs) * metrics.size());
+    kept.reserve((rule_.max_samples() + sample_count_rule::most_warm_up_runs) * metrics.size());
     const std::vector<double> first = until_done(metrics.front(), [&]() -> double {
       const std::size_t row = kept.size();
       kept.resize(row + metrics.size());
@@ -125,7 +125,7 @@ class recorder {
                       std::size_t last_rows) const;
 
   const gpusweep_recorder* sink_;
-  stopping_rule rule_;
+  sample_count_rule rule_;
   watcher watcher_;
   mutable std::size_t period_ = 1;
   mutable std::map<std::string, std::string> memos_;

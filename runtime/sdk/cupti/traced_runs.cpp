@@ -72,7 +72,7 @@ turn_outline outline_of(const loop& turn) {
 traced_loop trace_runs(const settings& options, const loop& turn, const turn_outline& outline,
                        const part_naming& parts) {
   // Readings on the device vary so little that more would only cost time.
-  const std::uint64_t enough_runs = stopping_rule::step(options.has("brief"));
+  const std::uint64_t enough_runs = sample_count_rule::step(options.has("brief"));
   const std::uint64_t least = warm_up_runs + options.count("min_samples");
   const std::uint64_t most =
       std::max(least, warm_up_runs + std::min(enough_runs, options.count("max_samples")));

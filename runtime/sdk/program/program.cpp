@@ -112,8 +112,8 @@ void program::measure(const recorder& out) const {
   };
 
   const double budget_us = static_cast<double>(options_->count("budget_ns")) / 1e3;
-  stopping_rule rule(static_cast<std::size_t>(options_->count("min_samples")),
-                     static_cast<std::size_t>(options_->count("max_samples")), budget_us);
+  sample_count_rule rule(static_cast<std::size_t>(options_->count("min_samples")),
+                         static_cast<std::size_t>(options_->count("max_samples")), budget_us);
   std::vector<double> wall_us;
   std::vector<double> max_rss_bytes;
   stopwatch watch;

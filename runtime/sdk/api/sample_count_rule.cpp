@@ -1,4 +1,4 @@
-#include "sdk/api/stopping_rule.hpp"
+#include "sdk/api/sample_count_rule.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,8 +20,8 @@ const double most_warm_up_us = 500;
 
 }  // namespace
 
-stopping_rule::stopping_rule(std::size_t min_samples, std::size_t max_samples, double budget_us,
-                             bool is_brief)
+sample_count_rule::sample_count_rule(std::size_t min_samples, std::size_t max_samples,
+                                     double budget_us, bool is_brief)
     : min_samples_(min_samples),
       max_samples_(max_samples),
       budget_us_(budget_us),
@@ -29,13 +29,13 @@ stopping_rule::stopping_rule(std::size_t min_samples, std::size_t max_samples, d
   sorted_.reserve(max_samples);
 }
 
-bool stopping_rule::is_warm(std::size_t runs, double elapsed_us) const {
+bool sample_count_rule::is_warm(std::size_t runs, double elapsed_us) const {
   // The first run loads code and faults pages in, so unless it is slow a second one follows.
   if (runs < 2) return runs == 1 && elapsed_us >= budget_us_;
   return runs >= most_warm_up_runs || elapsed_us >= most_warm_up_us;
 }
 
-bool stopping_rule::is_done(const std::vector<double>& samples, double elapsed_us) {
+bool sample_count_rule::is_done(const std::vector<double>& samples, double elapsed_us) {
   if (samples.size() < min_samples_) return false;
   if (samples.size() >= max_samples_ || elapsed_us >= budget_us_) return true;
   if (is_brief_ && samples.size() >= most_brief_samples) return true;
@@ -43,7 +43,7 @@ bool stopping_rule::is_done(const std::vector<double>& samples, double elapsed_u
 }
 
 // The median's 95% interval is about sqrt(n) ranks to either side, whatever the distribution.
-bool stopping_rule::is_steady(const std::vector<double>& samples) {
+bool sample_count_rule::is_steady(const std::vector<double>& samples) {
   sorted_.assign(samples.begin(), samples.end());
   std::sort(sorted_.begin(), sorted_.end());
   const std::size_t middle = sorted_.size() / 2;

@@ -1,4 +1,4 @@
-#include "analysis/stopping_rule.hpp"
+#include "analysis/round_count_rule.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -26,24 +26,25 @@ constexpr int rounds_to_see_events = 20;
 
 }  // namespace
 
-stopping_rule::stopping_rule(int most_rounds) {
+round_count_rule::round_count_rule(int most_rounds) {
   for (int rounds = first_look; rounds < most_rounds; rounds += rounds / 4)
     looks_.push_back(rounds);
   looks_.push_back(most_rounds);
 }
 
-int stopping_rule::next_look(int rounds) const {
+int round_count_rule::next_look(int rounds) const {
   const auto next = std::ranges::upper_bound(looks_, rounds);
   return next != looks_.end() ? *next : rounds;
 }
 
 // The last look has half of the chance, and the others share the rest.
-double stopping_rule::for_all_looks(double p, int rounds) const {
+double round_count_rule::for_all_looks(double p, int rounds) const {
   const auto earlier = static_cast<double>(looks_.size() - 1);
   return earlier == 0 ? p : std::min(1.0, 2 * p * (rounds >= looks_.back() ? 1 : earlier));
 }
 
-standing stopping_rule::standing_of(const comparison& found, int rounds, std::size_t tests) const {
+standing round_count_rule::standing_of(const comparison& found, int rounds,
+                                       std::size_t tests) const {
   if (!found.p) return standing::open;
   if (for_all_looks(*found.p, rounds) * static_cast<double>(tests) <= alarm_rate)
     return standing::changed;

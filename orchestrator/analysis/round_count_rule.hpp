@@ -11,9 +11,9 @@ enum class standing : std::uint8_t { open, changed, equivalent, out_of_reach };
 
 // A group-sequential test. It looks at a comparison only after certain numbers of rounds, and
 // shares one chance of a false alarm out among those looks and among all the tests.
-class stopping_rule {
+class round_count_rule {
  public:
-  explicit stopping_rule(int most_rounds);
+  explicit round_count_rule(int most_rounds);
 
   // How many rounds the next look needs. It is `rounds` itself once they are all spent.
   [[nodiscard]] int next_look(int rounds) const;

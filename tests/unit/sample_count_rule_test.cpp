@@ -1,4 +1,4 @@
-#include "sdk/api/stopping_rule.hpp"
+#include "sdk/api/sample_count_rule.hpp"
 
 #include "support/catch.hpp"
 
@@ -7,7 +7,7 @@ namespace {
 
 // How many samples are taken when they alternate between two values and each takes `cost_us`.
 std::size_t samples_taken(double low, double high, double cost_us, bool is_brief = false) {
-  sdk::stopping_rule rule(5, 200, 20'000, is_brief);
+  sdk::sample_count_rule rule(5, 200, 20'000, is_brief);
   std::vector<double> samples;
   while (!rule.is_done(samples, cost_us * static_cast<double>(samples.size()))) {
     samples.push_back(samples.size() % 2 == 0 ? low : high);
@@ -30,7 +30,7 @@ TEST_CASE("a brief round stops sooner, and ten of them still have a p99") {
 }
 
 TEST_CASE("every cell warms up, and a slow one only once") {
-  const sdk::stopping_rule rule(5, 200, 20'000);
+  const sdk::sample_count_rule rule(5, 200, 20'000);
   CHECK_FALSE(rule.is_warm(0, 1e9));
   CHECK(rule.is_warm(1, 1e6));
   CHECK_FALSE(rule.is_warm(1, 1000));
