@@ -1,10 +1,10 @@
-#include <sys/wait.h>
 #include <unistd.h>
 #include <array>
 #include <cstdint>
 
 #include "agent/sensors.hpp"
 #include "support/nvml.hpp"
+#include "support/process.hpp"
 
 namespace gpusweep {
 namespace agent {
@@ -29,19 +29,18 @@ std::string bus_id_of(int cuda_device) {
   const int room = static_cast<int>(id.size()) - 1;
   int ends[2];
   if (pipe(ends) != 0) return "";
-  const pid_t child = fork();
-  if (child == 0) {
+  const pid_t child = sdk::process_starter(sdk::process_options()).fork([&]() -> int {
     const shared_library cuda("libcuda.so.1");
     int device = 0;
     const bool found = cuda.call("cuInit", 0U) == 0 &&
                        cuda.call("cuDeviceGet", &device, cuda_device) == 0 &&
                        cuda.call("cuDeviceGetPCIBusId", id.data(), room, device) == 0;
-    _exit(found && write(ends[1], id.data(), id.size()) > 0 ? 0 : 1);
-  }
+    return found && write(ends[1], id.data(), id.size()) > 0 ? 0 : 1;
+  });
   close(ends[1]);
   const bool answered = read(ends[0], id.data(), id.size() - 1) > 0;
   close(ends[0]);
-  if (child > 0) waitpid(child, nullptr, 0);
+  if (child > 0) sdk::wait_for_exit(child);
   return answered ? id.data() : "";
 }
 

@@ -1,26 +1,26 @@
 #include "agent/spawn.hpp"
 
 #include <sys/wait.h>
-#include <unistd.h>
 #include <cstdio>
+
+#include "support/process.hpp"
 
 namespace gpusweep {
 namespace agent {
 
 pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& streams) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (const std::string& each : command) arguments.push_back(const_cast<char*>(each.c_str()));
-  arguments.push_back(nullptr);
-  const pid_t child = fork();
+  sdk::process_options options;
+  options.command = command;
+  options.descriptors = {{0, streams[0]}, {1, streams[1]}, {2, streams[2]}};
+  options.has_own_group = true;
+  const sdk::process_starter starter(options);
+  const pid_t child = starter.fork([&]() -> int {
+    starter.exec();
+    std::perror(command.front().c_str());
+    return 127;
+  });
   require(child >= 0, "fork");
-  // In both processes, since either may run first.
-  setpgid(child, child);
-  if (child > 0) return child;
-  for (std::size_t i = 0; i < streams.size(); ++i) dup2(streams[i], static_cast<int>(i));
-  execv(arguments.front(), arguments.data());
-  std::perror(arguments.front());
-  _exit(127);
+  return child;
 }
 
 bool has_ended(pid_t child, bool& by_signal, int& number) {

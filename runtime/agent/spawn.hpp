@@ -11,6 +11,7 @@ namespace gpusweep {
 namespace agent {
 
 // Starts a program in a process group of its own, with these as its stdin, stdout and stderr.
+// If it can't be executed, it says why on that stderr and exits with 127.
 pid_t spawn(const std::vector<std::string>& command, const std::array<int, 3>& streams);
 
 // Whether a child has ended. It is left unreaped, so that its group can still be killed safely.

@@ -78,21 +78,15 @@ std::vector<sock_filter> filter_of_opens() {
 }
 
 // It waits for the parent's word, and answers with an errno if the filter is refused.
-[[noreturn]] void become_followed(char** arguments, int parent) {
-  setpgid(0, 0);
-  for (int number = 1; number < NSIG; ++number) static_cast<void>(std::signal(number, SIG_DFL));
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+bool install_filter(int parent) {
   std::vector<sock_filter> steps = filter_of_opens();
   const sock_fprog filter = {static_cast<unsigned short>(steps.size()), steps.data()};
   int error = 0;
-  if (read(parent, &error, sizeof(error)) <= 0) _exit(127);
+  if (read(parent, &error, sizeof(error)) <= 0) return false;
   if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
       prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
     error = errno;
-  if (write(parent, &error, sizeof(error)) > 0 && error == 0) execvp(arguments[0], arguments);
-  _exit(127);
+  return write(parent, &error, sizeof(error)) > 0 && error == 0;
 }
 
 std::string text_at(pid_t thread, unsigned long address) {
@@ -148,15 +142,15 @@ bool note_call(pid_t thread, unsigned long kind, path_set& opened) {
 
 }  // namespace
 
-pid_t start_followed(char** arguments) {
+pid_t start_followed(const sdk::process_starter& program) {
   std::array<int, 2> ends = {};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "socketpair");
-  const pid_t child = fork();
-  if (child == 0) {
+  const pid_t child = program.fork([&]() -> int {
     close(ends[0]);
-    become_followed(arguments, ends[1]);
-  }
+    if (install_filter(ends[1])) program.exec();
+    return 127;
+  });
   const unsigned long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE |
                                 PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | kill_with_tracer;
   int error = child < 0 || ptrace(PTRACE_SEIZE, child, nullptr, options) != 0 ? errno : 0;

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -22,6 +21,7 @@
 #include "launcher/opened_files.hpp"
 #include "protocol/launcher.hpp"
 #include "support/failure.hpp"
+#include "support/process.hpp"
 #include "support/stopwatch.hpp"
 #include "support/system.hpp"
 
@@ -46,23 +46,6 @@ int watch_signals() {
   for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE}) sigaddset(&watched, number);
   pthread_sigmask(SIG_BLOCK, &watched, nullptr);
   return signalfd(-1, &watched, SFD_CLOEXEC);
-}
-
-// In a group of its own, since a script may end with `kill 0`. Gives an errno, or 0.
-int start(char** arguments, pid_t& child) {
-  sigset_t none;
-  sigset_t all;
-  sigemptyset(&none);
-  sigfillset(&all);
-  posix_spawnattr_t how;
-  posix_spawnattr_init(&how);
-  posix_spawnattr_setsigmask(&how, &none);
-  posix_spawnattr_setsigdefault(&how, &all);
-  posix_spawnattr_setflags(&how,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  const int error = posix_spawnp(&child, arguments[0], nullptr, &how, arguments, environ);
-  posix_spawnattr_destroy(&how);
-  return error;
 }
 
 // How the files that the program reads are learnt, if they are.
@@ -90,13 +73,19 @@ std::string hear_children(pid_t child, const sdk::stopwatch& watch, path_set& op
   }
 }
 
-std::string run_to_end(char** arguments, observation& reads) {
+std::string run_to_end(const std::vector<std::string>& command, observation& reads) {
+  sdk::process_options options;
+  options.command = command;
+  options.searches_path = true;
+  options.has_own_group = true;  // a script may end with `kill 0`
+  options.has_default_signals = true;
+  const sdk::process_starter program(std::move(options));
   const int signals = watch_signals();
   pid_t child = 0;
   const sdk::stopwatch watch;
   int error = signals < 0 ? errno : 0;
-  if (error == 0 && reads.follows) child = start_followed(arguments);
-  if (error == 0 && !reads.follows) error = start(arguments, child);
+  if (error == 0 && reads.follows) child = start_followed(program);
+  if (error == 0 && !reads.follows) error = program.spawn(child);
   if (error != 0) return sdk::concat("error ", error, " 0 0");
   for (;;) {
     // The writing end of a pipe reports an error once its reader has gone.
@@ -124,13 +113,13 @@ std::string take_variable(const char* name) {
   return value;
 }
 
-std::string run_and_log_reads(char** arguments, const std::string& log) {
+std::string run_and_log_reads(const std::vector<std::string>& command, const std::string& log) {
   std::istringstream watched(take_variable(protocol::launcher_watched));
   observation reads;
   reads.follows = watched.str().empty();
   try {
     for (std::string each; std::getline(watched, each);) reads.directories.add(each, reads.opened);
-    std::string report = run_to_end(arguments, reads);
+    std::string report = run_to_end(command, reads);
     reads.directories.take_news(reads.opened);
     std::string bytes;
     for (const std::string& each : reads.opened) bytes += each + '\0';
@@ -141,7 +130,7 @@ std::string run_and_log_reads(char** arguments, const std::string& log) {
   }
 }
 
-std::string launch(char** words) {
+std::string launch(char** words, const std::vector<std::string>& command) {
   if (chdir(words[0]) != 0) return sdk::concat("error ", errno, " 0 0");
   setenv("PWD", words[0], 1);
   use_cores(words[1]);
@@ -155,8 +144,7 @@ std::string launch(char** words) {
   adopt_orphans();
   const std::string log = take_variable(protocol::launcher_log);
   observation none;
-  std::string report =
-      log.empty() ? run_to_end(words + 2, none) : run_and_log_reads(words + 2, log);
+  std::string report = log.empty() ? run_to_end(command, none) : run_and_log_reads(command, log);
   end_descendants();
   return report;
 }
@@ -176,7 +164,8 @@ int main(int count, char** words) {
     return 2;
   }
   try {
-    const std::string report = gpusweep::launcher::launch(words + 1) + '\n';
+    const std::string report =
+        gpusweep::launcher::launch(words + 1, {words + 3, words + count}) + '\n';
     return write(launcher_report, report.data(), report.size()) < 0 ? 1 : 0;
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "gpusweep-launcher: %s\n", error.what()));

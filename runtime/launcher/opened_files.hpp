@@ -5,6 +5,8 @@
 #include <set>
 #include <string>
 
+#include "support/process.hpp"
+
 // Two ways to learn which files a program reads. Both throw std::system_error where the system
 // refuses them, or where they may have missed a file.
 namespace gpusweep {
@@ -12,9 +14,9 @@ namespace launcher {
 
 using path_set = std::set<std::string>;
 
-// Starts a program whose processes and threads all stop whenever they open or execute a file. It is
-// in a group of its own. If it can't be executed, it exits with 127.
-pid_t start_followed(char** arguments);
+// Starts a program whose processes and threads all stop whenever they open or execute a file. If it
+// can't be executed, it exits with 127.
+pid_t start_followed(const sdk::process_starter& program);
 
 // Lets one of them go on, of whose stop wait4() has told. A file is noted by the name that was
 // asked for, even if there is none of that name, and also by the one that links lead to.

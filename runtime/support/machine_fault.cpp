@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "support/failure.hpp"
+#include "support/process.hpp"
 #include "support/strings.hpp"
 #include "support/system_files.hpp"
 

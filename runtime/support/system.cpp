@@ -1,13 +1,10 @@
 #include "support/system.hpp"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <algorithm>
 #include <cerrno>
@@ -173,29 +170,6 @@ work_directory::work_directory() : path_(cache_directory() + "/work-XXXXXX") {
 
 work_directory::~work_directory() {
   remove_tree(path_);
-}
-
-bool run_program(const std::vector<std::string>& command, const std::string& log) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, log.c_str(),
-                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  posix_spawn_file_actions_adddup2(&streams, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &streams, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&streams);
-  if (is_shortage(error))
-    throw std::system_error(error, std::generic_category(), "can't start " + command[0]);
-  if (error != 0) return false;
-  int status = 1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
 }
 
 bool pin_thread_to(std::size_t core) {

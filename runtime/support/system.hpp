@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-// Files, programs and libraries of the target, without C++17's help.
+// The files and the environment of the target, without C++17's help.
 namespace gpusweep {
 namespace sdk {
 
@@ -45,10 +45,6 @@ class work_directory {
  private:
   std::string path_;
 };
-
-// Runs a program to its end, with its output in the file `log`. Gives whether it exited with 0.
-// Throws std::system_error if the machine lacks what it takes to start one.
-bool run_program(const std::vector<std::string>& command, const std::string& log);
 
 // Keeps the calling thread on one core. Gives whether that core may be used.
 bool pin_thread_to(std::size_t core);

@@ -1,11 +1,14 @@
 #include "support/toolkit.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
 #include <cstdio>
 #include <memory>
 
 #include "support/embed.hpp"
 #include "support/failure.hpp"
 #include "support/machine_fault.hpp"
+#include "support/process.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -29,13 +32,21 @@ std::vector<std::string> candidates(const std::string& file) {
 }
 
 std::vector<std::string> run_search() {
-  // NOLINTNEXTLINE(bugprone-command-processor,cert-env33-c): the command is our own fixed text
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(gpusweep_find_toolkit_text, "r"),
-                                                     pclose);
-  if (!output) throw machine_fault("no process can be started to look for the toolkit");
+  const char* const no_process = "no process can be started to look for the toolkit";
+  int ends[2] = {-1, -1};
+  if (pipe2(ends, O_CLOEXEC) != 0) throw machine_fault(no_process);
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(ends[0], "r"), std::fclose);
+  process_options options;
+  options.command = {"/bin/sh", "-c", gpusweep_find_toolkit_text};
+  options.descriptors[STDOUT_FILENO] = ends[1];
+  pid_t shell = 0;
+  const bool has_started = output && process_starter(options).spawn(shell) == 0;
+  close(ends[1]);
+  if (!has_started) throw machine_fault(no_process);
   std::vector<std::string> roots;
   char line[4096];
   while (std::fgets(line, sizeof(line), output.get()) != nullptr) roots.push_back(trimmed(line));
+  wait_for_exit(shell);
   return roots;
 }
 

@@ -2,9 +2,7 @@
 
 #include <dlfcn.h>
 #include <sched.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <array>
 #include <csignal>
@@ -14,6 +12,7 @@
 #include "protocol/worker.hpp"
 #include "support/failure.hpp"
 #include "support/machine_fault.hpp"
+#include "support/process.hpp"
 #include "support/system.hpp"
 
 namespace gpusweep {
@@ -45,23 +44,17 @@ second_worker::second_worker(const cell& asked, const std::string& pass,
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     throw std::system_error(errno, std::generic_category(), "can't connect a second worker");
   socket_ = ends[0];
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  posix_spawn_file_actions_adddup2(&streams, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
   cpu_set_t own_cores;
   cpu_set_t all_cores;
   std::memset(&all_cores, 0xFF, sizeof(all_cores));
   sched_getaffinity(0, sizeof(own_cores), &own_cores);
   if (!command.empty()) sched_setaffinity(0, sizeof(all_cores), &all_cores);
-  command.push_back(real_path("/proc/self/exe"));
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (std::string& each : command) words.push_back(&each.front());
-  words.push_back(nullptr);
-  const int error = posix_spawn(&process_, words[0], &streams, nullptr, words.data(), environ);
+  process_options options;
+  options.command = std::move(command);
+  options.command.push_back(real_path("/proc/self/exe"));
+  options.descriptors = {{STDIN_FILENO, ends[1]}, {STDOUT_FILENO, ends[1]}};
+  const int error = process_starter(options).spawn(process_);
   sched_setaffinity(0, sizeof(own_cores), &own_cores);
-  posix_spawn_file_actions_destroy(&streams);
   close(ends[1]);
   if (error != 0) {
     close(socket_);
@@ -80,8 +73,7 @@ second_worker::~second_worker() {
 void second_worker::dismiss() {
   if (process_ == 0) return;
   close(socket_);
-  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
-  }
+  wait_for_exit(process_);
   process_ = 0;
 }
 

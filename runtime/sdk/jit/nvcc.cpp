@@ -5,6 +5,7 @@
 #include "sdk/jit/nvcc_inputs.hpp"
 #include "support/failure.hpp"
 #include "support/machine_fault.hpp"
+#include "support/process.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 #include "support/toolkit.hpp"

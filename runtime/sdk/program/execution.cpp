@@ -2,9 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/file.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <array>
 #include <cerrno>
@@ -17,6 +15,7 @@
 #include "protocol/launcher.hpp"
 #include "sdk/program/output_tail.hpp"
 #include "support/failure.hpp"
+#include "support/process.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -32,14 +31,6 @@ const std::vector<std::string> first_environment = [] {
   for (char* const* entry = environ; *entry != nullptr; ++entry) all.emplace_back(*entry);
   return all;
 }();
-
-std::vector<char*> pointers_to(const std::vector<std::string>& words) {
-  std::vector<char*> all;
-  all.reserve(words.size() + 1);
-  for (const std::string& each : words) all.push_back(const_cast<char*>(each.c_str()));
-  all.push_back(nullptr);
-  return all;
-}
 
 // Numbered above the launcher's own descriptors, so that handing one over overwrites no other.
 class owned_descriptor {
@@ -80,18 +71,13 @@ class launched_program {
     theirs.back().adopt(open(scratch.c_str(), O_RDONLY | O_CLOEXEC));
     flock(theirs.back().number(), LOCK_SH);
 
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
+    process_options options;
+    options.command = words;
+    options.environment = &environment;
     for (std::size_t i = 0; i < theirs.size(); ++i)
-      posix_spawn_file_actions_adddup2(&streams, theirs[i].number(), static_cast<int>(i) + 1);
-    // Outside the worker's group, which is killed at a timeout.
-    posix_spawnattr_t how;
-    posix_spawnattr_init(&how);
-    posix_spawnattr_setflags(&how, POSIX_SPAWN_SETPGROUP);
-    const int error = posix_spawn(&launcher_, words[0].c_str(), &streams, &how,
-                                  pointers_to(words).data(), pointers_to(environment).data());
-    posix_spawnattr_destroy(&how);
-    posix_spawn_file_actions_destroy(&streams);
+      options.descriptors[static_cast<int>(i) + 1] = theirs[i].number();
+    options.has_own_group = true;  // the worker's group is killed at a timeout
+    const int error = process_starter(options).spawn(launcher_);
     if (error != 0)
       throw std::system_error(error, std::generic_category(), "can't start " + words[0]);
   }
@@ -100,8 +86,7 @@ class launched_program {
 
   ~launched_program() {
     for (owned_descriptor& each : ours_) each.release();
-    while (waitpid(launcher_, nullptr, 0) < 0 && errno == EINTR) {
-    }
+    wait_for_exit(launcher_);
   }
 
   // Passes on what comes within that time, or within any if it is negative. False after the end.
