@@ -23,7 +23,7 @@ constexpr std::chrono::nanoseconds compile_timeout = 15min;
 // Escaped twice on its way through the agent, it still fits in a line.
 constexpr std::size_t part_bytes = std::size_t{1} << 20U;
 
-// A plugin that doesn't know a pass measures again, and those readings were taken too late.
+// An observer may run all of measure(), as the timeline's does, and its instrument disturbs that.
 void keep_only_requested(const cell_request& asked, round_outcome& outcome) {
   const std::string_view name = asked.later_pass != nullptr ? asked.later_pass->name : "";
   std::erase_if(outcome.samples, [&](const auto& each) {
