@@ -25,8 +25,6 @@ add_custom_target(completion_scripts ALL DEPENDS ${completion}/gpusweep ${comple
 add_dependencies(product completion_scripts)
 
 install(TARGETS gpusweep DESTINATION bin)
-# Sources that an earlier release left there would still be compiled on a target.
-install(CODE [[file(REMOVE_RECURSE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/gpusweep/deploy")]])
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/ DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(FILES runtime/handoff/handoff.cuh DESTINATION include)
 install(DIRECTORY schema db/queries db/recorded DESTINATION share/gpusweep)

@@ -31,7 +31,7 @@ set_source_files_properties(sdk/jit/device_headers.cpp support/toolkit.cpp
 set_property(SOURCE sdk/api/observer.cpp sdk/cpu/open.cpp sdk/cupti/observers.cpp
   PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Installed headers keep their include paths: sdk/plugin.hpp forwards to sdk/api/plugin.hpp.
+# The short include paths that the manual shows: sdk/plugin.hpp forwards to sdk/api/plugin.hpp.
 set(forwarding ${CMAKE_CURRENT_BINARY_DIR}/forwarding)
 function(forward path)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN})
@@ -41,10 +41,7 @@ function(forward path)
   endforeach()
 endfunction()
 forward(sdk sdk/api/*.h sdk/api/*.hpp sdk/workload/*.hpp support/*.hpp)
-forward(sdk/compile sdk/jit/*.hpp sdk/jit/*.cuh)
 forward(sdk/cuda sdk/workload/*.cuh)
-forward(sdk/trace sdk/cupti/*.hpp)
-forward(sdk/user kernel_spec/*.hpp)
 target_include_directories(gpusweep_sdk_api PUBLIC ${forwarding})
 
 add_library(gpusweep_sdk INTERFACE)

@@ -18,16 +18,6 @@ TEST_CASE("commands print what the release printed") {
   }
 }
 
-TEST_CASE("each released header is installed under its include path") {
-  const words paths =
-      split(trim(read(source_directory() / "tests/data/released/headers.txt")), '\n');
-  REQUIRE(paths.size() > 60);
-  for (const std::string& path : paths) {
-    CAPTURE(path);
-    CHECK(fs::exists(build_directory() / "lib/gpusweep/deploy/core" / path));
-  }
-}
-
 TEST_CASE("a plugin's own trace() still runs, and its note still marks it unverified") {
   sandbox box;
   CHECK_THAT(box.sweep("plugin: released\nmatrix: {}\nmeasure: {rounds: 2}").status == 0

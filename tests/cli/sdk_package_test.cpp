@@ -31,5 +31,24 @@ TEST_CASE("the example plugin builds against an installed SDK, and runs from plu
   CHECK((on_gpu.status == 0 || on_gpu.err.find("no GPU: ") != std::string::npos));
 }
 
+TEST_CASE("each header that the manual or an example shows compiles alone, as a target has it") {
+  sandbox box;
+  const std::string header =
+      GENERATE("handoff.cuh", "sdk/gpusweep_plugin.h", "sdk/plugin.hpp", "sdk/recorder.hpp",
+               "sdk/failure.hpp", "sdk/machine_fault.hpp", "sdk/pattern.hpp",
+               "sdk/program/program.hpp", "sdk/cuda/handles.hpp", "sdk/cuda/subject.hpp",
+               "sdk/cuda/workload.hpp", "sdk/cuda/workload_loop.hpp");
+  box.env["CORE"] = (build_directory() / "lib/gpusweep/deploy/core").string();
+  const std::string nvcc(trim(box.shell(R"(sh "$CORE/support/find_toolkit.sh" nvcc)").out));
+  const bool needs_cuda = header.ends_with(".cuh") || header.starts_with("sdk/cuda/");
+  SKIP_UNLESS(!needs_cuda || !nvcc.empty(), "no nvcc");
+  const std::string source = header.ends_with(".cuh") ? "user.cu" : "user.cpp";
+  box.write(source, fmt::format("#include \"{}\"\n", header));
+  const finished built = box.shell(fmt::format(
+      R"('{}' -std=c++11 -I"$CORE" -I"$CORE/handoff" -c {})", needs_cuda ? nvcc : "c++", source));
+  CAPTURE(header, built.err);
+  CHECK(built.status == 0);
+}
+
 }  // namespace
 }  // namespace gpusweep::test

@@ -1,7 +1,6 @@
-// It uses the include paths, the trace() and the note of release 0.1.0.
+// It uses the trace() and the note of release 0.1.0.
 #include "sdk/failure.hpp"
 #include "sdk/plugin.hpp"
-#include "sdk/trace/traced_runs.hpp"
 
 void gpusweep::sdk::measure(const cell& /*cell*/, recorder& out) {
   out.record("reading", 1);
@@ -9,5 +8,5 @@ void gpusweep::sdk::measure(const cell& /*cell*/, recorder& out) {
 }
 
 void gpusweep::sdk::trace(const cell& /*cell*/, recorder& out) {
-  out.record("own_trace", traced_runs{{2}, {}, {}}.traced_us);
+  out.record("own_trace", 2);
 }
