@@ -18,7 +18,7 @@ TEST_CASE("commands print what the release printed") {
   }
 }
 
-TEST_CASE("a plugin's own trace() still runs, and its note still marks it unverified") {
+TEST_CASE("a plugin's own trace() still runs, and a fact marks it unverified") {
   sandbox box;
   CHECK_THAT(box.sweep("plugin: released\nmatrix: {}\nmeasure: {rounds: 2}").status == 0
                  ? box.run({"show"}).out

@@ -1,9 +1,10 @@
-// It uses the trace() and the note of release 0.1.0.
+// It uses the trace() of release 0.1.0.
 #include "sdk/failure.hpp"
 #include "sdk/plugin.hpp"
 
 void gpusweep::sdk::measure(const cell& /*cell*/, recorder& out) {
   out.record("reading", 1);
+  out.fact("verified", false);
   out.note(concat("unverified: ", "nothing is compared"));
 }
 
