@@ -110,7 +110,7 @@ void measure(const cell& cell, recorder& out) {
   if (const unsigned depth = measure_queue_depth(work.instances().front().stream())) {
     out.record("queue_depth", depth);
     // How much of the queue a host function takes isn't known.
-    if (!work.habits().is_host_code)
+    if (!work.behaviour().is_host_code)
       record_enqueue_times(loop, depth / step.calls_per_stream(),
                            step.calls_per_stream() * static_cast<double>(work.instances().size()),
                            out);

@@ -76,7 +76,7 @@ void offer_loop(const cell& cell, recorder& out, const loop_watcher& watch) {
     pace.await_turn();
     dispatch->run_once();
   };
-  if (work.habits().resets.empty()) turn.repeat = paced;
+  if (work.behaviour().resets.empty()) turn.repeat = paced;
   watch(turn);
 }
 

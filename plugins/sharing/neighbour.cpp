@@ -74,7 +74,7 @@ void keep_busy(const cell& cell, const recorder& out, const stream_maker& place,
   work.to_device();
   work.wait();
   cudaStream_t own = work.instances().front().stream();
-  cudaStream_t anywhere = work.habits().uses_legacy_stream ? own : lasting_stream().release();
+  cudaStream_t anywhere = work.behaviour().uses_legacy_stream ? own : lasting_stream().release();
   time_batch_us(work, anywhere, 1);
   const auto runs = static_cast<int>(std::max(
       1.0, std::min(most_in_batch, std::round(batch_us / time_batch_us(work, anywhere, 1)))));

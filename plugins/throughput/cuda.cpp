@@ -28,11 +28,11 @@ time_range agreeing_times(workload& work, const std::vector<double>& by_events) 
   const double unknown = 8;
   if (work.instances().size() > 1) return {0, HUGE_VAL};
   const time_range range = times_that_agree(
-      median_of(by_events), work.habits().is_host_code
+      median_of(by_events), work.behaviour().is_host_code
                                 ? unknown
                                 : static_cast<double>(work.measured().kernels_per_launch()));
   // Between many short kernels, a graph's gaps are half of a stream's.
-  return {work.habits().is_host_code ? range.least / 2 : range.least, range.most};
+  return {work.behaviour().is_host_code ? range.least / 2 : range.least, range.most};
 }
 
 kernel_times time_kernels(const cell& cell, workload& work, const l2_flusher& cache,
@@ -115,7 +115,7 @@ void measure(const cell& cell, recorder& out) {
   // A host function's time may hold copies and the host's part, which a trace of kernels leaves
   // out.
   const time_range range = agreeing_times(work, times.by_events);
-  expect_traced_time(work.habits().is_host_code ? 0 : range.least, range.most, out);
+  expect_traced_time(work.behaviour().is_host_code ? 0 : range.least, range.most, out);
   describe_load(cell, work, median_of(times.by_events), out);
   work.to_host();
   work.wait();

@@ -65,9 +65,9 @@ int launches_for(workload& work, double once_us) {
 
 std::vector<double> batch_times_us(workload& work, gated_timer& timer, double once_us,
                                    const settings& options) {
-  const subject_habits& habits = work.habits();
-  if (!device().graphs || habits.waits || habits.uses_legacy_stream || !habits.resets.empty() ||
-      habits.period > 1)
+  const subject_behaviour& behaviour = work.behaviour();
+  if (!device().graphs || behaviour.waits || behaviour.uses_legacy_stream ||
+      !behaviour.resets.empty() || behaviour.period > 1)
     return {};
   const int launches = launches_for(work, once_us);
   std::vector<batch> batches;

@@ -53,9 +53,9 @@ class checked_kernel : public own_kernel {
       out.remember(findings_memo, known);
     }
     const kernel_findings found = kernel_findings::from(out.recall(findings_memo));
-    const bool is_host_code = habits().is_host_code;
-    known_habits() = found.habits;
-    known_habits().is_host_code = is_host_code;
+    const bool is_host_code = behaviour().is_host_code;
+    known_behaviour() = found.behaviour;
+    known_behaviour().is_host_code = is_host_code;
     kernel_descriptor& described = adjustable_descriptor();
     for (std::size_t i = 0; i < described.arguments.size(); ++i)
       described.arguments[i].reset = found.resets.at(i);
@@ -90,15 +90,15 @@ class checked_kernel : public own_kernel {
       throw unsupported(concat("for ", origin_, ", which checks it, ", limit.what()));
     }
     reference_->align_with(*this);
-    const text_list& warnings = reference_->habits().notes;
-    known_habits().notes.insert(known_habits().notes.end(), warnings.begin(), warnings.end());
+    const text_list& warnings = reference_->behaviour().notes;
+    known_behaviour().notes.insert(known_behaviour().notes.end(), warnings.begin(), warnings.end());
   }
 
   kernel_findings find_out(const cell& cell, const recorder& out) {
     std::unique_ptr<rehearsal> trial(new rehearsal(*this, 0));
     // A profiler would replay each of the audit's launches.
     const bool is_profiled = cell.options().is("pass", "launch");
-    kernel_findings found = find_habits(*trial, !is_profiled);
+    kernel_findings found = find_behaviour(*trial, !is_profiled);
     if (is_profiled) return found;
     audit_report report;
     try {
@@ -111,8 +111,9 @@ class checked_kernel : public own_kernel {
     } catch (const unsupported& limit) {
       report.doubt = concat("it can't be checked in full: ", limit.what());
     }
-    found.habits.doubt = report.doubt;
-    found.habits.notes.insert(found.habits.notes.end(), report.notes.begin(), report.notes.end());
+    found.behaviour.doubt = report.doubt;
+    found.behaviour.notes.insert(found.behaviour.notes.end(), report.notes.begin(),
+                                 report.notes.end());
     return found;
   }
 

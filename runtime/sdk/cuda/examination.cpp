@@ -8,7 +8,7 @@
 #include "protocol/worker.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/first_run.hpp"
-#include "sdk/cuda/host_code_habits.hpp"
+#include "sdk/cuda/host_code_behaviour.hpp"
 #include "sdk/cuda/wear.hpp"
 #include "sdk/jit/ptx.hpp"
 #include "support/machine_fault.hpp"
@@ -36,12 +36,12 @@ void find_unwritten_outputs(const rehearsal& trial, kernel_findings& found) {
   trial.run_again();
   const grid& last = layout.stages.back().shape;
   const std::uint64_t threads =
-      found.habits.is_host_code ? 0 : last.blocks.volume() * last.threads.volume();
+      found.behaviour.is_host_code ? 0 : last.blocks.volume() * last.threads.volume();
   trial.alone().inspect([&](const output_reader& read) {
     for (const auto& each : doubtful) {
       const std::string note = each.second.verdict(reader_of(read, each.first), threads);
       if (note.empty()) continue;
-      found.habits.notes.push_back(note);
+      found.behaviour.notes.push_back(note);
       found.moves_its_bytes = false;
     }
   });
@@ -49,7 +49,7 @@ void find_unwritten_outputs(const rehearsal& trial, kernel_findings& found) {
 
 // Whether anything may pass from one run to the next, in an in-place buffer of at most that size.
 bool keeps_state(const own_kernel& kernel, std::uint64_t most_bytes) {
-  return kernel.habits().is_host_code ||
+  return kernel.behaviour().is_host_code ||
          std::any_of(
              kernel.code().begin(), kernel.code().end(),
              [](const compiled_program* each) { return !device_variables(each->ptx).empty(); }) ||
@@ -86,7 +86,7 @@ void settle_resets(rehearsal& trial, kernel_findings& found) {
   found.resets.push_back(described.own_state);
   reset_rule least = reset_rule::always;
   const std::string reason = reason_to_reset(trial, found.resets, least);
-  found.habits.remembers = least == reset_rule::if_remembered;
+  found.behaviour.remembers = least == reset_rule::if_remembered;
   text_list names;
   for (std::size_t i = 0; i < found.resets.size(); ++i) {
     found.resets[i] = found.resets[i] >= least ? reset_rule::always : reset_rule::never;
@@ -94,7 +94,7 @@ void settle_resets(rehearsal& trial, kernel_findings& found) {
       names.push_back(i < described.arguments.size() ? described.arguments[i].name : "the symbols");
   }
   if (!names.empty())
-    found.habits.resets = concat("reset before each sample: ", joined(names, ", "), reason);
+    found.behaviour.resets = concat("reset before each sample: ", joined(names, ", "), reason);
 }
 
 // One that can't be had says nothing against the kernel.
@@ -118,11 +118,11 @@ struct baseline_kernel {
 
 std::string kernel_findings::text() const {
   std::ostringstream numbers;
-  numbers << habits.waits << ' ' << habits.uses_legacy_stream << ' ' << habits.remembers << ' '
-          << habits.period << ' ' << moves_its_bytes;
+  numbers << behaviour.waits << ' ' << behaviour.uses_legacy_stream << ' ' << behaviour.remembers
+          << ' ' << behaviour.period << ' ' << moves_its_bytes;
   for (const reset_rule each : resets) numbers << ' ' << static_cast<int>(each);
-  protocol::message fields = {numbers.str(), habits.resets, habits.doubt};
-  fields.insert(fields.end(), habits.notes.begin(), habits.notes.end());
+  protocol::message fields = {numbers.str(), behaviour.resets, behaviour.doubt};
+  fields.insert(fields.end(), behaviour.notes.begin(), behaviour.notes.end());
   return protocol::encode(fields);
 }
 
@@ -130,31 +130,31 @@ kernel_findings kernel_findings::from(const std::string& text) {
   const protocol::message fields = protocol::decode(text.substr(0, text.rfind('\n')));
   kernel_findings made;
   std::istringstream numbers(fields.at(0));
-  numbers >> made.habits.waits >> made.habits.uses_legacy_stream >> made.habits.remembers >>
-      made.habits.period >> made.moves_its_bytes;
+  numbers >> made.behaviour.waits >> made.behaviour.uses_legacy_stream >>
+      made.behaviour.remembers >> made.behaviour.period >> made.moves_its_bytes;
   for (int rule = 0; numbers >> rule;) made.resets.push_back(static_cast<reset_rule>(rule));
-  made.habits.resets = fields.at(1);
-  made.habits.doubt = fields.at(2);
-  made.habits.notes.assign(fields.begin() + 3, fields.end());
+  made.behaviour.resets = fields.at(1);
+  made.behaviour.doubt = fields.at(2);
+  made.behaviour.notes.assign(fields.begin() + 3, fields.end());
   return made;
 }
 
-kernel_findings find_habits(rehearsal& trial, bool is_timed) {
+kernel_findings find_behaviour(rehearsal& trial, bool is_timed) {
   kernel_findings found;
-  found.habits = trial.played().habits();
+  found.behaviour = trial.played().behaviour();
   trial.load_usual(0);
   take_first_run(trial);
   find_unwritten_outputs(trial, found);
-  if (found.habits.is_host_code) observe_host_code(trial, found.habits);
+  if (found.behaviour.is_host_code) observe_host_code(trial, found.behaviour);
   // A counter is small.
   const rhythm beat = is_timed && keeps_state(trial.played(), 4096)
-                          ? find_rhythm(trial, found.habits)
+                          ? find_rhythm(trial, found.behaviour)
                           : rhythm{1, false};
-  found.habits.period = beat.period;
-  found.habits.waits = found.habits.waits || beat.waits;
+  found.behaviour.period = beat.period;
+  found.behaviour.waits = found.behaviour.waits || beat.waits;
   if (beat.period > 1) {
-    found.habits.notes.push_back(concat("some runs in every ", beat.period,
-                                        " cost more, so each sample is the mean of that many"));
+    found.behaviour.notes.push_back(concat("some runs in every ", beat.period,
+                                           " cost more, so each sample is the mean of that many"));
   }
   settle_resets(trial, found);
   return found;

@@ -8,7 +8,7 @@ namespace sdk {
 
 // What the first round finds out about an own kernel, for its later rounds and passes to reuse.
 struct kernel_findings {
-  subject_habits habits;
+  subject_behaviour behaviour;
   std::vector<reset_rule> resets;  // of each buffer, and then of the symbols
   bool moves_its_bytes = true;     // false if most of an output is unwritten
 
@@ -17,7 +17,7 @@ struct kernel_findings {
 };
 
 // Rehearses it, for all that would make its time mislead. Throws as a measurement does.
-kernel_findings find_habits(rehearsal& trial, bool is_timed);
+kernel_findings find_behaviour(rehearsal& trial, bool is_timed);
 
 audit_settings audit_settings_for(const cell& cell, const own_kernel& kernel, const recorder& out);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "sdk/cuda/device.hpp"
-#include "sdk/cuda/host_code_habits.hpp"
+#include "sdk/cuda/host_code_behaviour.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -32,7 +32,7 @@ gated_timer::gated_timer(workload& work) : work_(&work) {
   add_route(own);
   // Host code may do on each new stream what it does on its first call.
   const std::size_t routes =
-      work.has_plain_stream() && !work.habits().is_host_code ? routes_of_lone_kernel : 1;
+      work.has_plain_stream() && !work.behaviour().is_host_code ? routes_of_lone_kernel : 1;
   while (routes_.size() < routes) {
     stand_ins_.push_back(make_stream({stream_kind::non_blocking, 0}));
     add_route({stand_ins_.back().get()});
@@ -54,7 +54,7 @@ double gated_timer::time_kernels_us() {
       routes_[samples_++ % routes_.size()],
       [this](std::size_t i, cudaStream_t on) { work_->instances()[i].launch_on(on); }, HUGE_VAL);
   gate_.require_held();
-  if (work_->habits().is_host_code && unfinished_work_us() > took_us / 20) ++unfinished_samples_;
+  if (work_->behaviour().is_host_code && unfinished_work_us() > took_us / 20) ++unfinished_samples_;
   return took_us;
 }
 
@@ -70,7 +70,7 @@ double gated_timer::time_us(const enqueuer& enqueue, double patience_seconds) {
 
 double gated_timer::time_along(const route& along, const enqueuer& enqueue, double most_cycles) {
   const std::vector<cudaStream_t>& streams = along.streams;
-  if (!work_->habits().waits) gate_.close(streams.front(), most_cycles);
+  if (!work_->behaviour().waits) gate_.close(streams.front(), most_cycles);
   GPUSWEEP_CUDA(cudaEventRecord(along.start.get(), streams.front()));
   for (std::size_t i = 1; i < streams.size(); ++i)
     GPUSWEEP_CUDA(cudaStreamWaitEvent(streams[i], along.start.get(), 0));

@@ -87,7 +87,7 @@ own_kernel::own_kernel(const cell& cell, kernel_definition definition,
 stage_types own_kernel::compile(const stage_scope& scope) {
   const built_stage built = build_stage(definition_, scope, architecture());
   programs_.push_back(built.program);
-  subject_habits& known = known_habits();
+  subject_behaviour& known = known_behaviour();
   known.notes.insert(known.notes.end(), built.warnings.begin(), built.warnings.end());
   if (!scope.stage().is_call) return built.types;
   known.is_host_code = true;
@@ -158,7 +158,7 @@ bool own_kernel::may_use_shared_memory() const {
 }
 
 std::shared_ptr<void> own_kernel::skew_warps() const {
-  if (habits().is_host_code) return nullptr;
+  if (behaviour().is_host_code) return nullptr;
   const auto programs = std::make_shared<std::deque<compiled_program>>();
   const std::vector<step> usual = steps_.at(wrapper::plain);
   std::vector<step> skewed = usual;

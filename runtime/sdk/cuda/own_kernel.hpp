@@ -43,11 +43,11 @@ class own_kernel : public launch_plan {
   // Whether a kernel that is launched without `cooperative`, or any kernel, has this in its PTX.
   bool has_in_ptx(const std::string& text, bool unless_cooperative) const;
 
-  const launch_plan* plan() const override { return habits().is_host_code ? nullptr : this; }
+  const launch_plan* plan() const override { return behaviour().is_host_code ? nullptr : this; }
   std::shared_ptr<void> bind(const std::vector<void*>& buffers, std::size_t lane) const override;
   void restore(cudaStream_t stream, std::size_t lane) const override;
   void forget(cudaStream_t stream, std::size_t lane) const override;
-  bool names_parts_by_kernel() const override { return habits().is_host_code; }
+  bool names_parts_by_kernel() const override { return behaviour().is_host_code; }
 
   const kernel_descriptor& descriptor() const override { return descriptor_; }
   const grid& shape() const override { return layout_.stages.front().shape; }

@@ -19,11 +19,11 @@ memory_mode mode_of(const own_kernel& played) {
 rehearsal::rehearsal(const own_kernel& played, std::size_t lane, bool is_guest)
     : played_(&played),
       is_guest_(is_guest),
-      alone_(
-          played, mode_of(played),
-          make_stream(
-              {played.habits().is_host_code ? stream_kind::legacy : stream_kind::non_blocking, 0}),
-          lane) {
+      alone_(played, mode_of(played),
+             make_stream(
+                 {played.behaviour().is_host_code ? stream_kind::legacy : stream_kind::non_blocking,
+                  0}),
+             lane) {
   require_room_for(mode_of(played), static_cast<double>(played.descriptor().buffer_bytes()));
   alone_.allocate(margin_bytes);
 }
@@ -47,8 +47,8 @@ void rehearsal::refresh() const {
 
 void rehearsal::launch(bool paints_shared_memory) const {
   // Host code may touch the buffers at once, or from a stream of its own.
-  if (played_->habits().is_host_code) alone_.wait();
-  const std::shared_ptr<void> settings = is_guest_ && played_->habits().is_host_code
+  if (played_->behaviour().is_host_code) alone_.wait();
+  const std::shared_ptr<void> settings = is_guest_ && played_->behaviour().is_host_code
                                              ? visit_with_own_settings(played_->code())
                                              : nullptr;
   // Last of all, since any other kernel may use that memory, if only as a cache.

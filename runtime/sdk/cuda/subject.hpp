@@ -14,7 +14,7 @@ namespace sdk {
 class launch_plan;
 
 // What was found out about a subject before it is timed.
-struct subject_habits {
+struct subject_behaviour {
   // It isn't ours, so its first run on a stream may set up much, and is never timed.
   bool is_host_code = false;
 
@@ -52,12 +52,12 @@ class subject {
 
   virtual const kernel_descriptor& descriptor() const = 0;
 
-  // Called once, before any run, while the device is idle. It finds out the habits, and may throw
-  // as a measurement does.
+  // Called once, before any run, while the device is idle. It finds out the behaviour, and may
+  // throw as a measurement does.
   virtual void examine(const cell& /*cell*/, const recorder& /*out*/) {}
 
   // Queues one run. It is timed and may be captured in a graph, so it must not wait or allocate,
-  // unless its habits say so.
+  // unless its behaviour says so.
   // `buffers` are device addresses, in the order of the descriptor's arguments. Runs that may
   // overlap have different lanes, counted from 0.
   virtual void enqueue(const std::vector<void*>& buffers, cudaStream_t stream,
@@ -76,7 +76,7 @@ class subject {
   // restore(), this is only for timing: a result that is stale must show when it is verified.
   virtual void forget(cudaStream_t /*stream*/, std::size_t /*lane*/) const {}
 
-  const subject_habits& habits() const { return habits_; }
+  const subject_behaviour& behaviour() const { return behaviour_; }
 
   // Gives the check of the outputs after `pass.runs` runs, before each of which they were zeroed if
   // `clears`. It is called while the device is idle. By default, each output's `expect` decides.
@@ -86,7 +86,7 @@ class subject {
   virtual std::vector<output_judge> judges(const std::vector<verification_pass>& passes,
                                            bool clears) const;
 
-  bool is_verified() const { return habits_.doubt.empty(); }
+  bool is_verified() const { return behaviour_.doubt.empty(); }
 
   virtual std::size_t kernels_per_launch() const { return 1; }
 
@@ -99,10 +99,10 @@ class subject {
   virtual const launch_plan* plan() const { return nullptr; }
 
  protected:
-  subject_habits& known_habits() { return habits_; }
+  subject_behaviour& known_behaviour() { return behaviour_; }
 
  private:
-  subject_habits habits_;
+  subject_behaviour behaviour_;
 };
 
 // Prepares a cell's subject for that many streams, or throws `unsupported`.

@@ -141,11 +141,11 @@ const char* fate_of(const std::vector<value_profile>& seen) {
 
 class rhythm_probe {
  public:
-  rhythm_probe(const rehearsal& trial, const subject_habits& habits)
+  rhythm_probe(const rehearsal& trial, const subject_behaviour& behaviour)
       : trial_(&trial),
-        is_gated_(!habits.waits),
+        is_gated_(!behaviour.waits),
         own_(make_stream(
-            {habits.uses_legacy_stream ? stream_kind::legacy : stream_kind::non_blocking, 0})) {
+            {behaviour.uses_legacy_stream ? stream_kind::legacy : stream_kind::non_blocking, 0})) {
     take_one();
     times_us_.clear();
     waits_ = 0;
@@ -240,9 +240,9 @@ std::uint32_t unseen_seed() {
   return next++;
 }
 
-rhythm find_rhythm(const rehearsal& trial, const subject_habits& habits) {
+rhythm find_rhythm(const rehearsal& trial, const subject_behaviour& behaviour) {
   trial.refresh();
-  rhythm_probe probe(trial, habits);
+  rhythm_probe probe(trial, behaviour);
   probe.go_on(1100, 80000);
   std::size_t period = period_of(probe.times_us());
   if (period == 1 && has_spikes(probe.times_us())) {

@@ -28,7 +28,7 @@ struct rhythm {
   std::size_t period;  // of a cost that comes once in so many runs, or 1
   bool waits;          // that run waits for the device
 };
-rhythm find_rhythm(const rehearsal& trial, const subject_habits& habits);
+rhythm find_rhythm(const rehearsal& trial, const subject_behaviour& behaviour);
 
 }  // namespace sdk
 }  // namespace gpusweep

@@ -30,14 +30,14 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice, 
   std::vector<stream_spec> streams = resolve_streams(cell, device());
   subject_ = make(cell, streams.size());
   subject_->examine(cell, out);
-  out.average_over(habits().period);
+  out.average_over(behaviour().period);
   out.name_parts({subject_->part_names(), subject_->names_parts_by_kernel()});
   if (!subject_->is_verified()) {
     out.fact("verified", false);
-    out.note("unverified: " + habits().doubt);
+    out.note("unverified: " + behaviour().doubt);
   }
-  for (const std::string& each : habits().notes) out.note(each);
-  if (habits().uses_legacy_stream) streams.assign(streams.size(), {stream_kind::legacy, 0});
+  for (const std::string& each : behaviour().notes) out.note(each);
+  if (behaviour().uses_legacy_stream) streams.assign(streams.size(), {stream_kind::legacy, 0});
   if (subject_->plan() != nullptr) {
     out.fact("resolved_blocks", plan().shape().blocks.text());
     out.fact("resolved_threads", plan().shape().threads.text());
@@ -60,7 +60,7 @@ workload::workload(const cell& cell, const recorder& out, stream_choice choice, 
   allocate();
   wait();
   reset(0);
-  if (!habits().is_host_code) return;
+  if (!behaviour().is_host_code) return;
   run_once();
   reset(0);
 }
@@ -79,19 +79,19 @@ const launch_plan& workload::plan() const {
 }
 
 void workload::require_capturable() const {
-  if (habits().waits)
+  if (behaviour().waits)
     throw unsupported("a function that waits for the device can't be captured in a graph");
-  if (habits().uses_legacy_stream)
+  if (behaviour().uses_legacy_stream)
     throw unsupported("a function that uses the default stream can't be captured in a graph");
 }
 
 void workload::announce_resets(const recorder& out, std::uint64_t runs_in_a_sample) {
-  if (habits().resets.empty()) return;
-  if (habits().remembers && runs_in_a_sample > 1) {
+  if (behaviour().resets.empty()) return;
+  if (behaviour().remembers && runs_in_a_sample > 1) {
     throw unsupported(
         "it runs faster on inputs that it has seen, so several runs in one sample can't be timed");
   }
-  out.note(habits().resets);
+  out.note(behaviour().resets);
   if (runs_in_a_sample > 1)
     out.note("of the runs in one sample, only the first has fresh contents");
   for (std::size_t i = 0; i < instances_.size(); ++i) instances_[i].stage(inputs_[i]);
@@ -99,7 +99,7 @@ void workload::announce_resets(const recorder& out, std::uint64_t runs_in_a_samp
 }
 
 void workload::vary_inputs() {
-  if (!habits().remembers) return;
+  if (!behaviour().remembers) return;
   seed_ = unseen_seed();
   for (std::size_t i = 0; i < instances_.size(); ++i) {
     inputs_[i] = tiles_of(subject_->descriptor(), seed_of(i));
@@ -201,7 +201,7 @@ void workload::reset(std::uint32_t seed) {
 // last digits were changed.
 bool workload::has_timed_pass() const {
   const kernel_descriptor& kernel = subject_->descriptor();
-  return checks_timed_ && !habits().remembers && kernel.own_state == reset_rule::never &&
+  return checks_timed_ && !behaviour().remembers && kernel.own_state == reset_rule::never &&
          std::none_of(kernel.arguments.begin(), kernel.arguments.end(), [](const argument& each) {
            return each.use == role::inout || (each.use == role::scratch && each.needs_zeros);
          });

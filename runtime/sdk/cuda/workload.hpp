@@ -38,7 +38,7 @@ class workload {
   // Throws `unsupported` if the subject has none.
   const launch_plan& plan() const;
 
-  const subject_habits& habits() const { return subject_->habits(); }
+  const subject_behaviour& behaviour() const { return subject_->behaviour(); }
 
   // Throws `unsupported` unless the subject can go into a graph.
   void require_capturable() const;

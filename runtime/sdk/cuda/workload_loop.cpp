@@ -21,7 +21,7 @@ void offer_workload(const cell& cell, recorder& out, const loop_watcher& watch) 
     work.wait();
   };
   turn.drain = [&] { work.wait(); };
-  if (!is_cold && work.habits().resets.empty()) turn.repeat = [&] { work.launch(); };
+  if (!is_cold && work.behaviour().resets.empty()) turn.repeat = [&] { work.launch(); };
   watch(turn);
 }
 

@@ -7,7 +7,7 @@ namespace sdk {
 
 // Finds out whether host code keeps to the stream that it is given, and whether it waits for the
 // device. It has already run once. Throws `unsupported` if no stream's end is the end of its work.
-void observe_host_code(const rehearsal& trial, subject_habits& habits);
+void observe_host_code(const rehearsal& trial, subject_behaviour& behaviour);
 
 // Waits for the device, just after a stream has ended. Gives how long other work went on, or 0.
 double unfinished_work_us();

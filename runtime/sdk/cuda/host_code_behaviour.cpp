@@ -1,4 +1,4 @@
-#include "sdk/cuda/host_code_habits.hpp"
+#include "sdk/cuda/host_code_behaviour.hpp"
 
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/gate.hpp"
@@ -131,35 +131,35 @@ double unfinished_work_us() {
   return first_us > 10 + 3 * idle_us ? first_us - idle_us : 0;
 }
 
-void observe_host_code(const rehearsal& trial, subject_habits& habits) {
+void observe_host_code(const rehearsal& trial, subject_behaviour& behaviour) {
   observer_of_calls calls(trial);
   const owned_stream own = make_stream({stream_kind::non_blocking, 0});
-  if (!habits.uses_legacy_stream) {
+  if (!behaviour.uses_legacy_stream) {
     calls.run_on(own.get());
-    habits.uses_legacy_stream = calls.touches_legacy_stream(own.get());
+    behaviour.uses_legacy_stream = calls.touches_legacy_stream(own.get());
   }
-  if (!habits.uses_legacy_stream) {
+  if (!behaviour.uses_legacy_stream) {
     const bool waits = calls.waits(own.get());
     if (!waits && calls.forks_for_good()) throw unsupported(stray_work);
     // The legacy stream waits for the other blocking ones.
-    habits.uses_legacy_stream = calls.leaves_work_elsewhere(own.get(), false) ||
-                                (!waits && calls.leaves_work_elsewhere(own.get(), true));
-    habits.waits = waits;
+    behaviour.uses_legacy_stream = calls.leaves_work_elsewhere(own.get(), false) ||
+                                   (!waits && calls.leaves_work_elsewhere(own.get(), true));
+    behaviour.waits = waits;
   }
-  if (habits.uses_legacy_stream) {
-    habits.waits = calls.waits(nullptr);
+  if (behaviour.uses_legacy_stream) {
+    behaviour.waits = calls.waits(nullptr);
     if (calls.leaves_work_elsewhere(nullptr, false) ||
-        (!habits.waits && calls.leaves_work_elsewhere(nullptr, true)))
+        (!behaviour.waits && calls.leaves_work_elsewhere(nullptr, true)))
       throw unsupported(stray_work);
-    habits.notes.emplace_back(
+    behaviour.notes.emplace_back(
         "the function uses the default stream, so it runs there whatever `streams` says");
   }
-  if (habits.waits) {
-    habits.notes.emplace_back(
+  if (behaviour.waits) {
+    behaviour.notes.emplace_back(
         "the function waits for the device, or frees memory, so its time includes the host's part");
-  } else if (calls.starts_early(habits.uses_legacy_stream ? nullptr : own.get())) {
-    habits.waits = true;
-    habits.notes.emplace_back(
+  } else if (calls.starts_early(behaviour.uses_legacy_stream ? nullptr : own.get())) {
+    behaviour.waits = true;
+    behaviour.notes.emplace_back(
         "the function starts work without waiting for its stream, so its time includes the host's "
         "part");
   }
