@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <utility>
 
-#include "analysis/claims.hpp"
 #include "analysis/sensor_facts.hpp"
 #include "base/utc.hpp"
 #include "base/uuid.hpp"
@@ -16,19 +15,6 @@ namespace gpusweep {
 namespace {
 
 constexpr int most_failed_trials_told = 3;
-
-std::string text_of_memos(const fact_map& memos) {
-  protocol::message fields;
-  for (const auto& [name, value] : memos) fields.insert(fields.end(), {name, value});
-  return fields.empty() ? "" : protocol::encode(fields);
-}
-
-fact_map memos_in_text(const std::string& text) {
-  const protocol::message fields = protocol::decode(text.substr(0, text.find('\n')));
-  fact_map memos;
-  for (std::size_t i = 1; i < fields.size(); i += 2) memos[fields[i - 1]] = fields[i];
-  return memos;
-}
 
 }  // namespace
 
@@ -48,7 +34,7 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
     experiment_info& info = run_.experiments.emplace_back(each.info);
     info.measure.settle_plan(!each.claims.empty());
     use_plugin(each.plugin);
-    if (!each.claims.empty()) with_claims_.push_back(each);
+    if (!each.claims.empty()) claims_.add(each);
     for (const cell& one : each.cells)
       cells_.push_back({each.plugin, &info, one, info.measure.rounds});
   }
@@ -72,8 +58,7 @@ active_run::active_run(shared_database& store, progress_bar& progress, target wh
     experiment restored = restore_experiment(info, plugins);
     manifests[info.name] = restored.plugin;
     info.measure.settle_plan(!restored.claims.empty());
-    if (!restored.claims.empty() && run_.info.kind <= run_kind::partial)
-      with_claims_.push_back(std::move(restored));
+    if (run_.info.kind <= run_kind::partial) claims_.add(std::move(restored));
   }
   for (const experiment_info& info : run_.experiments) {
     const manifest_ptr& plugin = manifests.at(info.name);
@@ -143,24 +128,14 @@ void active_run::run_to_end(const installation& programs, std::optional<deadline
   connected->close();
 }
 
-// Where it isn't known what a round has had, the passes that judge it are taken again. They leave
-// no figure that would then be there twice.
 void active_run::finish_interrupted_batch(target_connection& connected) {
   scheduler_->resume(cells_);
   const auto stored =
       store_->with([&](connection& /*turn*/) { return writer_->load_owed_passes(); });
   batch due;
   for (std::size_t i = 0; i < cells_.size(); ++i) {
-    run_cell& next = cells_[i];
-    owed_passes owed = stored.at(i).value_or(owed_passes());
-    for (const pass& each : all_passes) {
-      if (!stored[i] && each.judges && is_due(next, each)) owed.names.emplace_back(each.name);
-    }
-    if (owed.names.empty()) continue;
-    if (next.rounds_left() <= 0 && !next.may_go_on) next.status = cell_status::ok;
-    next.memos = memos_in_text(owed.memos);
-    owed_[i] = std::move(owed.names);
-    due.push_back(i);
+    passes_.restore(i, cells_[i], stored.at(i));
+    if (passes_.owes(i)) due.push_back(i);
   }
   note_streams_of(due);
   take_passes(connected, due);
@@ -191,32 +166,23 @@ void active_run::take_batch(target_connection& connected, const batch& due) {
 void active_run::take_passes(target_connection& connected, const batch& due) {
   for (const pass& each : all_passes) {
     batch wanting = due;
-    std::erase_if(wanting, [&](std::size_t index) {
-      const auto own = owed_.find(index);
-      return own == owed_.end() || std::ranges::count(own->second, each.name) == 0;
-    });
+    std::erase_if(wanting, [&](std::size_t index) { return !passes_.owes(index, each); });
     for (const std::size_t index : wanting) {
-      // It may have failed or ended for an earlier cell.
-      if (is_due(cells_[index], each)) take_pass(connected, index, each, index != wanting.back());
+      if (passes_.is_due(cells_[index], each))
+        take_pass(connected, index, each, index != wanting.back());
       store_->with([&](connection& db) { strike_off(db, index, each); });
     }
   }
 }
 
-void active_run::store_owed_passes(std::size_t index) {
-  const std::vector<std::string>& names = owed_.at(index);
-  writer_->set_owed_passes(index, {names, names.empty() ? "" : text_of_memos(cells_[index].memos)});
-}
-
 void active_run::strike_off(connection& db, std::size_t index, const pass& which) {
-  const auto own = owed_.find(index);
-  if (own == owed_.end() || std::erase(own->second, which.name) == 0) return;
+  if (!passes_.strike_off(index, which)) return;
+  const run_cell& next = cells_[index];
   db.write([&] {
-    store_owed_passes(index);
-    if (own->second.empty() && cells_[index].status == cell_status::ok)
-      writer_->end_cell(index, *cells_[index].plugin);
+    writer_->set_owed_passes(index, passes_.to_store(index, next));
+    if (!passes_.owes(index) && next.status == cell_status::ok)
+      writer_->end_cell(index, *next.plugin);
   });
-  if (own->second.empty()) owed_.erase(own);
 }
 
 batch active_run::next_batch() {
@@ -282,24 +248,10 @@ void active_run::note_hazards(const std::vector<timing_hazard>& all) {
 
 void active_run::complete() {
   open_run();
-  const auto needs_samples = [](const experiment& each) {
-    return std::ranges::any_of(each.claims, &statistic::is_pooled, &claim::taken);
-  };
-  run_detail detail = with_claims_.empty() ? run_detail::summaries : run_detail::rounds;
-  if (std::ranges::any_of(with_claims_, needs_samples)) detail = run_detail::everything;
   const run_record stored =
-      store_->with([&](connection& db) { return load_run(db, id(), detail); });
-  std::vector<claim_record> claims = output_claims_;
-  for (const experiment& each : with_claims_) {
-    for (const claim& stated : each.claims) {
-      std::ranges::move(judge_claim(stated, each.info.name, *each.plugin, stored),
-                        std::back_inserter(claims));
-      if (const std::string doubt =
-              doubt_about_metric(stated, each.info.name, *each.plugin, stored);
-          !doubt.empty())
-        say(fmt::format("warning: {}: {}", each.info.name, doubt));
-    }
-  }
+      store_->with([&](connection& db) { return load_run(db, id(), claims_.detail_needed()); });
+  const std::vector<claim_record> claims =
+      claims_.judge(stored, std::bind_front(&active_run::say, this));
   fact_map facts = sensor_facts(stored);
   facts.insert(observed_facts_.begin(), observed_facts_.end());
   if (highest_power_w_) facts["power_w"] = fmt::format("{:.5g}", *highest_power_w_);
@@ -397,16 +349,14 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
   scheduler_->take(next, outcome);
   if (outcome.status != cell_status::ok || (round >= next.rounds && !next.may_go_on))
     next.status = outcome.status;
-  for (const pass& each : all_passes) {
-    if (is_due(next, each)) owed_[index].emplace_back(each.name);
-  }
-  const bool owes = owed_.contains(index);
+  passes_.add_round(index, next);
+  const bool owes = passes_.owes(index);
   open_run();
   store_->with([&](connection& db) {
     db.write([&] {
       writer_->add_round(index, *next.plugin, round, outcome,
                          owes ? cell_status::pending : next.status);
-      if (owes) store_owed_passes(index);
+      if (owes) writer_->set_owed_passes(index, passes_.to_store(index, next));
     });
   });
 
@@ -420,25 +370,6 @@ void active_run::take_round(target_connection& connected, std::size_t index, int
                      stage_text(fmt::format("round {}", round)));
 }
 
-bool active_run::is_due(const run_cell& next, const pass& which) const {
-  if (next.status != cell_status::pending && next.status != cell_status::ok) return false;
-  const measure_settings& settings = next.experiment->measure;
-  const pass::extent taken =
-      settings.passes.contains(which.name) ? which.taken : which.unstated.value_or(which.taken);
-  if (failed_passes_.contains(&which)) return false;
-  if (taken == pass::extent::finalists) {
-    return next.is_finalist && next.rounds_done == 1 &&
-           next.plugin->subject->abilities_of(next.which).is_users_code;
-  }
-  if (!settings.takes(which.name)) return false;
-  if (which.has_metrics && next.plugin->metrics_of_pass(which.name).empty()) return false;
-  if (!which.serves.empty() && next.plugin->find_metric(which.serves) == nullptr) return false;
-  if (taken == pass::extent::once) return !begun_passes_.contains(&which);
-  if (taken == pass::extent::last_round) return next.status == cell_status::ok;
-  return taken == pass::extent::each_round || next.rounds_done == 1;
-}
-
-// The baseline has survived whatever ends the pass, so a failure is a difference too.
 void active_run::compare_outputs(target_connection& connected, std::size_t index) {
   const run_cell& next = cells_[index];
   if (!next.baseline || next.is_trial || next.is_finalist || next.rounds_done != 1 ||
@@ -447,23 +378,14 @@ void active_run::compare_outputs(target_connection& connected, std::size_t index
   cell_request asked = request_for(index, 1);
   asked.later_pass = &output_comparison;
   asked.baseline = next.baseline.get();
-  const round_outcome outcome = connected.measure(asked);
-  claim_record& made = output_claims_.emplace_back();
-  made.experiment = next.experiment->name;
-  made.claim = same_outputs_claim;
-  made.cell = next.which.key;
-  made.note = outcome.detail;
-  made.verdict = claim_verdict::not_applicable;
-  if (outcome.status == cell_status::ok && outcome.verified) made.verdict = claim_verdict::holds;
-  if (outcome.status == cell_status::unsupported) made.verdict = claim_verdict::inconclusive;
-  if (is_failure(outcome.status)) made.verdict = claim_verdict::fails;
+  claims_.hear_outputs(next, connected.measure(asked));
 }
 
 void active_run::fail_cell(std::size_t index, const round_outcome& outcome) {
   run_cell& next = cells_[index];
   next.status = outcome.status;
   next.rounds_done = 0;
-  owed_.erase(index);
+  passes_.forget(index);
   scheduler_->take(next, outcome);
   store_->with([&](connection& db) {
     db.write([&] {
@@ -481,7 +403,7 @@ void active_run::take_pass(target_connection& connected, std::size_t index, cons
   cell_request asked = request_for(index, next.rounds_done);
   asked.later_pass = &which;
   asked.has_more = has_more && which.taken != pass::extent::once;
-  asked.is_first = begun_passes_.insert(&which).second;
+  asked.is_first = passes_.begin(which);
   round_outcome outcome = connected.measure(asked);
   fact_map new_facts;
   for (const auto& [name, value] : outcome.facts) {
@@ -500,20 +422,13 @@ void active_run::take_pass(target_connection& connected, std::size_t index, cons
     });
     return;
   }
-  if (which.judges && (outcome.status == cell_status::wrong_result ||
-                       next.experiment->measure.passes.contains(which.name))) {
+  if (pass_ledger::fails_cell(next, which, outcome)) {
     if (outcome.status == cell_status::unsupported) outcome.status = cell_status::error;
     fail_cell(index, outcome);
     return;
   }
-  const bool gives_up = which.by_default && is_failure(outcome.status);
-  if (gives_up) failed_passes_.insert(&which);
-  const std::string lack =
-      fmt::format("warning: no {}{}: ", which.gives, gives_up ? " from here on" : "");
-  const bool needs_root = is_jetson_ && which.needs_cupti;
-  // A pass that nobody asked for gives only its first cause.
-  if (warnings_.insert(which.by_default ? lack : lack + outcome.detail).second)
-    say(lack + outcome.detail + (needs_root ? ". On a Jetson, CUPTI works only for root" : ""));
+  if (const std::string lack = passes_.hear_lack(which, outcome, is_jetson_); !lack.empty())
+    say(lack);
 }
 
 }  // namespace gpusweep

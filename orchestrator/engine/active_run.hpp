@@ -1,10 +1,11 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <vector>
 
+#include "engine/pass_ledger.hpp"
+#include "engine/run_claims.hpp"
 #include "engine/scheduler.hpp"
 #include "experiment/experiment_file.hpp"
 #include "report/progress_bar.hpp"
@@ -55,8 +56,6 @@ class active_run {
   [[nodiscard]] cell_request request_for(std::size_t index, int round) const;
   [[nodiscard]] int workers_ahead(const batch& due) const;
   void take_round(target_connection& connected, std::size_t index, int workers);
-  [[nodiscard]] bool is_due(const run_cell& next, const pass& which) const;
-  void store_owed_passes(std::size_t index);
   void strike_off(connection& db, std::size_t index, const pass& which);
   void take_passes(target_connection& connected, const batch& due);
   void take_pass(target_connection& connected, std::size_t index, const pass& which, bool has_more);
@@ -76,14 +75,11 @@ class active_run {
   std::unique_ptr<scheduler> scheduler_;
   scheduler::outlook outlook_;
   std::vector<manifest_ptr> plugins_;
-  std::vector<experiment> with_claims_;
-  std::vector<claim_record> output_claims_;
+  run_claims claims_;
+  pass_ledger passes_;
   std::optional<run_writer> writer_;  // used only inside store_->with()
   std::string hazards_;
   std::set<std::string> warnings_;
-  std::map<std::size_t, std::vector<std::string>> owed_;  // passes, of the cells that lack any
-  std::set<const pass*> begun_passes_;
-  std::set<const pass*> failed_passes_;
   fact_map observed_facts_;
   std::optional<double> highest_power_w_;
   int failed_trials_ = 0;
