@@ -89,6 +89,7 @@ std::optional<baseline> baseline_of(series_history history) {
   if (all.size() < 2) return std::nullopt;
   keep_vetted(all);
   baseline found;
+  found.margin = history.margin;
   found.other_hardware = !keep_own_hardware(all);
   found.cause = known_cause(all.end()[-2], all.back());
   cut_at_last(all, [](auto at) { return !known_cause(at[-1], *at).empty(); });

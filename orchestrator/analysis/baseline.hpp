@@ -14,6 +14,7 @@ struct baseline {
   std::vector<double> earlier;  // since the last known cause, for the variance from run to run
   history_point previous;       // the last of them that was no dismissed suspect
   std::string cause;            // of a new segment that starts with the newest value
+  double margin = 0;
   bool other_hardware = false;  // nothing earlier is from the newest value's hardware
 
   // A change, too small or slow for any one night, that shows only now. It is reported once.

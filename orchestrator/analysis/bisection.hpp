@@ -10,7 +10,8 @@
 
 namespace gpusweep {
 
-GPUSWEEP_ENUM(commit_verdict, good, bad, skipped);
+// From the best to the worst, of those that were compared with the good end.
+GPUSWEEP_ENUM(commit_verdict, good, inconclusive, bad, skipped);
 
 struct tried_commit {
   git_commit commit;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <cmath>
 
-#include "analysis/round_count_rule.hpp"
+#include "analysis/diff.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
 #include "model/cell_outcome.hpp"
@@ -63,6 +63,17 @@ bool has_long_history(const baseline& against) {
 
 bool has_had_no_events(const baseline& against) {
   return median(against.steady) == 0;
+}
+
+// The p of the hypothesis that the figure moved no further than the margin in that direction. The
+// previous run may have been a lucky one, so the figure must stand out from any others too.
+std::optional<double> p_of(const comparison& found, const result& figure, const baseline& against,
+                           bool rise) {
+  const double usual = median(against.steady);
+  const double value = figure.total->value;
+  const bool stands_out = (against.steady.size() == 1 && found.p) ||
+                          (differ_by(usual, value, against.margin) && (value > usual) == rise);
+  return stands_out && found.increased == rise ? found.p : 1;
 }
 
 // It rests on five runs or more, and so needs no repeat.
@@ -136,17 +147,21 @@ void change_detector::watch_status(const cell_record& cell, const run_record* pr
 
 void change_detector::watch_figure(const cell_record& cell, const result& figure) {
   const metric& measured = figure.measured;
-  series_history history = past_->history(cell.identity, measured);
-  const double margin = history.margin;
-  std::optional<baseline> against = baseline_of(std::move(history));
+  std::optional<baseline> against = baseline_of(past_->history(cell.identity, measured));
   if (!against) {
     newcomers_.push_back({{cell.identity.experiment, cell.identity.key}, measured.name});
     return;
   }
 
-  const double before =
-      has_long_history(*against) ? median(against->steady) : against->previous.value;
-  const double after = figure.total->value;
+  const comparison found =
+      against->cause.empty() ? compare(cell, figure, *against, {}) : comparison();
+  double before = against->previous.value;
+  double after = figure.total->value;
+  if (has_long_history(*against)) {
+    before = median(against->steady);
+  } else if (found.p) {
+    std::tie(before, after) = std::pair(found.a, found.b);  // as `diff` shows them
+  }
   change_record change{cell.identity.experiment,
                        cell.identity.key,
                        measured.name,
@@ -159,13 +174,13 @@ void change_detector::watch_figure(const cell_record& cell, const result& figure
   if (!against->cause.empty()) {
     change.verdict = change_verdict::changed;
     change.note = against->cause;
-    if (differ_by(before, after, margin) &&
+    if (differ_by(before, after, against->margin) &&
         std::abs(after - before) > ticks_of_no_change * resolution_of(cell, figure))
       certain_.push_back(std::move(change));
     return;
   }
   const std::optional<change_record> late = late_change(*against, measured, change);
-  const std::optional<double> p = p_of(cell, figure, *against, after > before);
+  const std::optional<double> p = p_of(found, figure, *against, after > before);
   const bool is_beyond_noise =
       against->previous.run->is_judged && differ_by(before, after, 3 * spread_between_processes);
   if (!p && is_beyond_noise && change.verdict == change_verdict::regressed && !late) {
@@ -184,7 +199,8 @@ void change_detector::watch_figure(const cell_record& cell, const result& figure
   // A long history on many hosts has their differences in its variance. A short one doesn't.
   if (against->other_hardware && !has_long_history(*against))
     change.verdict = change_verdict::changed;
-  suspects_.push_back({&cell, &figure, std::move(*against), std::move(change), late});
+  suspects_.push_back(
+      {&cell, &figure, std::move(*against), std::move(change), late, found.is_paired});
 }
 
 void change_detector::watch_claim(const claim_record& claim) {
@@ -201,33 +217,21 @@ void change_detector::watch_claim(const claim_record& claim) {
        fmt::format("in {}; it must be {}", run_and_commit(tonight_->info), claim.bound)});
 }
 
-tolerance change_detector::tolerance_of(const cell_record& cell, const result& figure) const {
-  return {tonight_->find_experiment(cell.identity.experiment)
-              ->measure.margin_of(figure.measured.name, cell.identity.settings),
-          resolution_of(cell, figure), figure.measured.summary};
-}
-
 comparison change_detector::compare(const cell_record& cell, const result& figure,
-                                    const baseline& against) const {
-  const std::vector<double> rounds = round_values(figure.rounds);
-  const tolerance within = tolerance_of(cell, figure);
-  if (has_long_history(against)) return compare_with_history(against.steady, rounds, within);
-  const result& previous =
-      *cell_in(&past_->run(against.previous.run->id), cell.identity)->find(figure.measured.name);
-  if (previous.rounds.empty()) return {};
-  return compare_runs(round_values(previous.rounds), rounds, within, {against.earlier});
-}
-
-// The p of the hypothesis that the figure moved no further than the margin in that direction.
-std::optional<double> change_detector::p_of(const cell_record& cell, const result& figure,
-                                            const baseline& against, bool rise) const {
-  // The previous run may have been a lucky one, so the figure must stand out from the others too.
-  const double usual = median(against.steady);
-  if (!differ_by(usual, figure.total->value, tolerance_of(cell, figure).margin) ||
-      (figure.total->value > usual) != rise)
-    return 1;
-  const comparison found = compare(cell, figure, against);
-  return found.increased == rise ? found.p : 1;
+                                    const baseline& against, std::optional<look> looked) const {
+  circumstances known{
+      against.margin, resolution_of(cell, figure), figure.measured.summary, relation::history, {},
+      looked};
+  if (has_long_history(against)) return judge_rounds(against.steady, figure, known);
+  const run_record& run = past_->run(against.previous.run->id);
+  const cell_record* before = cell_in(&run, cell.identity);
+  const result* previous = before != nullptr ? before->find(figure.measured.name) : nullptr;
+  if (previous == nullptr || previous->rounds.empty()) return {};
+  known.resolution = std::max(known.resolution, resolution_of(*before, *previous));
+  known.summary = std::max(known.summary, previous->measured.summary);
+  known.sides = relation_of(run, *tonight_);
+  known.earlier_runs = {against.earlier};
+  return judge_rounds(*previous, figure, known);
 }
 
 std::set<cell_name> change_detector::suspects() const {
@@ -243,15 +247,20 @@ bool change_detector::suspects_rare_event(const std::string& experiment) const {
   });
 }
 
-std::vector<comparison> change_detector::weigh(const cell_record& again) const {
+std::vector<comparison> change_detector::weigh(const cell_record& again, int most_rounds) const {
   std::vector<comparison> all;
   for (const suspect& each : suspects_) {
     if (each.figure == nullptr || !each.change.is_about(again.identity)) continue;
     const result* found = again.find(each.change.metric);
     if (found == nullptr) continue;
     // It hasn't been stored, so it needn't be in the unit of its series.
-    if (result fresh = *found; convert_to(fresh, each.change.unit))
-      all.push_back(compare(again, fresh, each.against));
+    result fresh = *found;
+    if (!convert_to(fresh, each.change.unit)) continue;
+    // What pairing has shown may not show without it, so it stays open until the rounds pair again.
+    const bool must_wait = each.is_paired && fresh.rounds.size() < each.figure->rounds.size();
+    all.push_back(must_wait
+                      ? comparison()
+                      : compare(again, fresh, each.against, look{again.rounds_done, most_rounds}));
   }
   return all;
 }
@@ -259,10 +268,14 @@ std::vector<comparison> change_detector::weigh(const cell_record& again) const {
 // Gives the p of the repeated figure. If there is no such figure, it sets the change's verdict
 // itself.
 std::optional<double> change_detector::weigh_repeat(const suspect& each, const cell_record* again,
+                                                    const run_record* repeat,
                                                     change_record& change) const {
   const result* fresh = again != nullptr ? again->find(change.metric) : nullptr;
-  if (fresh != nullptr && fresh->total && fresh->measured.unit == change.unit)
-    return p_of(*again, *fresh, each.against, change.after > change.before).value_or(1);
+  if (fresh != nullptr && fresh->total && fresh->measured.unit == change.unit) {
+    const look last{again->rounds_done, repeat->find_experiment(change.experiment)->measure.rounds};
+    const comparison found = compare(*again, *fresh, each.against, last);
+    return p_of(found, *fresh, each.against, change.after > change.before).value_or(1);
+  }
   if (each.figure != nullptr || (again != nullptr && again->status == cell_status::ok)) {
     const bool is_still_in_doubt = change.verdict == change_verdict::regressed &&
                                    again != nullptr && is_failure(again->status);
@@ -279,13 +292,10 @@ std::vector<change_record> change_detector::conclude(const run_record* repeat) c
   std::vector<std::optional<double>> p_values(suspects_.size());
   for (std::size_t i = 0; i < changes.size(); ++i) {
     const cell_record* again = repeated.find_cell(suspects_[i].cell->identity);
-    const std::optional<double> p = weigh_repeat(suspects_[i], again, changes[i]);
-    if (repeat == nullptr || again == nullptr) continue;
-    if (suspects_[i].figure == nullptr && again->status == cell_status::ok)
+    p_values[i] = weigh_repeat(suspects_[i], again, repeat, changes[i]);
+    if (suspects_[i].figure == nullptr && repeat != nullptr && again != nullptr &&
+        again->status == cell_status::ok)
       changes[i].last_good_run = repeat->info.id;
-    if (!p) continue;
-    const round_count_rule rule(repeat->find_experiment(changes[i].experiment)->measure.rounds);
-    p_values[i] = rule.for_all_looks(*p, again->rounds_done);
   }
   const std::vector<bool> confirmed = discoveries(p_values);
   for (std::size_t i = 0; i < changes.size(); ++i) {

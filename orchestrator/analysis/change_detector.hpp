@@ -43,7 +43,7 @@ class change_detector {
 
   // How a suspect's fresh rounds compare with the past. Nothing for one that had failed. It reads
   // no more of the past than the constructor did.
-  [[nodiscard]] std::vector<comparison> weigh(const cell_record& again) const;
+  [[nodiscard]] std::vector<comparison> weigh(const cell_record& again, int most_rounds) const;
 
   // Worst first. `repeat` is the suspects' run, which a round_count_rule has ended, or null. A
   // failure that didn't come again is `unconfirmed`, and has the repeat as its last good run.
@@ -56,19 +56,17 @@ class change_detector {
     baseline against;
     change_record change;               // if it is confirmed
     std::optional<change_record> late;  // if it isn't
+    bool is_paired = false;
   };
 
   const cell_record* cell_in(const run_record* earlier, const cell_identity& cell) const;
   void watch_status(const cell_record& cell, const run_record* previous);
   void watch_figure(const cell_record& cell, const result& figure);
   void watch_claim(const claim_record& claim);
-  [[nodiscard]] tolerance tolerance_of(const cell_record& cell, const result& figure) const;
   [[nodiscard]] comparison compare(const cell_record& cell, const result& figure,
-                                   const baseline& against) const;
-  [[nodiscard]] std::optional<double> p_of(const cell_record& cell, const result& figure,
-                                           const baseline& against, bool rise) const;
+                                   const baseline& against, std::optional<look> looked) const;
   std::optional<double> weigh_repeat(const suspect& each, const cell_record* again,
-                                     change_record& change) const;
+                                     const run_record* repeat, change_record& change) const;
 
   const run_record* tonight_;
   const past_source* past_;

@@ -69,8 +69,8 @@ void estimate(claim_record& into, const claim& stated, const result& subject,
   if (stated.taken.is_pooled()) {
     estimate_pooled(into, stated.taken, subject, baseline);
   } else if (baseline != nullptr) {
-    const comparison found = compare_within_run(baseline->rounds, subject.rounds,
-                                                {0, resolution, subject.measured.summary});
+    const comparison found = judge_rounds(
+        *baseline, subject, {0, resolution, subject.measured.summary, relation::one_run});
     into.value = found.ratio;
     into.ci_low = found.ci_low;
     into.ci_high = found.ci_high;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/round_count_rule.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/summary.hpp"
 
@@ -26,13 +27,13 @@ bool is_mostly_zero(std::span<const double> values) {
 // The scale on which a test is made.
 class scale {
  public:
-  scale(std::span<const double> a, std::span<const double> b, tolerance within)
+  scale(std::span<const double> a, std::span<const double> b, const circumstances& known)
       : counts_events_(is_mostly_zero(a) || is_mostly_zero(b)),
-        by_mean_(counts_events_ || within.summary == metric_summary::mean),
+        by_mean_(counts_events_ || known.summary == metric_summary::mean),
         in_logs_(!by_mean_ && all_positive(a) && all_positive(b)),
         base_(centre_of({a.begin(), a.end()}).centre),
-        margin_(in_logs_ ? std::log1p(within.margin) : within.margin * std::abs(base_)),
-        tick_(within.resolution / (in_logs_ ? std::min(base_, median({b.begin(), b.end()})) : 1)) {}
+        margin_(in_logs_ ? std::log1p(known.margin) : known.margin * std::abs(base_)),
+        tick_(known.resolution / (in_logs_ ? std::min(base_, median({b.begin(), b.end()})) : 1)) {}
 
   // Trimming would drop a rare event along with the stray rounds.
   [[nodiscard]] centre_estimate centre_of(std::vector<double> values) const {
@@ -53,6 +54,13 @@ class scale {
 
   [[nodiscard]] std::vector<double> of(std::span<const double> values) const {
     return in_logs_ ? logarithms(values) : std::vector(values.begin(), values.end());
+  }
+
+  // Going by way of their median keeps the figure of equal values exact.
+  [[nodiscard]] double figure_at(double centre, const std::vector<double>& values) const {
+    if (!in_logs_) return centre;
+    const double near = median(values);
+    return near * std::exp(centre - std::log(near));
   }
 
   [[nodiscard]] std::optional<double> ratio_at(double difference) const {
@@ -86,20 +94,23 @@ std::optional<variance_part> run_to_run(const values_by_version& history, const 
 }
 
 comparison ratio_only(std::span<const double> a, std::span<const double> b, metric_summary taken) {
-  const double before = typical_of(a, taken);
-  const double after = typical_of(b, taken);
   comparison result;
-  result.increased = after > before;
-  result.ratio = before == after ? 1 : ratio_between(before, after);
+  result.a = typical_of(a, taken);
+  result.b = typical_of(b, taken);
+  result.increased = result.b > result.a;
+  result.ratio = result.a == result.b ? 1 : ratio_between(result.a, result.b);
   result.rounds_needed = fewest_rounds_to_judge;
   return result;
 }
 
 struct difference {
+  double a;  // each side's own centre
+  double b;
   double estimate;
   variance_part sampling;  // shrinks with more rounds
   variance_part fixed;     // doesn't
   std::size_t rounds;
+  bool is_paired = false;
 };
 
 std::optional<double> rounds_needed(const difference& found, double margin) {
@@ -127,6 +138,7 @@ comparison test(difference found, const scale& on) {
   result.margin = margin;
   result.noise = total;
   result.increased = found.estimate > 0;
+  result.is_paired = found.is_paired;
   result.counts_events = on.counts_events();
   result.within_margin = size + half <= margin;
   result.within_ticks = size > on.margin() && size <= too_fine;
@@ -137,92 +149,84 @@ comparison test(difference found, const scale& on) {
   return result;
 }
 
-centre_estimate paired_shift(std::span<const double> a, std::span<const double> b,
-                             const scale& on) {
-  std::vector<double> differences = on.of(b);
-  std::ranges::transform(differences, on.of(a), differences.begin(), std::minus());
-  return on.centre_of(differences);
-}
-
-// A run's rounds. `within_process` is set where they are another tool's single process.
-struct side {
-  std::span<const double> rounds;
-  std::optional<double> within_process;
-};
-
-comparison compare_sides(const side& a, const side& b, tolerance within,
-                         const values_by_version& history, bool may_pair) {
-  const scale on(a.rounds, b.rounds, within);
-  difference found{0, {}, {}, std::min(a.rounds.size(), b.rounds.size())};
-  for (const side* each : {&a, &b}) {
-    centre_estimate own = on.centre_of(on.of(each->rounds));
-    if (each->within_process && on.is_logarithmic()) {
-      own.noise = {*each->within_process, exactly_known};
-      found.fixed = {found.fixed.variance + std::pow(spread_between_processes, 2),
-                     freedom_of_process_spread};
-    } else if (each->rounds.size() < fewest_rounds_to_judge) {
-      return ratio_only(a.rounds, b.rounds, within.summary);
-    }
-    found.estimate = own.centre - found.estimate;
-    found.sampling = found.sampling + own.noise;
-  }
-  if (may_pair && found.rounds >= fewest_rounds_to_pair) {
-    const centre_estimate paired = paired_shift(a.rounds, b.rounds, on);
-    if (least_gain_of_pairing * paired.noise.variance < found.sampling.variance)
-      found = {paired.centre, paired.noise, found.fixed, found.rounds};
-  }
-  const std::optional<variance_part> known = run_to_run(history, on);
-  found.fixed = known.value_or(found.fixed);
-  comparison result = test(found, on);
-  result.assumes_process_spread = !known && (a.within_process || b.within_process);
-  return result;
-}
-
-bool have_same_rounds(std::span<const round_record> a, std::span<const round_record> b) {
-  return std::ranges::equal(a, b, {}, &round_record::round, &round_record::round);
-}
-
-}  // namespace
-
-comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
-                        const values_by_version& history) {
-  return compare_sides({a, {}}, {b, {}}, within, history, false);
-}
-
-comparison compare_results(const result& a, const result& b, tolerance within,
-                           const values_by_version& history, bool on_one_gpu) {
-  const std::vector<double> before = round_values(a.rounds);
-  const std::vector<double> after = round_values(b.rounds);
-  return compare_sides({before, variance_within_process(a)}, {after, variance_within_process(b)},
-                       within, history, on_one_gpu && have_same_rounds(a.rounds, b.rounds));
-}
-
-comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
-                                tolerance within) {
-  const scale on(history, rounds, within);
-  std::vector<double> before = on.of(history);
+// A t prediction interval. A run that is noisier than the history widens it.
+difference from_history(const judged_side& history, const judged_side& run, const scale& on) {
+  std::vector<double> before = on.of(history.values);
   if (!on.counts_events()) remove_spikes(before);
-  const centre_estimate after = on.centre_of(on.of(rounds));
+  const centre_estimate after = on.centre_of(on.of(run.values));
   const variance_part level = variance_of_mean(before);
   const variance_part usual{variance(before), level.degrees_of_freedom};
   const variance_part noise =
       after.noise.variance > usual.variance
           ? after.noise + level
           : variance_part{usual.variance + level.variance, usual.degrees_of_freedom};
-  return test({after.centre - mean(before), {}, noise, rounds.size()}, on);
+  return {mean(before), after.centre, after.centre - mean(before), {}, noise, run.values.size()};
 }
 
-comparison compare_paired(std::span<const double> a, std::span<const double> b, tolerance within) {
-  if (a.size() < fewest_rounds_to_judge) return ratio_only(a, b, within.summary);
-  const scale on(a, b, within);
-  const centre_estimate shift = paired_shift(a, b, on);
-  return test({shift.centre, shift.noise, {}, a.size()}, on);
+// Where the looks have given b further rounds, those have no partners.
+bool can_pair(const judged_side& a, const judged_side& b, const circumstances& known) {
+  if (known.sides == relation::one_run)
+    return a.values.size() == b.values.size() && a.rounds == b.rounds;
+  return known.sides == relation::one_gpu && a.rounds.size() >= fewest_rounds_to_pair &&
+         std::ranges::mismatch(a.rounds, b.rounds).in1 == a.rounds.end() &&
+         (known.looked || a.rounds.size() == b.rounds.size());
 }
 
-comparison compare_within_run(std::span<const round_record> a, std::span<const round_record> b,
-                              tolerance within) {
-  return have_same_rounds(a, b) ? compare_paired(round_values(a), round_values(b), within)
-                                : compare_runs(round_values(a), round_values(b), within);
+// Yuen's test. None if a side has too few rounds.
+std::optional<difference> between_rounds(const judged_side& a, const judged_side& b,
+                                         const circumstances& known, const scale& on) {
+  difference found{0, 0, 0, {}, {}, std::min(a.values.size(), b.values.size())};
+  for (const auto& [each, centre] : {std::pair(&a, &found.a), std::pair(&b, &found.b)}) {
+    centre_estimate own = on.centre_of(on.of(each->values));
+    if (each->within_process && on.is_logarithmic() && known.sides != relation::one_run) {
+      own.noise = {*each->within_process, exactly_known};
+      found.fixed = {found.fixed.variance + std::pow(spread_between_processes, 2),
+                     freedom_of_process_spread};
+    } else if (each->values.size() < fewest_rounds_to_judge) {
+      return std::nullopt;
+    }
+    *centre = own.centre;
+    found.sampling = found.sampling + own.noise;
+  }
+  found.estimate = found.b - found.a;
+  if (!can_pair(a, b, known)) return found;
+
+  std::vector<double> shifts = on.of(a.values);
+  std::ranges::transform(on.of(b.values), shifts, shifts.begin(), std::minus());
+  const centre_estimate paired = on.centre_of(shifts);
+  if (known.sides == relation::one_gpu &&
+      least_gain_of_pairing * paired.noise.variance >= found.sampling.variance)
+    return found;
+  return difference{found.a, found.b, paired.centre, paired.noise, found.fixed, found.rounds, true};
+}
+
+}  // namespace
+
+judged_side::judged_side(const result& measured)
+    : values(round_values(measured.rounds)),
+      rounds(transformed(measured.rounds, &round_record::round)),
+      within_process(variance_within_process(measured)) {}
+
+comparison judge_rounds(const judged_side& a, const judged_side& b, const circumstances& known) {
+  const scale on(a.values, b.values, known);
+  std::optional<difference> found =
+      known.sides == relation::history ? from_history(a, b, on) : between_rounds(a, b, known, on);
+  if (!found) return ratio_only(a.values, b.values, known.summary);
+  const std::optional<variance_part> drift = run_to_run(known.earlier_runs, on);
+  found->fixed = drift.value_or(found->fixed);
+
+  comparison result = test(*found, on);
+  result.a = on.figure_at(found->a, a.values);
+  // Pairs trim other rounds than each side would by itself, so b is a with their change.
+  result.b = on.figure_at(found->b + (found->estimate - (found->b - found->a)), b.values);
+  result.uses_earlier_runs = drift.has_value();
+  result.assumes_process_spread = !drift && (a.within_process || b.within_process);
+  if (known.looked) {
+    const round_count_rule rule(known.looked->most_rounds);
+    for (std::optional<double>* p : {&result.p, &result.p_of_small_change})
+      *p = rule.for_all_looks(**p, known.looked->rounds);
+  }
+  return result;
 }
 
 std::vector<bool> discoveries(std::span<const std::optional<double>> p_values) {

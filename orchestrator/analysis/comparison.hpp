@@ -7,8 +7,9 @@
 #include "analysis/statistics.hpp"
 #include "model/run.hpp"
 
-// Whether two sets of round medians differ by more than a margin. Tests are on logarithms, so that
-// they are about ratios; where a value is zero or negative, they are on the values themselves.
+// The one judge of whether two sets of round medians differ by more than a margin. Commands differ
+// only in what they tell it. Tests are on logarithms, so that they are about ratios; where a value
+// is zero or negative, they are on the values themselves.
 
 namespace gpusweep {
 
@@ -19,8 +20,10 @@ inline constexpr std::size_t fewest_runs_of_history = 10;
 // two versions may be an edit's doing, and so says nothing about noise.
 using values_by_version = std::vector<std::vector<double>>;
 
-// The ratio, its interval and the p values all come from one estimate, by trimmed means.
+// The figures, the ratio, its interval and the p values all come from one estimate.
 struct comparison {
+  double a = 0;
+  double b = 0;
   std::optional<double> ratio;  // b over a; none from zero, or across it
   std::optional<double> ci_low;
   std::optional<double> ci_high;
@@ -30,6 +33,8 @@ struct comparison {
   bool increased = false;
   bool within_margin = false;  // the whole interval is
   bool within_ticks = false;   // the change is beyond the margin, but too fine for the clock
+  bool is_paired = false;
+  bool uses_earlier_runs = false;
   bool assumes_process_spread = false;
   bool counts_events = false;  // most rounds of a side are 0, so few rounds show little
 
@@ -39,37 +44,45 @@ struct comparison {
   variance_part noise;
 };
 
-// What counts as no change.
-struct tolerance {
-  // NOLINTNEXTLINE(google-explicit-constructor): most figures have only a margin
-  tolerance(double share, double tick = 0, metric_summary taken = metric_summary::median)
-      : margin(share), resolution(tick), summary(taken) {}
-
-  double margin;
-  double resolution;       // of the clock, in the figures' unit
-  metric_summary summary;  // a mean is tested as it is, without logarithms or trimming
+// What the rounds of two sides have in common.
+enum class relation : std::uint8_t {
+  separate_runs,
+  one_gpu,  // whose same round tends to get the same memory, so they are paired if that shows
+  one_run,  // so they are paired, which cancels whatever a round's cells share
+  history,  // side a has one value for each run of a steady series, which predicts a range for b
 };
 
-// Yuen's test. With enough of a history, its variance from run to run is added.
-comparison compare_runs(std::span<const double> a, std::span<const double> b, tolerance within,
-                        const values_by_version& history = {});
+// Where a cell gets rounds until it is decided, each look at it is another chance of a false alarm.
+struct look {
+  int rounds;
+  int most_rounds;
+};
 
-// Likewise, where either side may also be another tool's single process. On one GPU, the same round
-// of two runs tends to get the same memory. Where that clearly shows, the rounds are paired.
-comparison compare_results(const result& a, const result& b, tolerance within,
-                           const values_by_version& history, bool on_one_gpu);
+// What is known of two sides.
+struct circumstances {
+  double margin = 0;
+  double resolution = 0;  // of the clock, in the figures' unit
+  // A mean is tested as it is, without logarithms or trimming.
+  metric_summary summary = metric_summary::median;
+  relation sides = relation::separate_runs;
+  // NOLINTBEGIN(readability-redundant-member-init): with it, a braced list may leave them out
+  values_by_version earlier_runs{};  // with enough of them, their variance is added
+  std::optional<look> looked{};      // the p values then allow for the other looks
+  // NOLINTEND(readability-redundant-member-init)
+};
 
-// One run's rounds against a t prediction interval from a steady series' earlier values. A run
-// that is noisier than the history widens it.
-comparison compare_with_history(std::span<const double> history, std::span<const double> rounds,
-                                tolerance within);
+struct judged_side {
+  // NOLINTBEGIN(google-explicit-constructor): either stands for a side as it is
+  judged_side(std::vector<double> of_rounds) : values(std::move(of_rounds)) {}
+  judged_side(const result& measured);
+  // NOLINTEND(google-explicit-constructor)
 
-// The same rounds of one run, which cancels whatever a round's cells have in common.
-comparison compare_paired(std::span<const double> a, std::span<const double> b, tolerance within);
+  std::vector<double> values;
+  std::vector<int> rounds;               // their numbers, where those are known
+  std::optional<double> within_process;  // its variance, for another tool's single process
+};
 
-// Paired by round where both cells have the same rounds, as measured ones do.
-comparison compare_within_run(std::span<const round_record> a, std::span<const round_record> b,
-                              tolerance within);
+comparison judge_rounds(const judged_side& a, const judged_side& b, const circumstances& known);
 
 // Benjamini-Hochberg: which p values are discoveries at a false discovery rate of 5%.
 std::vector<bool> discoveries(std::span<const std::optional<double>> p_values);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "analysis/moved_counters.hpp"
 #include "analysis/moved_parts.hpp"
@@ -19,18 +20,9 @@
 namespace gpusweep {
 namespace {
 
-constexpr const char* other_method = "the plugin's method changed, so the figures don't compare";
-
-using comparer =
-    std::function<void(diff_row&, const result& a, const result& b, double resolution)>;
-
 const result* measured_result(const cell_record* cell, const std::string& name) {
   const result* found = cell != nullptr ? cell->find(name) : nullptr;
   return found != nullptr && found->total ? found : nullptr;
-}
-
-metric_summary summary_for(const result& a, const result& b) {
-  return std::max(a.measured.summary, b.measured.summary);
 }
 
 // For a metric that only one side has.
@@ -51,13 +43,56 @@ std::string modes_of(std::string_view side, const result& measured) {
                      readable(found->high, measured.measured.unit));
 }
 
-diff_row row_for(const cell_pair& pair, const metric& measured, const comparer& compare) {
+// Another tool's file may have too few rounds for a test, as Google Benchmark's has by default, and
+// no more are to be had. They then count as the samples of one process.
+result as_judged(const experiment_info& experiment, result each) {
+  const std::vector<double> values = round_values(each.rounds);
+  if (!experiment.plugin.empty() || values.size() >= fewest_rounds_to_judge ||
+      !all_positive(values) || !each.measured.decides ||
+      each.measured.better == direction::neither || variance_within_process(each))
+    return each;
+  each.rounds = {{1, mean(values), values}};
+  each.total = summarise(each.rounds);
+  allow_for_other_processes(*each.total, std::sqrt(variance(values)));
+  return each;
+}
+
+// Both results are in one unit.
+void weigh_row(diff_row& row, const cell_pair& pair, const result& a, const result& b,
+               double resolution, const diff_terms& terms) {
+  if (pair.of_b != nullptr && pair.of_a->method != pair.of_b->method) {
+    row.note = "the plugin's method changed, so the figures don't compare";
+    return;
+  }
+  circumstances known{
+      terms.margin ? *terms.margin
+                   : pair.of_b->measure.margin_of(row.measured.name, pair.b->identity.settings),
+      resolution, std::max(a.measured.summary, b.measured.summary), terms.sides};
+  if (terms.history) known.earlier_runs = terms.history(pair.b->identity, row.measured);
+  if (terms.is_sequential) known.looked = look{pair.b->rounds_done, pair.of_b->measure.rounds};
+  row.figures = terms.sides == relation::one_run
+                    ? judge_rounds(a, b, known)
+                    : judge_rounds(as_judged(*pair.of_b, a), as_judged(*pair.of_b, b), known);
+  row.a = row.figures.a;
+  row.b = row.figures.b;
+  // It is nearly always 0, and would hold every suite of benchmarks to the most rounds.
+  if (row.measured.name == failed_benchmarks_metric && row.figures.within_margin)
+    row.figures.counts_events = false;
+}
+
+diff_row row_for(const cell_pair& pair, const metric& measured, const diff_terms& terms) {
   const result* a = measured_result(pair.a, measured.name);
   const result* b = measured_result(pair.b, measured.name);
   diff_row row;
   row.experiment = (pair.a != nullptr ? pair.a : pair.b)->identity.experiment;
   row.cell = pair.key;
   row.measured = measured;
+  // The rows of a table decide in place of their metric.
+  if (!terms.metric.empty()) {
+    row.measured.decides =
+        fold(measured.name) == fold(terms.metric) ||
+        (measured.decides && fold(whole_of(measured.name)) == fold(terms.metric));
+  }
   row.is_unverified = pair.b != nullptr && pair.b->is_unverified();
   if (a != nullptr) row.a = a->total->value;
   if (b != nullptr) row.b = b->total->value;
@@ -69,7 +104,7 @@ diff_row row_for(const cell_pair& pair, const metric& measured, const comparer& 
   if (!factor) {
     row.note = fmt::format("b is {}, in another kind of unit", readable(*row.b, b->measured.unit));
     row.b.reset();
-    if (row.measured.decides) row.outcome = verdict::not_compared;
+    if (measured.decides) row.outcome = verdict::not_compared;
     return row;
   }
   result converted{b->measured, b->total, transformed(b->rounds, [](const round_record& each) {
@@ -78,8 +113,8 @@ diff_row row_for(const cell_pair& pair, const metric& measured, const comparer& 
   converted.scale(*factor);
   converted.measured.unit = a->measured.unit;
   row.b = converted.total->value;
-  compare(row, *a, converted,
-          std::max(resolution_of(*pair.a, *a), resolution_of(*pair.b, *b) * *factor));
+  weigh_row(row, pair, *a, converted,
+            std::max(resolution_of(*pair.a, *a), resolution_of(*pair.b, *b) * *factor), terms);
   row.note += modes_of("a", *a) + modes_of("b", converted);
   return row;
 }
@@ -92,7 +127,7 @@ bool has_figures(const cell_record* cell) {
 
 // One for each metric that either side has a figure for. A cell that is gone or new as a whole is
 // listed only under the metrics that decide, or else under its first.
-void add_rows(std::vector<diff_row>& rows, const cell_pair& pair, const comparer& compare) {
+std::vector<diff_row> rows_of(const cell_pair& pair, const diff_terms& terms) {
   std::set<std::string> seen;
   std::vector<const metric*> metrics;
   for (const cell_record* side : {pair.a, pair.b}) {
@@ -106,7 +141,7 @@ void add_rows(std::vector<diff_row>& rows, const cell_pair& pair, const comparer
     std::erase_if(metrics, std::not_fn(&metric::decides));
     if (metrics.empty()) metrics = {first};
   }
-  for (const metric* each : metrics) rows.push_back(row_for(pair, *each, compare));
+  return transformed(metrics, [&](const metric* each) { return row_for(pair, *each, terms); });
 }
 
 std::string what_would_settle(const comparison& figures) {
@@ -137,18 +172,32 @@ void complete_note(diff_row& row) {
   if (row.note.starts_with("; ")) row.note.erase(0, 2);
 }
 
-std::vector<bool> discoveries_in(const std::vector<diff_row>& rows) {
-  return discoveries(transformed(rows, [](const diff_row& row) { return row.figures.p; }));
+bool is_weighed(const diff_row& row) {
+  return row.measured.decides && row.figures.p;
 }
 
-void judge_and_sort(std::vector<diff_row>& rows, const std::vector<bool>& significant,
-                    bool same_target) {
+// In the order of the pairs. Cells that are decided one by one can't wait for the others' p values,
+// so they share the chance of a false alarm evenly.
+std::vector<diff_row> judged_rows(std::span<const cell_pair> pairs, const diff_terms& terms) {
+  std::vector<diff_row> rows;
+  std::vector<bool> significant;
+  for (const cell_pair& pair : pairs) {
+    std::vector<diff_row> own = rows_of(pair, terms);
+    const auto weighed = static_cast<std::size_t>(std::ranges::count_if(own, is_weighed));
+    for (diff_row& row : own) {
+      const std::size_t tests = pairs.size() * (is_weighed(row) ? weighed : own.size());
+      significant.push_back(round_count_rule::shows_change(row.figures, tests));
+      rows.push_back(std::move(row));
+    }
+  }
+  if (!terms.is_sequential)
+    significant = discoveries(transformed(rows, [](const diff_row& row) { return row.figures.p; }));
   const std::vector<bool> moved = discoveries(
       transformed(rows, [](const diff_row& row) { return row.figures.p_of_small_change; }));
   for (std::size_t i = 0; i < rows.size(); ++i) {
     diff_row& row = rows[i];
     if (significant[i]) {
-      row.outcome = verdict_of_change(row, same_target);
+      row.outcome = verdict_of_change(row, terms.is_same_target);
     } else if (row.figures.within_margin) {
       row.outcome = verdict::equivalent;
       row.is_small_change = moved[i];
@@ -160,7 +209,28 @@ void judge_and_sort(std::vector<diff_row>& rows, const std::vector<bool>& signif
   }
   judge_counters(rows);
   name_moved_counters(rows);
-  sort_worst_first(rows);
+  name_moved_parts(rows, pairs);
+  return rows;
+}
+
+// A file tells the judge less than the database does, so it may get another verdict.
+void note_what_exports_lack(std::vector<diff_row>& rows, std::span<const cell_pair> pairs,
+                            diff_terms terms) {
+  std::vector<verdict> outcomes = transformed(rows, &diff_row::outcome);
+  const auto judge_again = [&](bool comparison::* used, std::string_view what) {
+    if (std::ranges::none_of(rows, used, &diff_row::figures)) return;
+    const std::vector<diff_row> again = judged_rows(pairs, terms);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (std::exchange(outcomes[i], again[i].outcome) != again[i].outcome)
+        rows[i].note +=
+            fmt::format("{}this verdict rests on {}", rows[i].note.empty() ? "" : "; ", what);
+    }
+  };
+  terms.history = nullptr;
+  judge_again(&comparison::uses_earlier_runs,
+              "how earlier runs vary, which an export doesn't tell");
+  terms.sides = relation::separate_runs;
+  judge_again(&comparison::is_paired, "pairing the rounds, which a CSV export doesn't allow");
 }
 
 bool both_fail(const cell_pair& pair) {
@@ -202,54 +272,13 @@ std::vector<cell_pair> match_cells(const run_record& a, const run_record& b) {
       const cell_identity& id = each.identity;
       const auto [found, is_new] =
           positions.try_emplace({id.experiment, id.plugin, id.key}, pairs.size());
-      if (is_new) pairs.push_back({id.key});
+      if (is_new)
+        pairs.push_back({id.key, nullptr, nullptr, a.find_experiment(id.experiment),
+                         b.find_experiment(id.experiment)});
       (is_b ? pairs[found->second].b : pairs[found->second].a) = &each;
     }
   }
   return pairs;
-}
-
-std::vector<diff_row> paired_rows(const cell_pair& pair, const paired_sides& sides) {
-  std::vector<diff_row> rows;
-  add_rows(rows, pair, [&](diff_row& row, const result& a, const result& b, double resolution) {
-    if (sides.a->method != sides.b->method) {
-      row.note = other_method;
-      return;
-    }
-    row.figures = compare_within_run(
-        a.rounds, b.rounds,
-        {sides.b->measure.margin_of(row.measured.name, pair.b->identity.settings), resolution,
-         summary_for(a, b)});
-  });
-  for (diff_row& row : rows) {
-    // It is nearly always 0, and would hold every suite of benchmarks to the most rounds.
-    if (row.measured.name == failed_benchmarks_metric && row.figures.within_margin)
-      row.figures.counts_events = false;
-    if (sides.metric.empty()) continue;
-    // The rows of a table decide in place of their metric.
-    row.measured.decides =
-        fold(row.measured.name) == fold(sides.metric) ||
-        (row.measured.decides && fold(whole_of(row.measured.name)) == fold(sides.metric));
-  }
-  return rows;
-}
-
-// Another tool's file may have too few rounds for a test, as Google Benchmark's has by default, and
-// no more are to be had. They then count as the samples of one process.
-result as_judged(const experiment_info& experiment, result each) {
-  const std::vector<double> values = round_values(each.rounds);
-  if (!experiment.plugin.empty() || values.size() >= fewest_rounds_to_judge ||
-      !all_positive(values) || !each.measured.decides ||
-      each.measured.better == direction::neither || variance_within_process(each))
-    return each;
-  each.rounds = {{1, mean(values), values}};
-  each.total = summarise(each.rounds);
-  allow_for_other_processes(*each.total, std::sqrt(variance(values)));
-  return each;
-}
-
-bool is_weighed(const diff_row& row) {
-  return row.measured.decides && row.figures.p;
 }
 
 fact_map comparable_facts(const run_record& run, const run_record& other) {
@@ -270,81 +299,42 @@ fact_map comparable_facts(const run_record& run, const run_record& other) {
 
 }  // namespace
 
+std::vector<diff_row> diff_cells(std::span<const cell_pair> pairs, const diff_terms& terms) {
+  std::vector<diff_row> rows = judged_rows(pairs, terms);
+  sort_worst_first(rows);
+  return rows;
+}
+
 std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                 std::optional<double> margin, const history_source& history) {
-  const bool same_target = is_same_target(a, b);
-  // Only a run that we measured has a seed.
-  const bool on_one_gpu =
-      same_target && a.info.seed && b.info.seed && a.environment.contains("compute_capability");
-  std::vector<diff_row> rows;
+  const diff_terms terms{.sides = relation_of(a, b),
+                         .is_same_target = is_same_target(a, b),
+                         .margin = margin,
+                         .history = is_same_target(a, b) ? history : nullptr};
   const std::vector<cell_pair> pairs = match_cells(a, b);
+  std::vector<diff_row> rows = judged_rows(pairs, terms);
+  note_what_exports_lack(rows, pairs, terms);
   for (const cell_pair& pair : pairs) {
     // A search expects some of its tries to fail, and another tool's file may be of one.
     if (both_fail(pair) && b.info.seed && b.info.kind != run_kind::tuning)
       rows.push_back(row_of_failures(*pair.b));
-    add_rows(rows, pair,
-             [&](diff_row& row, const result& before, const result& after, double resolution) {
-               const experiment_info& experiment = *b.find_experiment(row.experiment);
-               if (a.find_experiment(row.experiment)->method != experiment.method) {
-                 row.note = other_method;
-                 return;
-               }
-               row.figures =
-                   compare_results(as_judged(experiment, before), as_judged(experiment, after),
-                                   {margin.value_or(experiment.measure.margin_of(
-                                        row.measured.name, pair.b->identity.settings)),
-                                    resolution, summary_for(before, after)},
-                                   history && same_target ? history(pair.b->identity, row.measured)
-                                                          : values_by_version(),
-                                   on_one_gpu);
-             });
   }
   mark_replaced(rows);
-  judge_and_sort(rows, discoveries_in(rows), same_target);
-  name_moved_parts(rows, pairs);
+  sort_worst_first(rows);
   return rows;
 }
 
-std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double margin) {
-  std::vector<diff_row> rows;
-  for (const cell_pair& pair : pairs) {
-    add_rows(rows, pair, [&](diff_row& row, const result& a, const result& b, double resolution) {
-      row.figures = compare_within_run(a.rounds, b.rounds, {margin, resolution, summary_for(a, b)});
-    });
-  }
-  judge_and_sort(rows, discoveries_in(rows), true);
-  name_moved_parts(rows, pairs);
-  return rows;
-}
-
-std::vector<comparison> weigh_pair(const cell_pair& pair, const paired_sides& sides) {
-  std::vector<diff_row> rows = paired_rows(pair, sides);
+std::vector<comparison> weigh_pair(const cell_pair& pair, const diff_terms& terms) {
+  std::vector<diff_row> rows = rows_of(pair, terms);
   std::erase_if(rows, std::not_fn(is_weighed));
   return transformed(rows, &diff_row::figures);
 }
 
-std::vector<diff_row> diff_sides(std::span<const cell_pair> pairs,
-                                 const std::function<paired_sides(const cell_pair&)>& sides_of) {
-  std::vector<diff_row> rows;
-  std::vector<bool> significant;
-  for (const cell_pair& pair : pairs) {
-    const paired_sides sides = sides_of(pair);
-    const round_count_rule rule(sides.b->measure.rounds);
-    const int rounds = pair.b->rounds_done;
-    std::vector<diff_row> own = paired_rows(pair, sides);
-    const auto weighed = static_cast<std::size_t>(std::ranges::count_if(own, is_weighed));
-    for (diff_row& row : own) {
-      const std::size_t tests = pairs.size() * (is_weighed(row) ? weighed : own.size());
-      significant.push_back(rule.standing_of(row.figures, rounds, tests) == standing::changed);
-      for (std::optional<double>* p : {&row.figures.p, &row.figures.p_of_small_change}) {
-        if (*p) *p = rule.for_all_looks(**p, rounds);
-      }
-      rows.push_back(std::move(row));
-    }
-  }
-  judge_and_sort(rows, significant, true);
-  name_moved_parts(rows, pairs);
-  return rows;
+relation relation_of(const run_record& a, const run_record& b) {
+  // Only a run that we measured has a seed.
+  const bool on_one_gpu = is_same_target(a, b) && a.info.seed && b.info.seed &&
+                          a.environment.contains("compute_capability");
+  return on_one_gpu ? relation::one_gpu : relation::separate_runs;
 }
 
 void sort_worst_first(std::vector<diff_row>& rows) {

@@ -36,32 +36,40 @@ struct cell_pair {
   std::string key;
   const cell_record* a = nullptr;
   const cell_record* b = nullptr;
+  // Their experiments, which are needed unless both have one method and a margin is given.
+  const experiment_info* of_a = nullptr;
+  const experiment_info* of_b = nullptr;  // has the margins, and the most rounds of a cell
 };
 
 // A series' values before run B.
 using history_source = std::function<values_by_version(const cell_identity&, const metric&)>;
 
-// Runs must have their rounds. Rows come worst first. `margin` overrides the experiments' own.
+// What is known of all the pairs of a diff.
+struct diff_terms {
+  relation sides = relation::one_run;
+  bool is_sequential = false;  // they got rounds until what weigh_pair() gave was decided
+  bool is_same_target = true;
+  // NOLINTBEGIN(readability-redundant-member-init): with it, a braced list may leave them out
+  std::optional<double> margin{};  // instead of the experiments' own
+  history_source history{};
+  std::string metric{};  // the one that decides; empty for those that the plugin names
+  // NOLINTEND(readability-redundant-member-init)
+};
+
+inline constexpr double margin_within_a_run = 0.02;
+
+// Cells must have their rounds. Rows come worst first.
+std::vector<diff_row> diff_cells(std::span<const cell_pair> pairs, const diff_terms& terms);
+
+// Likewise, for the cells of two runs.
 std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
                                 std::optional<double> margin = {},
                                 const history_source& history = {});
 
-inline constexpr double margin_within_a_run = 0.02;
-std::vector<diff_row> diff_within_run(std::span<const cell_pair> pairs, double margin);
+// How two cells compare so far, by each metric that decides.
+std::vector<comparison> weigh_pair(const cell_pair& pair, const diff_terms& terms);
 
-// The two versions of an experiment in a comparison.
-struct paired_sides {
-  const experiment_info* a;
-  const experiment_info* b;  // has the margins, and the most rounds that a cell may get
-  std::string metric;        // the one that decides; empty for those that the plugin names
-};
-
-// Two cells that were measured in the same rounds, by each metric that decides.
-std::vector<comparison> weigh_pair(const cell_pair& pair, const paired_sides& sides);
-
-// The rows of cells that got rounds until a round_count_rule had decided what weigh_pair() gave.
-std::vector<diff_row> diff_sides(std::span<const cell_pair> pairs,
-                                 const std::function<paired_sides(const cell_pair&)>& sides_of);
+relation relation_of(const run_record& a, const run_record& b);
 
 void sort_worst_first(std::vector<diff_row>& rows);
 

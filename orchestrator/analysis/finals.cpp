@@ -25,9 +25,8 @@ double excess_over(const claim& bound, double figure) {
 // "is as good", "is 4.2% worse", "is 3.10x worse"
 std::string standing_of(const result& other, const result& best, direction better) {
   const bool is_lower = better == direction::lower;
-  const comparison found =
-      compare_within_run((is_lower ? best : other).rounds, (is_lower ? other : best).rounds,
-                         {least_lead, 0, best.measured.summary});
+  const comparison found = judge_rounds(is_lower ? best : other, is_lower ? other : best,
+                                        {least_lead, 0, best.measured.summary, relation::one_run});
   if (!found.ratio) return "gives " + readable(other.total->value, other.measured.unit);
   if (!found.ci_low) return "can't be told from it in so few rounds";
   if (*found.ratio < 1 && *found.ci_high < 1) return "is better";

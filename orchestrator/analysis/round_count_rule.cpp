@@ -43,11 +43,14 @@ double round_count_rule::for_all_looks(double p, int rounds) const {
   return earlier == 0 ? p : std::min(1.0, 2 * p * (rounds >= looks_.back() ? 1 : earlier));
 }
 
+bool round_count_rule::shows_change(const comparison& found, std::size_t tests) {
+  return found.p && *found.p * static_cast<double>(tests) <= alarm_rate;
+}
+
 standing round_count_rule::standing_of(const comparison& found, int rounds,
                                        std::size_t tests) const {
   if (!found.p) return standing::open;
-  if (for_all_looks(*found.p, rounds) * static_cast<double>(tests) <= alarm_rate)
-    return standing::changed;
+  if (shows_change(found, tests)) return standing::changed;
   if (found.counts_events) {
     const bool is_settled = found.within_margin && rounds >= rounds_to_see_events;
     return is_settled ? standing::equivalent : standing::open;

@@ -21,7 +21,8 @@ class round_count_rule {
   // A p value after so many rounds, raised to allow for the other looks.
   [[nodiscard]] double for_all_looks(double p, int rounds) const;
 
-  // `found` is one of so many tests.
+  // In both, `found` is one of so many tests, and its p allows for the looks.
+  [[nodiscard]] static bool shows_change(const comparison& found, std::size_t tests);
   [[nodiscard]] standing standing_of(const comparison& found, int rounds, std::size_t tests) const;
 
  private:

@@ -35,6 +35,14 @@ bool has_worsened(const diff_row& row) {
                                                        row.outcome == verdict::changed));
 }
 
+// A figure that has changed the other way than at the bad end is no worse.
+commit_verdict verdict_on(const diff_row& sought, const diff_row& row) {
+  if (row.outcome == verdict::inconclusive) return commit_verdict::inconclusive;
+  return has_worsened(row) && row.figures.increased == sought.figures.increased
+             ? commit_verdict::bad
+             : commit_verdict::good;
+}
+
 // None if what is sought is no claim, or if its cell has no figures to check it by.
 std::optional<bool> claim_fails(const diff_row& sought, const std::vector<diff_row>& rows) {
   if (!sought.breaks_claim) return std::nullopt;
@@ -71,7 +79,11 @@ class commit_search {
     if (all.empty() && unjudged != found_.ends.end()) {
       skip(bad, unjudged->note);
     } else if (all.empty()) {
-      found_.tried.push_back({bad, worst_ratio_of_ends(), commit_verdict::good, ""});
+      const bool is_open = std::ranges::any_of(found_.ends, [](const diff_row& row) {
+        return row.measured.decides && row.outcome == verdict::inconclusive;
+      });
+      found_.tried.push_back({bad, worst_ratio_of_ends(),
+                              is_open ? commit_verdict::inconclusive : commit_verdict::good, ""});
     } else {
       narrow(low, line, *record(bad, found_.ends), all);
     }
@@ -86,7 +98,8 @@ class commit_search {
     return std::nullopt;
   }
 
-  [[nodiscard]] bool is_beyond_margin(std::size_t figure, level from, level to) const {
+  // It only chooses where to search, and gives no commit its verdict.
+  [[nodiscard]] bool seems_to_worsen(std::size_t figure, level from, level to) const {
     const double step = to.worsening - from.worsening;
     return step > found_.slowed[figure].figures.margin &&
            step > 2 * std::sqrt(from.variance + to.variance);
@@ -123,7 +136,7 @@ class commit_search {
       }
       const comparison& found = row->figures;
       at.push_back({sought.figures.increased ? found.shift : -found.shift, found.noise.variance});
-      if (is_beyond_margin(at.size() - 1, {}, at.back())) tried.outcome = commit_verdict::bad;
+      tried.outcome = std::max(tried.outcome, verdict_on(sought, *row));
       if (at.back().worsening > worst) tried.ratio = found.ratio;
       worst = std::max(worst, at.back().worsening);
     }
@@ -155,8 +168,8 @@ class commit_search {
     figures later;
     for (const std::size_t i : sought) {
       const bool is_earlier = 2 * middle[i].worsening > low[i].worsening + high[i].worsening;
-      if (is_earlier || is_beyond_margin(i, low[i], middle[i])) earlier.push_back(i);
-      if (!is_earlier || is_beyond_margin(i, middle[i], high[i])) later.push_back(i);
+      if (is_earlier || seems_to_worsen(i, low[i], middle[i])) earlier.push_back(i);
+      if (!is_earlier || seems_to_worsen(i, middle[i], high[i])) later.push_back(i);
     }
     return {earlier, later};
   }
@@ -237,7 +250,11 @@ class commit_search {
     if (made.slowed.empty()) return;
     levels_at(suspects.back().hash);
     for (tried_commit& each : found_.tried) {
-      if (each.commit.hash == suspects.back().hash) each.outcome = commit_verdict::bad;
+      if (each.commit.hash != suspects.back().hash) continue;
+      if (each.outcome < commit_verdict::bad)
+        each.note =
+            fmt::format("worse than {:.7}, but not clearly worse than the good end", low.hash);
+      each.outcome = commit_verdict::bad;
     }
     found_.culprits.push_back(std::move(made));
   }

@@ -180,7 +180,7 @@ row_list against_successors(const measured_pair& dropped,
     const measured_side& after = *next->second.b;
     const std::array one{cell_pair{key, &dropped.a->cell, &after.cell}};
     const double margin = std::max(after.experiment->measure.margin, measure_settings().margin);
-    for (diff_row& row : diff_within_run(one, margin)) {
+    for (diff_row& row : diff_cells(one, {.margin = margin})) {
       if (!row.measured.decides || !row.figures.p) continue;
       row.note = fmt::format("b is {}, the best of the cells that took its place", successor);
       const double sign = row.measured.better == direction::higher ? -1 : 1;
@@ -206,13 +206,12 @@ std::map<cell_name, row_list> weighed_rows(const std::map<cell_name, measured_pa
                                            const comparison_settings& settings) {
   std::vector<cell_pair> cells;
   for (const auto& [name, pair] : pairs) {
-    if (can_be_weighed(pair)) cells.push_back({name.second, &pair.a->cell, &pair.b->cell});
+    if (can_be_weighed(pair))
+      cells.push_back(
+          {name.second, &pair.a->cell, &pair.b->cell, pair.a->experiment, pair.b->experiment});
   }
   std::map<cell_name, row_list> by_cell;
-  for (diff_row& row : diff_sides(cells, [&](const cell_pair& each) {
-         const measured_pair& pair = pairs.at({each.b->identity.experiment, each.key});
-         return paired_sides{pair.a->experiment, pair.b->experiment, settings.metric};
-       }))
+  for (diff_row& row : diff_cells(cells, {.is_sequential = true, .metric = settings.metric}))
     by_cell[{row.experiment, row.cell}].push_back(std::move(row));
   const auto has_metric = [](const auto& each) {
     return std::ranges::any_of(each.second,

@@ -121,7 +121,7 @@ void differ::two_values(const std::string& name, const std::string& a, const std
                          a + " in " + describe_run(run.info),
                          b + " in the same rounds",
                          {},
-                         diff_within_run(pairs, margin_.value_or(margin_within_a_run))});
+                         diff_cells(pairs, {.margin = margin_.value_or(margin_within_a_run)})});
     found_ = found_ || std::ranges::any_of(sections_.back().rows, is_finding);
   }
   if (sections_.empty())

@@ -117,11 +117,12 @@ std::vector<experiment> suspects_of(const watched_cells& watched, const run_reco
 
 std::vector<question> questions_about(const watched_cells& watched,
                                       const std::vector<experiment>& suspects) {
-  const auto weigh = [&watched](std::span<const cell_record> cells) {
-    return watched.detector.weigh(cells.front());
-  };
   std::vector<question> all;
   for (const experiment& each : suspects) {
+    const auto weigh = [&watched,
+                        most = each.info.measure.rounds](std::span<const cell_record> cells) {
+      return watched.detector.weigh(cells.front(), most);
+    };
     for (std::size_t i = 0; i < each.cells.size(); ++i)
       all.push_back(
           {{all.size()}, weigh, watched.run.find_experiment(each.info.name)->measure.rounds});

@@ -171,10 +171,11 @@ void version_comparison::add_run(parallel_runs& runs, target where, const run_in
       questions[i].least_rounds = (pair.b.of ? pair.b : pair.a).of->info.measure.rounds;
     if (!pair.a.of || !pair.b.of) continue;
     if (settings_.compares_outputs) questions[i].baseline = baseline_in(pair);
-    const paired_sides sides{&sides_.at({side::a, pair.a.of.get()}).info,
-                             &sides_.at({side::b, pair.b.of.get()}).info, settings_.metric};
-    questions[i].weigh = [sides](std::span<const cell_record> both) {
-      return weigh_pair({"", &both.front(), &both.back()}, sides);
+    questions[i].weigh = [of_a = &sides_.at({side::a, pair.a.of.get()}).info,
+                          of_b = &sides_.at({side::b, pair.b.of.get()}).info,
+                          metric = settings_.metric](std::span<const cell_record> both) {
+      return weigh_pair({"", &both.front(), &both.back(), of_a, of_b},
+                        {.is_sequential = true, .metric = metric});
     };
   }
   if (where.slurm) where.slurm->jobs = 1;

@@ -44,9 +44,9 @@ std::optional<evidence> ratio_of(const cell_record& cell, const result* a, const
   if (!std::isfinite(ratio)) return std::nullopt;
   comparison tested;
   if (!a->rounds.empty() && !b->rounds.empty())
-    tested = compare_within_run(
-        b->rounds, a->rounds,
-        {std::min(0.05, (factor - 1) / 2), resolution_of(cell, *a), a->measured.summary});
+    tested = judge_rounds(*b, *a,
+                          {std::min(0.05, (factor - 1) / 2), resolution_of(cell, *a),
+                           a->measured.summary, relation::one_run});
   if (tested.p ? *tested.p > most_p || !tested.increased : ratio < ratio_without_test)
     return std::nullopt;
   // The evidence shows both medians, so its interval must cover their ratio.

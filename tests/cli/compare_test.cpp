@@ -60,8 +60,9 @@ TEST_CASE("diff compares files, and two values of an axis, without a database") 
   const words rows = lines_of(
       box.run({"diff", "a.csv", "--between", "kernel=copy", "kernel=FMA", "--format", "csv"}));
   REQUIRE(rows.size() == 1);
-  CHECK_THAT(rows[0], has_text("e,intensity=8 memory=pinned,kernel_time,us,25,27.5,1.1,") &&
-                          has_text("regressed"));
+  // The fourth root of 10 * 20 * 30 * 40, and a tenth more.
+  CHECK_THAT(rows[0], has_text("e,intensity=8 memory=pinned,kernel_time,us,22.13363") &&
+                          has_text(",24.34700") && has_text(",1.1,") && has_text("regressed"));
   CHECK(box.run({"diff", "a.csv", "--between", "kernel=copy", "kernel=spin"}).status == 2);
   CHECK(box.run({"diff", "a.csv", "b.csv"}).status == 0);
   CHECK_FALSE(fs::exists(box.path("gpusweep.db")));

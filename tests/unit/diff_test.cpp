@@ -6,6 +6,7 @@
 #include <numbers>
 #include <random>
 
+#include "analysis/change_detector.hpp"
 #include "analysis/statistics.hpp"
 #include "exchange/run_builder.hpp"
 #include "support/catch.hpp"
@@ -100,8 +101,8 @@ TEST_CASE("Welch's interval matches one worked out by hand") {
   // Logarithms 0, .1, .2 against 1, 1.1, 1.2: the error is sqrt(.02 / 3), and t with 4
   // degrees 2.7764.
   const comparison found =
-      compare_runs(values{1, std::exp(0.1), std::exp(0.2)},
-                   values{std::numbers::e, std::exp(1.1), std::exp(1.2)}, 0.05);
+      judge_rounds(values{1, std::exp(0.1), std::exp(0.2)},
+                   values{std::numbers::e, std::exp(1.1), std::exp(1.2)}, {0.05});
   CHECK(std::log(found.ratio.value()) == Approx(1));
   CHECK(std::log(found.ci_high.value()) == Approx(1.22670).epsilon(1e-4));
 }
@@ -158,11 +159,31 @@ TEST_CASE("a cell that wanders between runs needs a larger change, but an old st
   CHECK(outcome({50, 50.1, 50, 50.2, 50, 100, 100.2, 100, 100.3, 100}) == verdict::regressed);
 }
 
+TEST_CASE("a verdict that rests on earlier runs says that an export would get another") {
+  const auto note = [](const values& b) {
+    const values_by_version history{{100, 110, 95, 108, 99, 112, 101, 93, 107, 100}};
+    return diff_runs(run_of({{100, 101, 99}}), run_of({b}), {},
+                     [&](const auto&...) { return history; })
+        .at(0)
+        .note;
+  };
+  CHECK_THAT(note({112, 113, 111}), has_text("rests on how earlier runs vary"));
+  CHECK(note({200, 202, 198}).empty());
+}
+
+TEST_CASE("a row shows the figures that its change is computed from") {
+  // The medians are equal, but the middle three of b are 100, 100 and 172.8.
+  const diff_row row = only_row(values(5, 100), {100, 100, 100, 172.8, 500});
+  CHECK(row.a == 100);
+  CHECK(row.b.value() == Approx(120));
+  CHECK(row.figures.ratio == Approx(1.2));
+}
+
 TEST_CASE("pairing by round sees through what a round's cells share") {
   const values a{100, 150, 80, 120, 95};
   const values b{105, 157.6, 84, 126.1, 99.7};
-  CHECK(compare_paired(a, b, 0.02).p < 0.001);
-  CHECK(compare_runs(a, b, 0.02).p > 0.5);
+  CHECK(judge_rounds(a, b, {.margin = 0.02, .sides = relation::one_run}).p < 0.001);
+  CHECK(judge_rounds(a, b, {0.02}).p > 0.5);
 }
 
 TEST_CASE("one slow round hides no change, and two modes are named") {
@@ -185,19 +206,39 @@ TEST_CASE("a certain change inside the margin is equivalent, and says that it is
 }
 
 TEST_CASE("rounds that all fall on one tick leave an interval of a tick to each side") {
-  const comparison found = compare_runs(values(10, 3.2), values(10, 3.2), {0.05, 0.032});
+  const comparison found = judge_rounds(values(10, 3.2), values(10, 3.2), {0.05, 0.032});
   CHECK(found.ci_high == Approx(1.01));
   CHECK(found.ci_low == Approx(1 / 1.01));
 }
 
-diff_row row_on_gpu(const values& a, const values& b) {
-  std::array runs{run_of({a}), run_of({b})};
-  for (run_record& each : runs) {
-    each.info.seed = 1;
-    each.environment["compute_capability"] = "9.0";
-  }
-  return diff_runs(runs[0], runs[1]).at(0);
+run_record run_on_gpu(const values& rounds) {
+  run_record run = run_of({rounds});
+  run.info.seed = 1;
+  run.environment["compute_capability"] = "9.0";
+  return run;
 }
+
+diff_row row_on_gpu(const values& a, const values& b) {
+  return diff_runs(run_on_gpu(a), run_on_gpu(b)).at(0);
+}
+
+// `nightly`, with one earlier run.
+struct second_night {
+  second_night(const values& a, const values& b) : runs{run_on_gpu(a), run_on_gpu(b)} {}
+
+  static double figure_of(const run_record& run) { return run.cells[0].results[0].total->value; }
+
+  std::array<run_record, 2> runs;
+  past_source past{[this](const auto&...) {
+                     return series_history{{}, 0.05, transformed(runs, [](const run_record& run) {
+                                             return history_point{&run.info, 1, figure_of(run), {}};
+                                           })};
+                   },
+                   [this](std::int64_t) -> const run_record& { return runs[0]; },
+                   [this](const std::string&) { return runs.data(); },
+                   [](const auto&...) { return false; }};
+  change_detector detector{runs[1], past};
+};
 
 // batch_time on an H200. Its output lies near the SM in some rounds, and far from it in others.
 TEST_CASE("on a GPU, rounds that clearly go together are paired") {
@@ -211,6 +252,54 @@ TEST_CASE("on a GPU, rounds that clearly go together are paired") {
   CHECK(width(only_row(before, more)) > 0.03);
   std::ranges::sort(more);
   CHECK(width(row_on_gpu(before, more)) == width(only_row(before, more)));
+}
+
+TEST_CASE("a slowdown that only pairing shows is noted by diff, and confirmed by nightly") {
+  const values before{100, 130, 80, 120, 90, 140, 70, 110, 100, 125};
+  values slower = transformed(before, [](double value) { return 1.1 * value; });
+  CHECK(only_row(before, slower).outcome == verdict::inconclusive);
+  CHECK(row_on_gpu(before, slower).outcome == verdict::regressed);
+  CHECK_THAT(row_on_gpu(before, slower).note, has_text("rests on pairing the rounds"));
+
+  const second_night night(before, slower);
+  const run_record unfinished = run_on_gpu({slower.begin(), slower.begin() + 8});
+  CHECK_FALSE(night.detector.weigh(unfinished.cells[0], 20).at(0).p);
+  slower.insert(slower.end(), {110, 110});
+  const run_record repeat = run_on_gpu(slower);
+  CHECK(night.detector.conclude(&repeat).at(0).verdict == change_verdict::regressed);
+}
+
+TEST_CASE("nightly reports just what diff finds in the same two runs, and shows its figures") {
+  std::mt19937 random(GENERATE(1, 2));
+  const auto noise = [&](double share) { return std::lognormal_distribution(0.0, share)(random); };
+  std::map<verdict, int> seen;
+  int paired = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const double change = noise(0.1);
+    const double shared = i % 2 == 0 ? 0.001 : 0.1;
+    values a(3 + random() % 12);
+    values b;
+    for (double& value : a) {
+      const double level = 100 * noise(shared);
+      value = level * noise(0.02);
+      b.push_back(level * noise(0.02) * change);
+    }
+    const diff_row row = row_on_gpu(a, b);
+    run_record repeat = run_on_gpu(b);
+    repeat.experiments[0].measure.rounds = 3;  // so that it has a single look, as diff has
+    const std::vector<change_record> suspects = second_night(a, b).detector.conclude(&repeat);
+    CAPTURE(a, b);
+    ++seen[row.outcome];
+    paired += row.figures.is_paired ? 1 : 0;
+    CHECK(*row.b / *row.a == Approx(row.figures.ratio.value()));
+    REQUIRE(suspects.size() == (row.outcome < verdict::inconclusive ? 1 : 0));
+    for (const change_record& each : suspects) {
+      CHECK(name_of(each.verdict) == name_of(row.outcome));
+      CHECK((each.before == row.a && each.after == row.b));
+    }
+  }
+  CHECK(seen.size() == 4);
+  CHECK(paired > 100);
 }
 
 TEST_CASE("pairing raises no false alarms among rounds that have nothing in common") {

@@ -17,6 +17,10 @@ struct trials {
   double mean_rounds = 0;
 };
 
+circumstances in_one_run(std::optional<look> looked) {
+  return {.margin = 0.02, .sides = relation::one_run, .looked = looked};
+}
+
 class simulation {
  public:
   // Every round is looked at as the rule says, or with `is_fixed` only the last.
@@ -33,7 +37,8 @@ class simulation {
           a.push_back(draw());
           b.push_back(draw() * factor);
         }
-        const comparison found = compare_paired(a, b, 0.02);
+        const comparison found = judge_rounds(
+            a, b, in_one_run(is_fixed ? std::nullopt : std::optional(look{rounds, most_rounds})));
         now = rule.standing_of(found, rounds, cells);
         if (is_fixed)
           now = found.p.value_or(1) * cells <= 0.05 ? standing::changed : standing::open;
@@ -76,7 +81,7 @@ TEST_CASE("a steady figure is decided at the first look, on either side of the m
   const auto standing_at = [&](double factor) {
     const std::vector<double> b{100.02 * factor, 100.1 * factor, 99.88 * factor, 100.06 * factor,
                                 99.94 * factor};
-    return round_count_rule(50).standing_of(compare_paired(a, b, 0.02), 5, 1);
+    return round_count_rule(50).standing_of(judge_rounds(a, b, in_one_run(look{5, 50})), 5, 1);
   };
   CHECK(round_count_rule(50).next_look(0) == 5);
   CHECK(round_count_rule(3).next_look(0) == 3);
