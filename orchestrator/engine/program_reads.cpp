@@ -28,12 +28,15 @@ program_reads reads_in(const std::string& report) {
     if (fields.size() == 3 && fields[0] == "copy") {
       copy = fields[1];
       start = fields[2];
+    } else if (fields.size() == 2 && fields[0] == "compiled") {
+      made.compiled = fields[1];
     } else if (fields.size() == 2) {
       const fs::path path = as_source(normal_path(fields[1]));
       if (!is_within(path, copy)) {
         made.others.insert(path);
       } else {
-        (fields[0] == "remade" ? made.remade : made.own).insert(path.lexically_relative(start));
+        auto& paths = fields[0] == "remade" ? made.remade : made.own;
+        (fields[0] == "built" ? made.built : paths).insert(path.lexically_relative(start));
       }
     }
   }
@@ -57,7 +60,7 @@ program_reads observe_reads(target_connection& connected, const manifest& plugin
     outcome = connected.measure(asked);
   }
   if (outcome.status == cell_status::ok) return reads_in(outcome.attachments[protocol::reads_pass]);
-  return {{}, {}, {}, outcome.detail.empty() ? name_of(outcome.status) : outcome.detail};
+  return {{}, {}, {}, {}, "", outcome.detail.empty() ? name_of(outcome.status) : outcome.detail};
 }
 
 }  // namespace gpusweep

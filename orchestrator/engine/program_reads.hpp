@@ -10,9 +10,11 @@ namespace gpusweep {
 struct program_reads {
   // Of its private copy, relative to the experiment's file.
   std::set<std::string> own;
+  std::set<std::string> built;   // those that the build has read
   std::set<std::string> remade;  // those that git ignores, and that it has made again
 
-  std::set<std::string> others;  // absolute, as the target has them
+  std::set<std::string> others;  // absolute, as the target has them; less the build's products
+  std::string compiled;          // one of them, a program that the execution has itself made
   std::string failure;           // why they aren't known
 };
 

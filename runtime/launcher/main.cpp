@@ -51,6 +51,7 @@ int watch_signals() {
 // How the files that the program reads are learnt, if they are.
 struct observation {
   bool follows = false;
+  bool only_writes = false;
   directory_watch directories;
   path_set opened;
 };
@@ -84,7 +85,7 @@ std::string run_to_end(const std::vector<std::string>& command, observation& rea
   pid_t child = 0;
   const sdk::stopwatch watch;
   int error = signals < 0 ? errno : 0;
-  if (error == 0 && reads.follows) child = start_followed(program);
+  if (error == 0 && reads.follows) child = start_followed(program, reads.only_writes);
   if (error == 0 && !reads.follows) error = program.spawn(child);
   if (error != 0) return sdk::concat("error ", error, " 0 0");
   for (;;) {
@@ -117,6 +118,7 @@ std::string run_and_log_reads(const std::vector<std::string>& command, const std
   std::istringstream watched(take_variable(protocol::launcher_watched));
   observation reads;
   reads.follows = watched.str().empty();
+  reads.only_writes = !take_variable(protocol::launcher_only_writes).empty();
   try {
     for (std::string each; std::getline(watched, each);) reads.directories.add(each, reads.opened);
     std::string report = run_to_end(command, reads);

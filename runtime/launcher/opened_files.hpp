@@ -15,11 +15,13 @@ namespace launcher {
 using path_set = std::set<std::string>;
 
 // Starts a program whose processes and threads all stop whenever they open or execute a file. If it
-// can't be executed, it exits with 127.
-pid_t start_followed(const sdk::process_starter& program);
+// can't be executed, it exits with 127. With `only_writes`, they don't stop to open one for
+// reading.
+pid_t start_followed(const sdk::process_starter& program, bool only_writes);
 
 // Lets one of them go on, of whose stop wait4() has told. A file is noted by the name that was
-// asked for, even if there is none of that name, and also by the one that links lead to.
+// asked for, even if there is none of that name, and also by the one that links lead to. One
+// that is written is noted with a mark before its name, as protocol/launcher.hpp says.
 void resume_followed(pid_t thread, int status, path_set& opened);
 
 // Hears of the files that are opened under some directories, and doesn't touch the program. It

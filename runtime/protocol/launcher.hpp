@@ -26,11 +26,19 @@ const char* const launcher_variable = "GPUSWEEP_VARIABLE_";
 const char* const launcher_log = "GPUSWEEP_READS_LOG";
 const char* const launcher_watched = "GPUSWEEP_READS_UNDER";
 
+// Where it is followed, the log also has the real path of each file that it may have written, after
+// one of these marks. With the variable, it has only those and the programs that were executed.
+const char written_mark = '>';
+const char appended_mark = '+';
+const char* const launcher_only_writes = "GPUSWEEP_ONLY_WRITES";
+
 // The pass that builds and executes a cell's program once in that way. With the option, it watches
 // that directory and the private copy. Its attachment has these messages, with absolute paths:
 //
 //   copy ROOT DIRECTORY      the private copy, and where in it the program starts
-//   read PATH
+//   read PATH                less what the build has itself written outside the copy
+//   built PATH               a file of the copy that the build has read
+//   compiled PATH            a program outside the copy that the execution has made and used
 //   remade PATH              a file of the copy that git ignores, and that the cell has made again
 const char* const reads_pass = "reads";
 const char* const watched_option = "reads.under";

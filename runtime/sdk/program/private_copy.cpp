@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "sdk/program/outside_products.hpp"
 #include "support/failure.hpp"
 #include "support/machine_fault.hpp"
 #include "support/system_files.hpp"
@@ -103,21 +104,28 @@ void lay_out_files(const program_job& job, const std::string& root) {
 }
 
 // Gives the failure, or nothing.
-std::string build_in(const std::string& directory, const program_job& job,
-                     const executor& starter) {
-  if (job.build.arguments.empty()) return "";
-  const execution built = starter.run(job.build, directory);
+std::string build_copy(const program_job& job, const std::string& root, const executor& starter,
+                       const outside_products& products) {
+  const auto lay_out = [&]() -> std::string {
+    lay_out_files(job, root);
+    return real_path(root + '/' + job.start_directory);
+  };
+  if (job.build.arguments.empty()) {
+    lay_out();
+    return "";
+  }
+  const execution built = products.build(starter, lay_out);
   if (built.failure.empty()) return "";
   built.log_output();
   return concat("the build failed: ", job.build.arguments[0], ' ', built.failure, built.last_words);
 }
 
 // Gives the fault of the machine, or nothing. Such a fault leaves no trace, and so no verdict.
-std::string make_copy(const program_job& job, const std::string& root, const executor& starter) {
+std::string make_copy(const program_job& job, const std::string& root, const executor& starter,
+                      const outside_products& products) {
   std::string fault;
   try {
-    lay_out_files(job, root);
-    const std::string failure = build_in(real_path(root + '/' + job.start_directory), job, starter);
+    const std::string failure = build_copy(job, root, starter, products);
     if (failure.empty()) {
       write_file(root + size_suffix, concat(bytes_under(root)));
     } else {
@@ -141,13 +149,19 @@ std::string make_copy(const program_job& job, const std::string& root, const exe
 std::string prepare_copy(const program_job& job, const settings& options, const executor& starter) {
   const std::string scratch = options.text("scratch");
   const std::string root = scratch + '/' + job.copy_name;
+  const outside_products products(job, options);
+  if (options.is("pass", "build") && !products.may_build_ahead()) return "";
+  if (file_exists(root + verdict_suffix) && products.must_build_again(starter)) {
+    unlink((root + size_suffix).c_str());
+    unlink((root + verdict_suffix).c_str());
+  }
   if (!file_exists(root + verdict_suffix)) {
     make_room(scratch, options.has("trial"));
-    std::string fault = make_copy(job, root, starter);
+    std::string fault = make_copy(job, root, starter, products);
     // The free space doesn't show a quota, nor what a build needs only for a while.
     if (!fault.empty() && !copies_in(scratch).empty()) {
       for (const kept_copy& each : copies_in(scratch)) drop_copy(each);
-      fault = make_copy(job, root, starter);
+      fault = make_copy(job, root, starter, products);
     }
     if (!fault.empty()) throw machine_fault(fault);
   }

@@ -8,6 +8,7 @@
 #include "protocol/launcher.hpp"
 #include "protocol/worker.hpp"
 #include "sdk/api/observer.hpp"
+#include "sdk/program/outside_products.hpp"
 #include "sdk/program/printed_samples.hpp"
 #include "sdk/program/private_copy.hpp"
 #include "support/system.hpp"
@@ -130,6 +131,7 @@ void program::measure(const recorder& out) const {
     if (!job_.results.empty()) attach_results(out, wall_us.size(), done);
     if (rule.is_done(wall_us, watch.elapsed_us())) break;
   }
+  outside_products(job_, *options_).require_own();
   out.record("wall_time", wall_us);
   out.record("max_rss", max_rss_bytes);
   for (const printed_samples& each : printed) each.record(out);

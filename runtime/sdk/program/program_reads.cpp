@@ -1,10 +1,10 @@
 // The pass `reads` over a program. protocol/launcher.hpp says what it gives.
 #include <sys/stat.h>
-#include <set>
-#include <sstream>
 
 #include "protocol/launcher.hpp"
 #include "protocol/worker.hpp"
+#include "sdk/program/file_log.hpp"
+#include "sdk/program/outside_products.hpp"
 #include "sdk/program/private_copy.hpp"
 #include "sdk/program/program.hpp"
 #include "support/strings.hpp"
@@ -19,14 +19,12 @@ std::time_t time_of_writing(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? status.st_mtime : 0;
 }
 
-// LeakSanitizer ends a program that is traced. AddressSanitizer reads its variable too.
-void turn_leak_check_off(program_job::command& command) {
-  const std::string start = "LSAN_OPTIONS=";
-  std::string variable = start + environment_value("LSAN_OPTIONS");
-  for (const std::string& each : command.variables) {
-    if (starts_with(each, start)) variable = each;
-  }
-  command.variables.push_back(variable + ":detect_leaks=0");
+// A library is left out, since those that are compiled on demand are found by content or by path.
+bool is_lasting_program(const std::string& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         (status.st_mode & S_IXUSR) != 0 && !contains(path.substr(path.rfind('/')), ".so") &&
+         !contains(path, "/go-build/");
 }
 
 }  // namespace
@@ -48,7 +46,7 @@ void program::report_reads(const recorder& out) const {
   };
 
   // Cells that share a copy also share what its build has read.
-  const std::string build_log = root + ".build-reads";
+  const std::string build_log = root + build_log_suffix;
   const std::string run_log = root + ".run-reads";
   const std::string beginning = root + ".begun";
   if (!file_exists(beginning)) {
@@ -60,14 +58,22 @@ void program::report_reads(const recorder& out) const {
   if (!done.failure.empty())
     throw std::runtime_error(concat(job.run.arguments[0], ' ', done.failure, done.last_words));
 
-  std::set<std::string> paths;
-  std::istringstream logs(read_file(build_log) + read_file(run_log));
-  for (std::string path; std::getline(logs, path, '\0');) paths.insert(path);
   const auto tell = [&](const protocol::message& fields) {
     out.attach(protocol::reads_pass, protocol::encode(fields));
   };
   tell({"copy", root, directory});
-  for (const std::string& path : paths) tell({"read", path});
+  const file_log built(build_log);
+  file_log all(run_log);
+  for (const std::string& path : all.written) {
+    if (all.read.count(path) != 0 && !starts_with(path, root + '/') && is_lasting_program(path))
+      tell({"compiled", path});
+  }
+  all.read.insert(built.read.begin(), built.read.end());
+  for (const std::string& path : all.read) {
+    const bool is_inside = starts_with(path, root + '/');
+    if (is_inside || built.written.count(path) == 0) tell({"read", path});
+    if (is_inside && built.read.count(path) != 0) tell({"built", path});
+  }
   // Such a file is laid out with a time well before the copy's beginning.
   for (const program_job::file& each : job.files) {
     const std::string path = root + '/' + each.path;
