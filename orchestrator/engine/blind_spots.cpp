@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/git_command.hpp"
 #include "base/paths.hpp"
 #include "engine/file_kinds.hpp"
 
@@ -65,17 +66,32 @@ const std::vector<std::string>& blind_spots::changed_paths() {
   return *changed_paths_;
 }
 
-std::set<std::string> blind_spots::changed_sources() {
+std::set<std::string> blind_spots::changed_files() {
   std::set<std::string> all(changed_paths().begin(), changed_paths().end());
   for (const experiment& each : sources_->current())
     all.erase(sources_->in_repository(each.info.path));
   std::erase_if(all, [&](const std::string& path) {
     const fs::path whole = sources_->repository().root() / path;
-    return whole.extension() == ".md" || whole.extension() == ".rst" ||
-           (path.starts_with(".git") && is_prose_or_settings(path)) || whole.stem() == "gpusweep" ||
+    return (path.starts_with(".git") && is_prose_or_settings(path)) || whole.stem() == "gpusweep" ||
            is_within(whole, library_directory());
   });
   return all;
+}
+
+std::set<std::string> blind_spots::changed_sources() {
+  std::set<std::string> all = changed_files();
+  std::erase_if(
+      all, [](const std::string& path) { return path.ends_with(".md") || path.ends_with(".rst"); });
+  return all;
+}
+
+std::array<std::string, 2> blind_spots::texts_of(const std::string& path) const {
+  const fs::path& root = sources_->repository().root();
+  const auto at = [&](const std::string& commit) {
+    return ask_git(root, {"cat-file", "blob", commit + ':' + path}).output;
+  };
+  return {at(a_->commit ? a_->commit->hash : "HEAD"),
+          b_->commit ? at(b_->commit->hash) : start_of_file(root / path, std::string::npos)};
 }
 
 bool blind_spots::is_built_by_hand(const std::string& place) {

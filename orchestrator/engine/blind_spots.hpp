@@ -20,8 +20,14 @@ class blind_spots {
   // The tracked files that differ between the two versions.
   const std::vector<std::string>& changed_paths();
 
-  // Those less the manual, git's settings, the experiments' own files and gpusweep itself.
+  // Those less git's settings, the experiments' own files and gpusweep itself.
+  std::set<std::string> changed_files();
+
+  // Those less what is documentation by its ending. It counts only where it is seen to be used.
   std::set<std::string> changed_sources();
+
+  // A tracked file in each version. A version that lacks it has an empty text.
+  [[nodiscard]] std::array<std::string, 2> texts_of(const std::string& path) const;
 
   // A file that an experiment names, relative to the repository.
   [[nodiscard]] std::string path_of(const experiment& of, const std::string& name) const;

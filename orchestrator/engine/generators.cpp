@@ -1,146 +1,14 @@
 #include "engine/generators.hpp"
 
-#include <cctype>
-
 #include "base/git_command.hpp"
 #include "base/text.hpp"
 #include "engine/file_kinds.hpp"
+#include "engine/script.hpp"
 
 namespace gpusweep {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(parts,
-                             [&](auto part) { return text.find(part) != std::string::npos; });
-}
-
-// What may be paths. A redirection is a word too.
-std::vector<std::string> path_words(const std::string& line) {
-  std::string text = replace_all(replace_all(line, ">", " > "), "<", " < ");
-  std::ranges::replace_if(
-      text,
-      [](unsigned char each) {
-        return each < 128 && std::isalnum(each) == 0 &&
-               std::string_view("_.+-/<>").find(static_cast<char>(each)) == std::string::npos;
-      },
-      ' ');
-  std::vector<std::string> all = split(text, ' ');
-  std::erase(all, "");
-  return all;
-}
-
-bool is_word_for(std::string_view word, const std::string& name) {
-  if (word.ends_with('/')) word.remove_suffix(1);
-  return word == name || word.ends_with('/' + name);
-}
-
-bool is_import_line(const std::string& line) {
-  const std::string_view text = trim(line);
-  return text.starts_with("#include") || text.starts_with("import ") || text.starts_with("from ");
-}
-
-// From the weakest to the strongest.
-enum class mention : std::uint8_t { none, unclear, writes };
-
-// A line that evidently reads or removes the file doesn't count.
-mention mention_in(const std::string& line, const std::string& name) {
-  constexpr std::array before_output{">", "-o", "-O", "of", "tee", "--out", "--output", "OUTPUT"};
-  const std::vector<std::string> words = path_words(line);
-  mention found = mention::none;
-  for (std::size_t i = 0; i < words.size() && !is_import_line(line); ++i) {
-    if (!is_word_for(words[i], name) || words[0] == "rm" || (i > 0 && words[i - 1] == "<"))
-      continue;
-    const bool copies = (words[0] == "cp" || words[0] == "mv") && i + 1 == words.size();
-    if (copies || (i > 0 && std::ranges::count(before_output, words[i - 1]) > 0) ||
-        has_any_of(line, {"write", "save", "dump", "tofile", "to_csv", "ofstream", "configure_file",
-                          "\"w\"", "'w'", "\"wb\"", "'wb'"}))
-      return mention::writes;
-    if (!has_any_of(line, {"load(", "fromfile(", "read(", "read_", "ifstream", "\"r\"", "'r'",
-                           "\"rb\"", "'rb'"}))
-      found = mention::unclear;
-  }
-  return found;
-}
-
-// A tracked text file, as the steps that it takes.
-class script {
- public:
-  script(const fs::path& root, const fs::path& file) : is_for_build_(is_build_script(file)) {
-    const std::string text = replace_all(start_of_file(root / file), "\\\n", " ");
-    const std::string first = text.substr(0, text.find('\n'));
-    const std::string ending = file.extension();
-    const bool is_cmake = file.filename() == "CMakeLists.txt" || ending == ".cmake";
-    has_rules_ = lower(file.filename().string()).ends_with("makefile") || ending == ".mk";
-    is_program_ = is_compiled_source(file) || ending == ".py" ||
-                  (first.starts_with("#!") && !has_any_of(first, {"sh", "make"}));
-    if (text.find('\0') != std::string::npos) return;
-    std::ptrdiff_t depth = 0;
-    for (const std::string& line : split(is_program_ ? text : expanded(text), '\n')) {
-      const std::string_view start = trim(line);
-      const bool is_comment = start.starts_with("//") || start.starts_with("/*") ||
-                              (start.starts_with('#') && !is_compiled_source(file));
-      if (start.empty() || is_comment) continue;
-      const bool goes_on = depth > 0 || (has_rules_ && line.starts_with('\t'));
-      if (steps_.empty() || !goes_on) steps_.emplace_back();
-      steps_.back().push_back(line);
-      if (is_cmake) depth += std::ranges::count(line, '(') - std::ranges::count(line, ')');
-    }
-  }
-
-  // A line, a rule of make with its recipe, or a command of CMake.
-  using step = std::vector<std::string>;
-
-  [[nodiscard]] const std::vector<step>& steps() const { return steps_; }
-
-  // Its lines all work together, unlike the commands of a shell.
-  [[nodiscard]] bool is_program() const { return is_program_; }
-
-  // A build script names its products' users too, so only what is evident counts there.
-  [[nodiscard]] mention mention_by(const step& one, const std::string& name) const {
-    const std::string head = one[0].substr(0, one[0].find(':'));
-    const auto is_it = [&](const std::string& word) { return is_word_for(word, name); };
-    if (has_rules_ && head != one[0] && std::ranges::any_of(path_words(head), is_it))
-      return mention::writes;
-    mention found = mention::none;
-    for (const std::string& line : one) {
-      if (line.find(name) != std::string::npos) found = std::max(found, mention_in(line, name));
-    }
-    return is_for_build_ && found != mention::writes ? mention::none : found;
-  }
-
- private:
-  // With the values of its variables in their places. The last may use those before it.
-  static std::string expanded(std::string text) {
-    std::map<std::string, std::string> values;
-    std::vector<std::string> names;
-    for (const std::string& whole : split(text, '\n')) {
-      const bool is_set = trim(whole).starts_with("set(");
-      const std::string_view line = trim(whole).substr(is_set ? 4 : 0);
-      const auto end = line.find(is_set ? ' ' : '=');
-      const std::string name(line.substr(0, line.find_first_of(" \t:?+=")));
-      if (end == std::string::npos || !is_plain(name, "_") ||
-          line.find_first_not_of(" \t:?+", name.size()) < end)
-        continue;
-      if (!values.contains(name)) names.insert(names.begin(), name);
-      values[name] += (values[name].empty() ? "" : " ") + std::string(trim(line.substr(end + 1)));
-    }
-    for (const std::string& name : names) {
-      for (const std::string& use : {"$(" + name + ')', "${" + name + '}', '$' + name}) {
-        if (text.size() < most_expanded_bytes) text = replace_all(text, use, values[name]);
-      }
-    }
-    return text;
-  }
-
-  static constexpr std::size_t most_expanded_bytes = std::size_t{1} << 20U;
-
-  std::vector<step> steps_;
-  bool is_for_build_;
-  bool has_rules_ = false;
-  bool is_program_ = false;
-};
 
 // Such as k.h.in or k.py for k.h.
 bool is_namesake_of(const std::string& product, const std::string& source) {
@@ -179,10 +47,11 @@ class generator_search {
     const bool is_telling = name.find('.') != std::string::npos || may_generate(file);
     const bool takes_unclear = is_telling && !is_directory && !is_prose_or_settings(file);
     for (const script::step& step : text.steps()) {
-      const mention how = text.mention_by(step, name);
+      const mention how = text.mention_by(step, name, is_directory);
       const bool is_evident = how == mention::writes;
       if (!is_evident && (how == mention::none || !takes_unclear || own_->contains(file))) continue;
-      if (among_->has_changed(file) && !is_prose_or_settings(file)) return file;
+      if (!is_evident && only_reads(text, step, name)) continue;
+      if (!is_prose_or_settings(file) && has_changed_for(file, name, is_directory)) return file;
       if (text.is_program() && !is_evident && !may_generate(file)) continue;
       std::string found = text.is_program() ? used_by(file) : used_in(text, step, is_evident);
       if (!found.empty()) return found;
@@ -192,7 +61,28 @@ class generator_search {
 
  private:
   const script& script_of(const std::string& file) {
-    return scripts_.try_emplace(file, *root_, file).first->second;
+    return scripts_.try_emplace(file, file, start_of_file(*root_ / file)).first->second;
+  }
+
+  [[nodiscard]] bool has_changed_for(const std::string& file, const std::string& name,
+                                     bool is_directory) const {
+    if (!among_->has_changed(file)) return false;
+    const auto [before, after] = among_->texts_of(file);
+    return script(file, before).part_behind(name, is_directory) !=
+           script(file, after).part_behind(name, is_directory);
+  }
+
+  // Of a step that doesn't show by itself what it does with the file.
+  bool only_reads(const script& text, const script::step& step, const std::string& name) {
+    if (text.is_program()) return text.only_reads(step, name);
+    bool has_reader = false;
+    for (const std::string& word : path_words(join(step, " "))) {
+      for (const std::string& file : files_for(word)) {
+        if (!script_of(file).is_reader()) return false;
+        has_reader = true;
+      }
+    }
+    return has_reader;
   }
 
   // A word may have a variable's value or a way up in front.
@@ -243,7 +133,7 @@ class generator_search {
       std::string found = among(files, !is_evident);
       for (const script::step& other : text.steps()) {
         if (found.empty() && is_evident && path.has_filename() &&
-            text.mention_by(other, path.filename()) == mention::writes)
+            text.mention_by(other, path.filename(), false) == mention::writes)
           found = used_in(text, other, true);
       }
       if (!found.empty()) return found;
@@ -261,8 +151,9 @@ class generator_search {
 
 }  // namespace
 
-generators::generators(const git_repository& repository, std::set<std::string> changed)
-    : root_(repository.root()), changed_(std::move(changed)) {
+generators::generators(const git_repository& repository, std::set<std::string> changed,
+                       text_reader texts_of)
+    : root_(repository.root()), changed_(std::move(changed)), texts_of_(std::move(texts_of)) {
   std::set<std::string> all = changed_;
   for (std::string& each : lines_of(ask_git(root_, {"ls-files", "-z"}), '\0'))
     all.insert(std::move(each));

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <functional>
+
 #include "base/git_repository.hpp"
 
 namespace gpusweep {
@@ -8,7 +11,10 @@ namespace gpusweep {
 // product, or a tracked makefile or script ties the two. Paths are relative to the repository.
 class generators {
  public:
-  generators(const git_repository& repository, std::set<std::string> changed);
+  // Gives a changed file in both versions.
+  using text_reader = std::function<std::array<std::string, 2>(const std::string& file)>;
+
+  generators(const git_repository& repository, std::set<std::string> changed, text_reader texts_of);
 
   struct link {
     std::string product;
@@ -23,10 +29,14 @@ class generators {
   [[nodiscard]] std::vector<std::string> tracked_as(const std::string& tail) const;
 
   [[nodiscard]] bool has_changed(const std::string& file) const { return changed_.contains(file); }
+  [[nodiscard]] std::array<std::string, 2> texts_of(const std::string& file) const {
+    return texts_of_(file);
+  }
 
  private:
   std::filesystem::path root_;
   std::set<std::string> changed_;
+  text_reader texts_of_;
   std::multimap<std::string, std::string> by_name_;  // all tracked files
 };
 

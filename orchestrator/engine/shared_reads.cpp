@@ -29,6 +29,8 @@ struct ignored_product {
     if (is_compiled_source(source) && source.filename() == fs::path(path).filename()) return true;
     if (is_compiled_source(source) && (is_compiled || !may_generate(source))) return is_compiled;
     if (bare_name(source) == bare_name(path)) return true;
+    if (is_compiled && (source.filename() == "Cargo.lock" || source.filename() == "go.mod"))
+      return true;
     if (is_build_script(source) && (is_compiled || is_build_script(path))) return true;
     if (!is_compiled && !is_build_script(path) && names(source)) return true;
     return may_generate(source) && travels && is_compiled_source(path);
@@ -84,7 +86,11 @@ shared_reads::shared_reads(const versions& sources, const version& a, const vers
     : sources_(&sources),
       described_(sources, a, b),
       seeks_generators_(seeks_generators),
+      changed_files_(described_.changed_files()),
       changed_sources_(described_.changed_sources()) {
+  for (const std::string& path : changed_sources_) {
+    if (is_dependency_list(path)) dependencies_.try_emplace(path, path, described_.texts_of(path));
+  }
   if (b.commit) return;
   const fs::path& root = sources.repository().root();
   for (const std::string& path :
@@ -96,7 +102,10 @@ shared_reads::shared_reads(const versions& sources, const version& a, const vers
 }
 
 const generators& shared_reads::all_generators() {
-  if (!generators_) generators_.emplace(sources_->repository(), changed_sources_);
+  if (!generators_) {
+    generators_.emplace(sources_->repository(), changed_files_,
+                        [this](const std::string& path) { return described_.texts_of(path); });
+  }
   return *generators_;
 }
 
@@ -126,13 +135,13 @@ std::string shared_reads::of_inputs(const experiment& today) {
 std::string shared_reads::in_copy_elsewhere(const std::string& path, const path_set& own) {
   const std::string clone = '/' + sources_->repository().root().filename().string() + '/';
   if (const auto at = path.rfind(clone); at != std::string::npos) {
-    if (const std::string twin = path.substr(at + clone.size()); changed_sources_.contains(twin))
+    if (const std::string twin = path.substr(at + clone.size()); changed_files_.contains(twin))
       return through_copy(path, twin);
   }
   const std::string module = installed_as(path);
   if (module.empty()) return "";
   const auto is_missed = [&](const std::string& source) {
-    return changed_sources_.contains(source) && !own.contains(source);
+    return changed_files_.contains(source) && !own.contains(source);
   };
   for (const std::string& source : all_generators().tracked_as(module)) {
     if (is_missed(source)) return through_copy(path, source);
@@ -171,6 +180,34 @@ std::string shared_reads::among_others(const path_set& others, const path_set& o
   return "";
 }
 
+// A build that reads a list is taken to install what it says.
+std::string shared_reads::among_packages(const experiment& side, const experiment& today,
+                                         const program_reads& reads) {
+  if (dependencies_.empty()) return "";
+  path_set used = reads.others;
+  for (const std::string& name : reads.own) {
+    const std::string path = described_.path_of(side, name);
+    if (sources_->shared_files().contains(path) && !reads.remade.contains(name))
+      used.insert(sources_->repository().root() / path);
+  }
+  path_set built;
+  for (const std::string& name : reads.built) built.insert(described_.path_of(side, name));
+  path_set listed;
+  for (const kernel_file& each : today.info.files)
+    listed.insert(described_.path_of(today, each.path));
+  for (const auto& [path, list] : dependencies_) {
+    const bool is_for_manual = path.starts_with("doc/") || path.starts_with("docs/");
+    if (built.contains(path) || (is_for_manual && !listed.contains(path))) continue;
+    if (const auto found = list.changed_among(used, listed.contains(path))) {
+      return fmt::format(
+          "both sides use the same installed {}, although {} asks for another; list that in "
+          "`files`, and let the command's `build` install from it",
+          *found, path);
+    }
+  }
+  return "";
+}
+
 std::string shared_reads::of_program(const experiment& side, const experiment& today,
                                      const program_reads& reads) {
   const git_repository& repository = sources_->repository();
@@ -197,6 +234,14 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
 
   path_set in_tree;
   if (std::string note = among_others(reads.others, own, in_tree); !note.empty()) return note;
+  if (std::string note = among_packages(side, today, reads); !note.empty()) return note;
+  const auto has_changed = [&](const std::string& path) { return changed_sources_.contains(path); };
+  if (!reads.compiled.empty() && std::ranges::any_of(own, has_changed)) {
+    return fmt::format(
+        "both sides use {}, which `run` makes outside its private copy; let the command's `build` "
+        "make it",
+        reads.compiled);
+  }
   if (!in_tree.empty()) products.merge(repository.ignored_among(in_tree));
   std::erase_if(products, [&](const auto& each) {
     std::error_code missing;

@@ -49,6 +49,36 @@ TEST_CASE("an ignored input is not compared if a changed file evidently makes it
   CHECK_THAT(change.out, has_text("1 cell not compared") && has_text("made from notes/" + source));
 }
 
+TEST_CASE("a change fails nothing where it only reads an ignored input, or lies beside its rule") {
+  // OTHER has no part in making the data, and SIZE has.
+  const auto [file, text] = GENERATE(table<std::string, std::string>(
+      {{"stats.py",
+        "p.add_argument('--in', default='data.bin')\nprint(open(a.in).read(), OTHER)\n"},
+       {"stats.py", "PATH = 'data.bin'\nrows = np.load(PATH)\nnp.save('OTHER.npy', rows)\n"},
+       {"plot_all.py", "draw('data.bin', OTHER)\nplt.savefig('all.png')\n"},
+       {"all.sh", "wc data.bin\npython3 plot.py data.bin OTHER\n"},
+       {"synth.py", "PATH = 'data.bin'\nopen(PATH, 'w').write(SIZE)\nprint(open(PATH).read())\n"},
+       {"synth.py", "def put(p): np.save(p, SIZE)\nPATH = 'data.bin'\nput(PATH)\nnp.load(PATH)\n"},
+       {"Makefile", ".PHONY: lint OTHER\ndata.bin:\n\tseq SIZE >$@\nlint:\n\truff OTHER\n"},
+       {"Makefile", "A = $(B)\nB = SIZE\nC = OTHER\ndata.bin:\n\tseq $(A) >$@\n# OTHER\n"},
+       {"Makefile", "data.bin: a.raw\n\tcp $< $@\n%.raw:\n\tseq SIZE >$@\n%.o: %.c\n\tcc OTHER\n"},
+       {"Makefile", "export N = SIZE\ndata.bin:\n\tsynth >$@\nbench: data.bin\n\tapp OTHER\n"},
+       {"CMakeLists.txt",
+        "add_executable(app OTHER.c)\nadd_executable(tool SIZE.c)\n"
+        "add_custom_command(OUTPUT data.bin COMMAND tool)\n"}}));
+  CAPTURE(text);
+  generating_project box;
+  box.write("notes/" + file, text);
+  box.commit("Use the data");
+  for (const auto& [word, status] : {std::pair{"OTHER", 0}, {"SIZE", 1}}) {
+    if (text.find(word) == std::string::npos) continue;
+    box.write("notes/" + file, replace_all(text, word, "EDITED"));
+    const finished change = box.against_after_editing({});
+    CHECK(change.status == status);
+    CHECK_THAT(change.out, has_text(status == 0 ? "No regression" : "made from notes/" + file));
+  }
+}
+
 TEST_CASE("a changed generator fails a measured cell and a bisection, unless the build runs it") {
   generating_project box;
   box.write("src/synth", "echo t=100 >data.bin\n");

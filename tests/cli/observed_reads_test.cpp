@@ -60,6 +60,58 @@ TEST_CASE("a changed file that a program finds as it runs leaves the cell not co
   box.check_only_blind_to("notes/cost");
 }
 
+TEST_CASE("a file that a program reads counts although its ending is that of documentation") {
+  const std::string file = GENERATE("notes/prompt.md", "notes/prompt.rst");
+  roaming_project box;
+  box.write(file, "100\n");
+  box.write("notes/manual.md", "Words\n");
+  box.use("echo t=$(cat \"$root/" + file + "\")");
+  box.write("notes/manual.md", "More words\n");
+  CHECK_THAT(box.against().out, has_text("No regression: 1 cell unchanged"));
+  box.write(file, "130\n");
+  const finished change = box.against();
+  CHECK(change.status == 1);
+  CHECK_THAT(change.out, has_text("1 cell not compared") && has_text(file));
+}
+
+TEST_CASE("a changed dependency that the program uses and no build installs is not compared") {
+  // Each has a package that the program uses at 1.0, and one that it doesn't at 7.0.
+  const auto [file, text] = GENERATE(table<std::string, std::string>(
+      {{"src/requirements.txt", "fastlib==1.0  # since 7.0\nruff==7.0\n"},
+       {"notes/requirements.txt", "Py-Fast>=0.5,<1.0\nruff==7.0\n"},
+       {"notes/pyproject.toml",
+        "[project]\ndependencies = [\"fastlib==1.0\", \"ruff==7.0\"]\n[tool.x]\nfastlib = 7.0\n"},
+       {"notes/uv.lock",
+        "[[package]]\nname = \"fastlib\"\nversion = \"1.0\"\n\n[[package]]\nname = "
+        "\"ruff\"\nversion = \"7.0\"\n"},
+       {"notes/environment.yml", "dependencies:\n  - fastlib=1.0\n  - ruff=7.0\n"}}));
+  CAPTURE(text);
+  roaming_project box;
+  box.write("venv/pyvenv.cfg", "");
+  box.write("venv/site-packages/fastlib/cost", "100\n");
+  box.write("venv/site-packages/py_fast-0.9.dist-info/RECORD", "fastlib/cost,,\n");
+  box.write(file, text);
+  box.use("echo t=$(cat \"$root/venv/site-packages/fastlib/cost\")");
+  box.write(file, replace_all(text, "7.0", "8.0"));
+  CHECK(box.against().status == 0);
+  box.write(file, replace_all(text, "1.0", "2.0"));
+  const finished change = box.against();
+  CHECK(change.status == 1);
+  CHECK_THAT(change.out, has_text("1 cell not compared") && has_text(file));
+}
+
+TEST_CASE("a changed dependency is compared where the build installs it") {
+  roaming_project box;
+  box.write("src/requirements.txt", "fastlib==100\n");
+  box.use("echo t=$(cat ~/site-packages/fastlib/cost)",
+          "mkdir -p ~/site-packages/fastlib; cut -d= -f3 src/requirements.txt "
+          ">~/site-packages/fastlib/cost");
+  box.write("src/requirements.txt", "fastlib==50\n");
+  const finished change = box.against();
+  CHECK(change.status == 0);
+  CHECK_THAT(change.out, has_text("1 cell improved"));
+}
+
 TEST_CASE("a script that is kept with the CI's settings counts like any other") {
   roaming_project box;
   box.write(".github/cost.sh", "echo t=100\n");
@@ -140,15 +192,12 @@ TEST_CASE("a night doesn't blame the machine for a file that both sides found by
   CHECK(box.query("SELECT verdict, cause FROM nightly_changes") == words{"regressed|unknown"});
 }
 
-TEST_CASE("a program is observed once, in no timed execution, and not for the manual's sake") {
+TEST_CASE("a program is observed once, and in no timed execution") {
   roaming_project box;
   box.use("grep -c 'TracerPid:.0' /proc/self/status >>~/untraced; echo t=100");
   const auto executions = [&] { return split(trim(read(box.home.path("untraced"))), '\n'); };
   box.write("notes/manual.md", "More words");
   box.git("add notes");
-  CHECK(box.against().status == 0);
-  CHECK(!fs::exists(box.home.path("untraced")));
-  box.write("notes/other", "edited");
   CHECK(box.against().status == 0);
   CHECK(executions() == words{"0"});
   fs::remove(box.home.path("untraced"));
