@@ -70,18 +70,35 @@ bool are_ruled(const std::vector<std::string>& lines) {
   return all_share(lines, decoration_of) && decoration_of(lines.front()).find_first_of("=-#*") == 0;
 }
 
+// The `  "name":` of `  "name": "blur"`, or nothing.
+std::string field_of(const std::string& line) {
+  return line.substr(0, line.find_first_of(":=") + 1);
+}
+
+// As "Epoch 3: no improvement", "best loss 0.4172" and "New record!" are.
+bool is_remark(const std::string& line) {
+  const std::vector<row_word> words = words_of_row(line);
+  const auto is_size = [](const row_word& each) { return each.is_called_size; };
+  const auto is_measured = [](const row_word& each) { return !each.looks_chosen; };
+  if (words.empty() || are_ruled({line})) return false;
+  if (!repetition_of(line).empty()) return true;
+  const char end = trimmed(line).back();
+  return std::none_of(words.begin(), words.end(), is_size) &&
+         (end == '!' || std::any_of(words.begin(), words.end(), is_measured));
+}
+
 // A log's messages come unevenly, or also follow the last figure, as "done" does. `uses` counts how
-// often each label was printed.
+// often each label was printed. `restart` says that a counter starts anew below each.
 bool are_plainly_headings(const std::vector<std::string>& lines, const std::string& last,
                           const std::map<std::string, std::size_t>& uses,
-                          const std::vector<std::string>& trailer) {
+                          const std::vector<std::string>& trailer, bool restart) {
   if (uses.size() < 2 || std::find(trailer.begin(), trailer.end(), last) != trailer.end())
     return false;
   if (are_ruled(lines)) return true;
   for (const auto& each : uses) {
     if (each.second != uses.begin()->second) return false;
   }
-  if (all_share(lines, first_word) || all_share(lines, decoration_of)) return true;
+  if (restart || all_share(lines, first_word) || all_share(lines, decoration_of)) return true;
   for (const std::string& each : trailer) {
     if (wording_of(each) == wording_of(last) || first_word(each) == first_word(last)) return false;
   }
@@ -116,7 +133,141 @@ void headings::add_section(const std::vector<std::string>& lines) {
 }
 
 void headings::add_figure(std::size_t row) {
-  if (!sections_.empty()) sections_.back().rows.push_back(row);
+  (sections_.empty() ? unheaded_ : sections_.back().rows).push_back(row);
+}
+
+void headings::describe(std::vector<figure_context>& contexts) const {
+  for (const section& each : sections_) {
+    lines_above made = {};
+    for (const line_id id : each.lines) {
+      made.text += lines_[id] + '\n';
+      made.wording += wording_of(lines_[id]) + '\n';
+      made.repetition += repetition_of(lines_[id]);
+    }
+    made.nearest = lines_[each.lines.back()];
+    made.figures = each.rows.size();
+    const auto shared = std::make_shared<const lines_above>(std::move(made));
+    for (const std::size_t row : each.rows) contexts[row] = shared;
+  }
+}
+
+headings::line_id headings::id_of(const std::string& line) {
+  const auto known = ids_.emplace(line, lines_.size());
+  if (known.second) lines_.push_back(line);
+  return known.first->second;
+}
+
+// Whether each section is a repetition with a number of its own, which its first figure's line or
+// a line of one `wording` gives.
+bool headings::counts_repetitions(const std::vector<printed_row>& rows,
+                                  std::string& wording) const {
+  std::set<std::string> own;
+  std::map<std::string, std::set<std::string>> counts;
+  for (const section& each : sections_) {
+    own.insert(repetition_of(rows[each.rows.front()].before));
+    std::set<std::string> seen;
+    for (const line_id id : each.lines) {
+      const std::string count = repetition_of(lines_[id]);
+      if (count.empty()) continue;
+      const std::string words = wording_of(lines_[id]);
+      if (seen.insert(words).second) counts[words].insert(count);
+    }
+  }
+  for (const auto& each : counts) {
+    if (each.second.size() == sections_.size() &&
+        (wording.empty() || each.first.size() < wording.size()))
+      wording = each.first;
+  }
+  return !wording.empty() || (own.size() == sections_.size() && own.count("") == 0);
+}
+
+// Which remarks a log makes depends on chance, so they must neither name figures nor fail them.
+void headings::forget_remarks(const std::vector<printed_row>& rows) {
+  std::string counting;
+  if (sections_.size() < 2 || !counts_repetitions(rows, counting)) return;
+  // By their wording, since a measurement such as 0.2500 may look chosen.
+  std::vector<std::string> wordings;
+  std::transform(lines_.begin(), lines_.end(), std::back_inserter(wordings), wording_of);
+  std::set<std::string> remarks;
+  for (line_id id = 0; id < lines_.size(); ++id) {
+    if (wordings[id] != counting && is_remark(lines_[id])) remarks.insert(wordings[id]);
+  }
+  for (section& each : sections_) {
+    each.lines.erase(std::remove_if(each.lines.begin(), each.lines.end(),
+                                    [&](line_id id) { return remarks.count(wordings[id]) != 0; }),
+                     each.lines.end());
+  }
+}
+
+// The output starts with figures, and goes on in like groups of figures and then lines.
+bool headings::do_all_lines_follow(const std::vector<std::string>& trailer) const {
+  const auto may_name = [](const std::string& line) {
+    return field_of(line).empty() && !are_ruled({line}) && !is_complaint(line) &&
+           progress_words_of(line).empty() && !is_remark(line) &&
+           marks_of_row(line).doubtful.empty();
+  };
+  const auto is_alike = [&](const section& each) {
+    return each.rows.size() == unheaded_.size() && each.lines.size() == trailer.size();
+  };
+  return std::all_of(sections_.begin(), sections_.end(), is_alike) &&
+         std::all_of(trailer.begin(), trailer.end(), may_name) &&
+         std::all_of(lines_.begin(), lines_.end(), may_name);
+}
+
+// Whether the field of this line of the trailer follows each group of figures, precedes none but
+// those, and has different subjects.
+bool headings::does_field_follow(const std::string& last) const {
+  const std::string field = field_of(last);
+  if (field.empty() || !progress_words_of(last).empty() || is_complaint(last) || is_remark(last))
+    return false;
+  std::set<std::string> subjects = {subject_of(last)};
+  for (const section& each : sections_) {
+    const auto found = std::find_if(each.lines.begin(), each.lines.end(),
+                                    [&](line_id id) { return starts_with(lines_[id], field); });
+    const bool is_first = unheaded_.empty() && &each == &sections_.front();
+    if ((found == each.lines.end()) != is_first) return false;
+    if (!is_first) subjects.insert(subject_of(lines_[*found]));
+  }
+  return subjects.size() > 1;
+}
+
+template <typename Test>
+void headings::move_up(Test follows, std::vector<std::string>& trailer) {
+  if (!unheaded_.empty()) sections_.insert(sections_.begin(), section{{}, unheaded_, false});
+  unheaded_.clear();
+  for (std::size_t i = 1; i < sections_.size(); ++i) {
+    std::vector<line_id> kept;
+    for (const line_id id : sections_[i].lines)
+      (follows(lines_[id]) ? sections_[i - 1].lines : kept).push_back(id);
+    sections_[i].lines = std::move(kept);
+  }
+  for (const std::string& line : trailer) {
+    if (follows(line)) sections_.back().lines.push_back(id_of(line));
+  }
+  trailer.erase(std::remove_if(trailer.begin(), trailer.end(), follows), trailer.end());
+}
+
+void headings::arrange(const std::vector<printed_row>& rows, std::vector<std::string>& trailer) {
+  if (sections_.empty()) return;
+  forget_remarks(rows);
+  std::set<std::string> fields;
+  for (const std::string& last : trailer) {
+    if (does_field_follow(last)) fields.insert(field_of(last));
+  }
+  if (!fields.empty()) {
+    move_up([&](const std::string& line) { return fields.count(field_of(line)) != 0; }, trailer);
+  } else if (!trailer.empty() && do_all_lines_follow(trailer)) {
+    move_up([](const std::string& /*line*/) { return true; }, trailer);
+  }
+}
+
+// As "iter 0" does below both "Training..." and "Validating...".
+bool headings::restart_counters(const std::vector<printed_row>& rows) const {
+  const std::string start = repetition_of(rows[sections_.front().rows.front()].before);
+  return std::all_of(sections_.begin(), sections_.end(), [&](const section& each) {
+    return repetition_of(rows[each.rows.front()].before) == start &&
+           repetition_of(rows[each.rows.back()].before) != start;
+  });
 }
 
 // The sections' last wanted lines, then those before them, and so on.
@@ -160,7 +311,7 @@ std::map<headings::line_id, std::string> headings::labels_of(const column& lines
   return labels;
 }
 
-void headings::name(std::vector<std::string>& names,
+void headings::name(const std::vector<printed_row>& rows, std::vector<std::string>& names,
                     const std::vector<std::string>& trailer) const {
   if (has_too_many_lines_) refuse_as_too_many();
   for (const column& above :
@@ -172,7 +323,9 @@ void headings::name(std::vector<std::string>& names,
     texts.reserve(labels.size());
     for (const auto& each : labels) texts.push_back(lines_[each.first]);
     for (const auto& each : above) ++uses[labels.at(each.second)];
-    if (!are_plainly_headings(texts, lines_[above.rbegin()->second], uses, trailer)) continue;
+    const bool restart = above.size() == sections_.size() && restart_counters(rows);
+    if (!are_plainly_headings(texts, lines_[above.rbegin()->second], uses, trailer, restart))
+      continue;
     std::vector<std::string> longer = names;
     for_each_figure(above, [&](std::size_t row, line_id line, std::size_t /*section*/) {
       longer[row] = trimmed(labels.at(line) + ' ' + names[row]);

@@ -44,10 +44,10 @@ struct program_job {
 // The figures of a printed metric go to the orchestrator, which knows the units, as an attachment
 // whose name is this and the metric's. Each line is a message of these fields:
 //
-//   VALUE PART UNIT named|attached|apart|naming WORDS
+//   VALUE PART UNIT named|attached|apart|naming WORDS LABEL QUOTE
 //
 // The fourth says whether the pattern named the unit, or else how that word followed the number.
-// The last has a printed_number's `later_words`.
+// The fifth has a printed_number's `later_words`, and the last two are a row_label.
 const char* const printed_prefix = "printed/";
 
 std::string encode_job(const program_job& job);

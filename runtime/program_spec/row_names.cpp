@@ -97,24 +97,54 @@ bool are_sizes(const row_word& first, const std::vector<double>& values, bool st
          (std::all_of(values.begin(), values.end(), is_round) && (is_ordered || least >= 16));
 }
 
-// Adds the sizes to the names of rows that have the same words. A column that tells no further rows
-// apart is left out.
+// As a log's "consumed samples" does, which grows by the same amount with each step.
+bool is_running_total(const std::vector<worded_row>& rows, const std::vector<std::size_t>& alike,
+                      std::size_t column) {
+  std::set<std::pair<double, double>> points;
+  for (const std::size_t i : alike) points.emplace(rows[i][column].step, rows[i][column].value);
+  if (rows[alike.front()][column].is_called_size || points.begin()->first < 0) return false;
+  if (points.size() == 2) points.emplace(0, 0);
+  const double steps = points.rbegin()->first - points.begin()->first;
+  const double growth = points.rbegin()->second - points.begin()->second;
+  return steps > 0 && growth > 0 &&
+         std::all_of(points.begin(), points.end(), [&](const std::pair<double, double>& each) {
+           return (each.second - points.begin()->second) * steps ==
+                  (each.first - points.begin()->first) * growth;
+         });
+}
+
+bool holds_sizes(const std::vector<worded_row>& rows, const std::vector<std::size_t>& alike,
+                 std::size_t column) {
+  const row_word& first = rows[alike.front()][column];
+  if (first.what == row_word::kind::name) return false;
+  std::set<double> seen;
+  std::vector<double> values;
+  for (const std::size_t i : alike) {
+    if (seen.insert(rows[i][column].value).second) values.push_back(rows[i][column].value);
+  }
+  return values.size() > 1 && are_sizes(first, values, column == 0) &&
+         !is_running_total(rows, alike, column);
+}
+
+// Adds the sizes to the names of rows that have the same words. So that a new row renames few
+// others, a row gets a size only if it needs it, and a shape is taken whole.
 void add_sizes(const std::vector<worded_row>& rows, const std::vector<std::size_t>& alike,
                std::vector<std::vector<std::string>>& sizes) {
   const worded_row& first = rows[alike.front()];
-  std::size_t told_apart = 1;
+  std::vector<bool> is_size(first.size());
+  bool has_shape = false;
   for (std::size_t column = 0; column < first.size(); ++column) {
-    if (first[column].what == row_word::kind::name) continue;
-    std::set<double> seen;
-    std::vector<double> values;
-    std::set<std::pair<std::vector<std::string>, std::string>> names;
+    is_size[column] = holds_sizes(rows, alike, column);
+    has_shape = has_shape || (is_size[column] && first[column].is_dimension);
+  }
+  for (std::size_t column = 0; column < first.size(); ++column) {
+    const bool is_in_shape = has_shape && first[column].is_dimension;
+    if (!is_size[column] && !is_in_shape) continue;
+    std::map<std::vector<std::string>, std::set<std::string>> texts;
+    for (const std::size_t i : alike) texts[sizes[i]].insert(rows[i][column].text);
     for (const std::size_t i : alike) {
-      if (seen.insert(rows[i][column].value).second) values.push_back(rows[i][column].value);
-      names.emplace(sizes[i], rows[i][column].text);
+      if (is_in_shape || texts.at(sizes[i]).size() > 1) sizes[i].push_back(rows[i][column].text);
     }
-    if (names.size() == told_apart || !are_sizes(first[column], values, column == 0)) continue;
-    told_apart = names.size();
-    for (const std::size_t i : alike) sizes[i].push_back(rows[i][column].text);
   }
 }
 

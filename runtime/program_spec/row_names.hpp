@@ -12,6 +12,9 @@ const std::size_t most_table_rows = 1000;
 // With more, what may be a label is a count or a measurement.
 const std::size_t most_doubtful_labels = 32;
 
+// What follows a figure starts with this number, with which its unit is left out.
+const char* const figure_stand_in = "0.0";
+
 // The text around a printed figure, less its unit.
 struct printed_row {
   std::string before;

@@ -13,12 +13,13 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-const char* const counter_words =
-    " attempt call cycle episode epoch execution frame i id idx image img index inference "
-    "invocation it "
-    "iter iteration lap launch loop measurement no pass pid query rep repeat repetition req "
-    "request "
-    "result round run sample seed seq step thread tick tid timestamp token trial try ts warmup ";
+// Totals grow with steps. Steps and repetitions do the same work again, which items may not.
+const char* const step_words = " episode epoch frame it iter iteration step tick ";
+const char* const repetition_words =
+    " attempt call cycle execution i inference invocation lap launch loop measurement pass rep "
+    "repeat repetition round run sample seed token trial try warmup ";
+const char* const item_words =
+    " id idx image img index no pid req request result seq thread tid timestamp ts ";
 const char* const size_words =
     " batch batch_size block blocks bs bytes channels cols depth device dim elements gpu grid "
     "height k layer len length level m n rank rows seq_len size sparsity stage streams threads "
@@ -44,6 +45,14 @@ std::string in_lower_case(std::string word) {
 
 bool is_among(const char* list, const std::string& word) {
   return !word.empty() && std::strstr(list, (' ' + in_lower_case(word) + ' ').c_str()) != nullptr;
+}
+
+bool is_repetition_word(const std::string& word) {
+  return is_among(step_words, word) || is_among(repetition_words, word);
+}
+
+bool is_counter_word(const std::string& word) {
+  return is_repetition_word(word) || is_among(item_words, word);
 }
 
 bool has_only(const std::string& text, const char* bytes) {
@@ -72,7 +81,7 @@ bool is_passing_name(const std::string& word) {
   if (digit == std::string::npos) return is_among(calendar_words, word);
   if (word.size() >= 6 && has_only(in_lower_case(word), "0123456789abcdef-")) return true;
   const std::string stem = word.substr(0, word.substr(0, digit).find_last_not_of("_-#.") + 1);
-  return stem.size() > 2 && is_among(counter_words, stem.substr(stem.rfind('/') + 1));
+  return stem.size() > 2 && is_counter_word(stem.substr(stem.rfind('/') + 1));
 }
 
 struct raw_word {
@@ -100,6 +109,12 @@ std::vector<raw_word> split_row(const std::string& text) {
     word.clear();
   }
   return all;
+}
+
+// The 3 of "step 3" or the 3/10 of "epoch 3/10", but not the 3 of "ms per step: 3".
+bool is_count(const std::vector<raw_word>& raw, std::size_t i) {
+  return i > 0 && has_only(raw[i].text, "0123456789,/#") && is_repetition_word(raw[i - 1].text) &&
+         (i < 2 || raw[i - 2].text != "per");
 }
 
 // The size of the e3 or e-05 with which a number goes on, or 0.
@@ -216,20 +231,22 @@ void add_number(std::vector<row_word>& all, const number_in_row& found, const st
   if (suffix == "%" || suffix == "th") {
     // A progress bar starts at once after its share.
     const bool is_progress = found.next == '|' || found.next == ']';
-    all.push_back(
-        {row_word::kind::share, number + suffix, value, false, found.is_set_off,
-         !is_progress && !is_among(measured_shares, before) && is_usual_percentile(value)});
+    all.push_back({row_word::kind::share, number + suffix, value, false, found.is_set_off,
+                   !is_progress && !is_among(measured_shares, before) && is_usual_percentile(value),
+                   false, -1});
   } else if (suffix.size() > 1 && suffix.size() < 6 && suffix[0] == '/' &&
              has_only(number + suffix.substr(1), "0123456789")) {
     const double below = std::strtod(suffix.c_str() + 1, nullptr);
     all.push_back({row_word::kind::real, number + suffix, value / std::max(1.0, below),
                    is_called_size, found.is_set_off,
-                   may_be_chosen && found.next != ']' && is_in_lowest_terms(value, below)});
+                   may_be_chosen && found.next != ']' && is_in_lowest_terms(value, below), false,
+                   -1});
   } else if (size_factor(suffix) != 0 && (is_exact || suffix.empty())) {
     all.push_back({is_exact ? row_word::kind::number : row_word::kind::real, number + suffix,
                    value * size_factor(suffix), is_called_size, found.is_set_off,
                    is_exact || !contains(number, ".") || value == std::floor(value) ||
-                       (may_be_chosen && is_usual_fraction(value))});
+                       (may_be_chosen && is_usual_fraction(value)),
+                   false, -1});
   }
 }
 
@@ -239,12 +256,18 @@ std::vector<row_word> words_of_row(const std::string& text) {
   const std::vector<raw_word> raw = split_row(text);
   std::vector<row_word> all;
   bool is_in_repetition = false;
+  double step = -1;
   for (std::size_t i = 0; i < raw.size(); ++i) {
     const std::string& word = raw[i].text;
     const std::string before = i > 0 ? raw[i - 1].text : "";
+    if (is_count(raw, i) && is_among(step_words, before))
+      step = std::strtod(replaced(word, ",", "").c_str(), nullptr);
+    const bool is_dimension =
+        before.size() == 1 && raw[i - 1].next == '=' && !is_among(measured_reals, before) &&
+        (std::isupper(static_cast<unsigned char>(before[0])) != 0 || is_among(size_words, before));
     if (is_name(word)) {
       if (is_shape(word) || !is_passing_name(word))
-        all.push_back({row_word::kind::name, word, 0, false, false, true});
+        all.push_back({row_word::kind::name, word, 0, false, false, true, false, -1});
       continue;
     }
     std::string number = word.substr(0, word.find_first_not_of("0123456789.,"));
@@ -254,13 +277,26 @@ std::vector<row_word> words_of_row(const std::string& text) {
     const bool is_set_off = raw[i].next != '\0' && std::strchr(":])", raw[i].next) != nullptr;
     const std::string next = i + 1 < raw.size() && raw[i + 1].next != '=' ? raw[i + 1].text : "";
     if (suffix.empty() && is_unit_word(next)) suffix = raw[++i].text;
-    is_in_repetition = is_in_repetition || is_among(counter_words, before);
-    if (number.empty() || is_among(counter_words, before) || before == "of" || next == "of")
-      continue;
+    is_in_repetition = is_in_repetition || is_counter_word(before);
+    if (number.empty() || is_counter_word(before) || before == "of" || next == "of") continue;
+    const std::size_t known = all.size();
     add_number(all, {number, suffix, exponent > 0, is_set_off, is_in_repetition, raw[i].next},
                before);
+    if (all.size() > known)
+      all.back().is_dimension = is_dimension && all.back().what == row_word::kind::number;
   }
+  for (row_word& each : all) each.step = step;
   return all;
+}
+
+std::string repetition_of(const std::string& text) {
+  if (contains(text, "%|")) return text;  // a progress bar
+  const std::vector<raw_word> raw = split_row(text);
+  std::string counts;
+  for (std::size_t i = 0; i < raw.size(); ++i) {
+    if (is_count(raw, i)) counts += raw[i].text + ' ';
+  }
+  return counts;
 }
 
 row_marks marks_of_row(const std::string& text) {
@@ -280,7 +316,7 @@ row_marks marks_of_row(const std::string& text) {
         (raw[i].next == ']' ||
          (i == 0 && (is_set_off || std::strtod(word.c_str(), nullptr) <= 32)));
     const bool is_progress = !is_whole && has_only(word, "0123456789/%#");
-    if (numbers_item || is_progress || next == "of" || is_among(counter_words, before) ||
+    if (numbers_item || is_progress || next == "of" || is_counter_word(before) ||
         (is_name(word) && is_passing_name(word))) {
       made.counters += word + ' ';
     } else if (is_whole && digits <= 3 && !is_unit_word(next) &&

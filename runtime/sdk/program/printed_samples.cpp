@@ -6,6 +6,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "program_spec/row_words.hpp"
 #include "protocol/worker.hpp"
 #include "support/strings.hpp"
 
@@ -30,6 +31,13 @@ void mask_words(printed_number& number, const std::string& line, const masked_te
   for (std::string word; words >> word;)
     kept.push_back(word == "0" || contains(shown, word.substr(0, word.find('/'))) ? word : "***");
   number.later_words = joined(kept, " ");
+}
+
+// Of the text that follows a figure.
+bool has_name_beyond_unit(const std::string& text) {
+  const std::vector<row_word> words = words_of_row(figure_stand_in + text);
+  return std::any_of(words.begin(), words.end(),
+                     [](const row_word& each) { return each.what == row_word::kind::name; });
 }
 
 }  // namespace
@@ -92,7 +100,8 @@ void printed_samples::take(stream_state& stream, const std::string& line,
   if (!fault_.empty() || figures_.size() == most || value.end <= stream.read_to) return;
   figure made = {number_in(stream, line, found),
                  part.empty() ? stream.part : text_of_group(stream.line, part),
-                 !unit.empty() || !stream.unit.empty()};
+                 !unit.empty() || !stream.unit.empty(),
+                 {}};
   const std::string respelt = marks_.respelt(line, made.number);
   if (!respelt.empty()) made.number = number_in(stream, respelt, found);
   if (made.number.commas != comma_use::none) {
@@ -112,6 +121,29 @@ void printed_samples::take(stream_state& stream, const std::string& line,
   figures_.push_back(std::move(made));
 }
 
+// Where a line lists records, the text up to a record's end belongs to the figure before. They are
+// JSON's objects, or figures with their names behind them, as in "5 ms wall, 3 ms user".
+bool printed_samples::end_record(stream_state& stream, printed_row& row) {
+  const std::string between = row.before;
+  printed_row& earlier = rows_.back();
+  const std::size_t object = std::min(between.find("},{"), between.find("}, {"));
+  const std::size_t comma = between.find_first_of(",;");
+  if (object != std::string::npos) {
+    const std::size_t list = earlier.before.find("[{");
+    if (list != std::string::npos && stream.first_row + 1 == rows_.size())
+      earlier.before.erase(0, list);
+    row.before.erase(0, object + 2);
+  } else if (comma != std::string::npos && trimmed(between.substr(comma + 1)).empty() &&
+             has_name_beyond_unit(between) &&
+             has_name_beyond_unit(row.after.substr(0, row.after.find_first_of(",;")))) {
+    row.before = earlier.before;
+  } else {
+    return false;
+  }
+  earlier.after = figure_stand_in + between.substr(0, object);
+  return true;
+}
+
 // A line's further figures belong to the size with which it starts, and none has what follows it.
 printed_row printed_samples::row_around(stream_state& stream, const printed_number& number) {
   const std::size_t end = number.place.start;
@@ -121,7 +153,7 @@ printed_row printed_samples::row_around(stream_state& stream, const printed_numb
                      stream.line.piece(number.place.end, number.place.end + most_row_bytes)};
   if (stream.read_to == 0) {
     stream.line_start = row.before.substr(0, row.before.find_last_of("0123456789") + 1);
-  } else if (!rows_.empty()) {
+  } else if (!rows_.empty() && !end_record(stream, row)) {
     const std::string& earlier_unit = figures_.back().number.unit;
     const std::size_t word = row.before.find_first_not_of(" \t");
     // It is that figure's unit unless it is all that names this one.
@@ -130,10 +162,10 @@ printed_row printed_samples::row_around(stream_state& stream, const printed_numb
         (word == 0 || earlier_unit.empty() || earlier_unit.back() == 's'))
       row.before.erase(0, word + earlier_unit.size());
     row.before.insert(0, stream.line_start + ' ');
-    row.after = rows_.back().after = "";
+    row.after = "";
+    rows_.back().after = figure_stand_in;
   }
-  // As a number, with which the unit after it is left out.
-  row.after.insert(0, "0.0");
+  row.after.insert(0, figure_stand_in);
   return row;
 }
 
@@ -167,10 +199,15 @@ void printed_samples::name_figures() {
   names.reserve(rows_.size());
   for (std::size_t i = first; i < figures_.size(); ++i) names.push_back(figures_[i].part);
   tell_rows_apart(rows_, names);
-  const std::array<std::vector<std::string>, 2> trailers = {
+  std::array<std::vector<std::string>, 2> trailers = {
       {take_lines_between(0), take_lines_between(1)}};
-  for (std::size_t stream = 0; stream < streams_.size(); ++stream)
-    streams_.at(stream).above.name(names, trailers.at(stream));
+  std::vector<figure_context> contexts(rows_.size());
+  for (std::size_t stream = 0; stream < streams_.size(); ++stream) {
+    headings& above = streams_.at(stream).above;
+    above.describe(contexts);
+    above.arrange(rows_, trailers.at(stream));
+    above.name(rows_, names, trailers.at(stream));
+  }
   tell_rows_apart(rows_, names);
   // What names a line's first figure also tells its further ones from those of other lines.
   std::vector<printed_row> line_starts;
@@ -185,7 +222,11 @@ void printed_samples::name_figures() {
   refuse_doubtful_rows(rows_, names, firsts);
   for (std::size_t stream = 0; stream < streams_.size(); ++stream)
     streams_.at(stream).above.refuse_pooling(rows_, names, trailers.at(stream));
-  for (std::size_t i = 0; i < names.size(); ++i) figures_[first + i].part = names[i];
+  std::vector<row_label> labels = label_rows(rows_, contexts, names);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    figures_[first + i].part = names[i];
+    figures_[first + i].label = std::move(labels[i]);
+  }
 }
 
 std::string printed_samples::end_execution() {
@@ -222,7 +263,8 @@ void printed_samples::record(const recorder& out) const {
     const char* const follows = each.number.touches_unit ? "attached" : apart;
     lines += protocol::encode({value.data(), has_stars ? starred[each.part] : each.part,
                                has_stars ? with_stars(each.number.unit) : each.number.unit,
-                               each.names_unit ? "named" : follows, each.number.later_words});
+                               each.names_unit ? "named" : follows, each.number.later_words,
+                               each.label.key, with_stars(each.label.quote)});
     if (lines.size() < (std::size_t(1) << 20U) && &each != &figures_.back()) continue;
     out.attach(printed_prefix + metric_->name, lines);
     lines.clear();

@@ -42,6 +42,7 @@ class printed_samples {
     printed_number number;
     std::string part;
     bool names_unit;
+    row_label label;
   };
 
   // A match without a value, such as a heading, names the part or the unit of those after it.
@@ -59,6 +60,7 @@ class printed_samples {
   printed_number number_in(const stream_state& stream, const std::string& line,
                            const output_pattern::match& found) const;
   printed_row row_around(stream_state& stream, const printed_number& number);
+  bool end_record(stream_state& stream, printed_row& row);
   void add_row(stream_state& stream, printed_row row);
   std::vector<std::string> take_lines_between(std::size_t stream);
   void name_figures();

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/unicode.hpp"
 #include "exchange/program_results.hpp"
+#include "experiment/subjects/program/hidden_rows.hpp"
 #include "experiment/subjects/program/own_program.hpp"
 #include "experiment/subjects/program/printed_unit.hpp"
 #include "model/concealed_name.hpp"
@@ -31,9 +32,10 @@ void read_metric(const metric& whole, const own_program::printed_metric& printed
                  subject_spec::names_seen& first_names) {
   std::map<std::string, std::string> names;  // of the metric, for each part
   std::map<std::array<std::string, 3>, double> factors;
+  std::map<std::string, labelled_samples> labelled;
   for (const std::string& line : split(trim(lines), '\n')) {
     protocol::message fields = protocol::decode(line);
-    fields.resize(5);
+    fields.resize(7);
     if (fields[3] == name_of(unit_place::apart) && !fields[1].empty() &&
         std::ranges::count(split(fields[1], ' '), fields[2]) > 0)
       fields[3] = name_of(unit_place::naming);
@@ -52,7 +54,10 @@ void read_metric(const metric& whole, const own_program::printed_metric& printed
       outcome.parts.emplace_back(whole).name = name->second;
     }
     samples.push_back(value);
+    labelled[name->second].add(fields[5], fields[6], value);
   }
+  for (const auto& [name, each] : labelled)
+    each.refuse_hidden_rows(name, whole.better, first_names);
 
   // A part that only one round has could never be judged.
   const auto [first, is_first] = first_names.try_emplace(whole.name);
