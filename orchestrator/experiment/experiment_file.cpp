@@ -221,7 +221,7 @@ manifest stored_manifest(const experiment_info& stored, const plugin_catalog& pl
   const yaml::node_ptr document = document_of(stored);
   const yaml::fields fields = fields_of(*document);
   for (const subject_kind& each : subject_kinds()) {
-    if (const yaml::node* section = fields.find(each.key)) each.add_names(*section, made);
+    if (fields.find(each.key) != nullptr) each.add_names(fields, made);
   }
   return made;
 }

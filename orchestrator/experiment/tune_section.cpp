@@ -5,6 +5,7 @@
 
 #include "experiment/expect_section.hpp"
 #include "experiment/matrix/cell_space.hpp"
+#include "experiment/tune_fields.hpp"
 #include "model/instruments.hpp"
 #include "search/sampler.hpp"
 
@@ -14,26 +15,8 @@ namespace {
 constexpr std::size_t most_examples = 32;
 constexpr std::size_t most_searched = 64;
 
-yaml::fields tune_fields(const yaml::node& section) {
-  return {section,
-          "tune",
-          {"over", "minimise", "minimize", "maximise", "maximize", "subject_to", "budget"}};
-}
-
 yaml::fields bound_fields(const yaml::node& source) {
   return {source, "a bound", {"metric", "statistic", "above", "below"}};
-}
-
-std::pair<const yaml::node*, direction> stated_objective(const yaml::fields& fields) {
-  std::pair<const yaml::node*, direction> found{nullptr, direction::lower};
-  for (const std::string key : {"minimise", "minimize", "maximise", "maximize"}) {
-    const yaml::node* value = fields.find(key);
-    if (value == nullptr) continue;
-    if (found.first != nullptr)
-      value->fail("a search has one objective; make the other a bound, under `subject_to`");
-    found = {value, key.starts_with("max") ? direction::higher : direction::lower};
-  }
-  return found;
 }
 
 // Only a total can tell memory modes apart, since other times leave out their transfers.

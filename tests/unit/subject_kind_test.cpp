@@ -24,7 +24,7 @@ struct word_subject : subject_spec {
   }
 };
 
-void add_letters(const yaml::node& /*section*/, manifest& plugin) {
+void add_letters(const yaml::fields& /*file*/, manifest& plugin) {
   plugin.metrics.emplace_back(plugin.metric_named("reading")).name = "letters";
 }
 
@@ -35,7 +35,7 @@ std::optional<subject_section> read_word(const yaml::fields& file, const manifes
   auto subject = std::make_shared<word_subject>();
   subject->text = section->scalar("word");
   auto extended = std::make_shared<manifest>(plugin);
-  add_letters(*section, *extended);
+  add_letters(file, *extended);
   extended->subject = subject;
   subject_section made;
   made.plugin = extended;

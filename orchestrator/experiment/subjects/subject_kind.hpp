@@ -45,7 +45,7 @@ struct subject_kind {
 
   // Gives a stored run's manifest the section's parameters and metrics. It may read no file, and
   // isn't called for a run that stored none, unless its plugin takes a program.
-  void (*add_names)(const yaml::node& section, manifest& plugin);
+  void (*add_names)(const yaml::fields& file, manifest& plugin);
 };
 
 std::vector<subject_kind>& subject_kinds();

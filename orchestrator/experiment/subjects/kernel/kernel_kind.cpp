@@ -65,7 +65,8 @@ std::optional<subject_section> read_kernel_subject(const yaml::fields& file, con
   return made;
 }
 
-void add_kernel_names(const yaml::node& section, manifest& plugin) {
+void add_kernel_names(const yaml::fields& file, manifest& plugin) {
+  const yaml::node& section = file.at("kernels");
   const std::vector<parameter> own = read_own_parameters(section);
   plugin.parameters.insert(plugin.parameters.begin(), own.begin(), own.end());
 }

@@ -144,10 +144,11 @@ void check_command_cells(const yaml::node& section, const manifest& plugin,
   }
 }
 
-void add_command_names(const yaml::node& section, manifest& plugin) {
-  const yaml::fields fields = command_fields(section);
+void add_command_names(const yaml::fields& file, manifest& plugin) {
+  const yaml::fields fields = command_fields(file.at("command"));
+  std::vector<std::string> warnings;
   add_program_parameters(fields, plugin);
-  add_program_metrics(fields, plugin);
+  add_program_metrics(fields, file.find("tune"), plugin, warnings);
 }
 
 std::optional<subject_section> read_command(const yaml::fields& file, const manifest& plugin,
@@ -162,7 +163,7 @@ std::optional<subject_section> read_command(const yaml::fields& file, const mani
   manifest extended = plugin;
   own_program program;
   add_program_parameters(fields, extended);
-  program.metrics = add_program_metrics(fields, extended);
+  program.metrics = add_program_metrics(fields, file.find("tune"), extended, made.warnings);
   program.run.arguments = read_arguments(fields.at("run"), extended);
   if (!fields.list("build").empty())
     program.build.arguments = read_arguments(fields.at("build"), extended);

@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "experiment/manifest_file.hpp"
 #include "experiment/subjects/program/printed_direction.hpp"
+#include "experiment/tune_fields.hpp"
 #include "program_spec/output_pattern.hpp"
 #include "protocol/worker.hpp"
 
@@ -37,7 +38,8 @@ void declare_parameter(const yaml::node& key, const yaml::node* value, manifest&
   plugin.parameters.push_back(std::move(spec));
 }
 
-own_program::printed_metric declare_metric(const yaml::entry& source, manifest& plugin) {
+own_program::printed_metric declare_metric(const yaml::entry& source, const yaml::node* tune,
+                                           manifest& plugin, std::vector<std::string>& warnings) {
   const yaml::fields fields(*source.value, "a metric",
                             {"pattern", "unit", "better", "summary", "parts", "description"});
   const yaml::node& pattern = fields.at("pattern");
@@ -56,7 +58,16 @@ own_program::printed_metric declare_metric(const yaml::entry& source, manifest& 
   if (unit_factor(made.unit, "us")) made.unit = "us";
   const auto better = [](const auto& text) { return parse_named<direction>(text, "direction"); };
   const std::optional<direction> stated = fields.parsed("better", better);
-  made.better = stated.value_or(printed_direction(made, pattern.text));
+  std::optional<direction> known = stated;
+  if (!known && tune != nullptr) known = direction_sought(*tune, made.name);
+  if (!known) known = printed_direction(made, pattern.text);
+  if (!known) {
+    warnings.push_back(fmt::format(
+        "{}: nothing shows which way {} is better, so less counts as better; give it `better: "
+        "lower` or `better: higher`",
+        source.key->where(), made.name));
+  }
+  made.better = known.value_or(direction::lower);
   const auto taken = [](const auto& text) { return parse_named<metric_summary>(text, "summary"); };
   made.summary = fields.parsed("summary", taken).value_or(made.summary);
   made.decides = true;
@@ -79,7 +90,9 @@ void add_program_parameters(const yaml::fields& section, manifest& plugin) {
 }
 
 std::vector<own_program::printed_metric> add_program_metrics(const yaml::fields& section,
-                                                             manifest& plugin) {
+                                                             const yaml::node* tune,
+                                                             manifest& plugin,
+                                                             std::vector<std::string>& warnings) {
   const std::vector<yaml::entry> entries = section.mapping("metrics");
   if (entries.size() > most_printed_metrics)
     section.at("metrics").fail(fmt::format("the limit is {} metrics", most_printed_metrics));
@@ -89,8 +102,8 @@ std::vector<own_program::printed_metric> add_program_metrics(const yaml::fields&
         (has_results || !entries.empty()))
       each.decides = false;
   }
-  auto printed =
-      transformed(entries, [&](const auto& each) { return declare_metric(each, plugin); });
+  auto printed = transformed(
+      entries, [&](const auto& each) { return declare_metric(each, tune, plugin, warnings); });
   // First, since tables and rankings start from the first.
   std::ranges::rotate(plugin.metrics, plugin.metrics.end() - std::ssize(printed));
   const bool is_traced = section.flag("trace");

@@ -9,7 +9,10 @@ namespace gpusweep {
 void add_program_parameters(const yaml::fields& section, manifest& plugin);
 
 // Also drops the plugin's metrics that the section doesn't ask for, and settles which decide.
+// `tune` is the file's section, or null.
 std::vector<own_program::printed_metric> add_program_metrics(const yaml::fields& section,
-                                                             manifest& plugin);
+                                                             const yaml::node* tune,
+                                                             manifest& plugin,
+                                                             std::vector<std::string>& warnings);
 
 }  // namespace gpusweep
