@@ -16,15 +16,17 @@ struct printed_case {
 };
 
 // Each is an experiment of one run. Gives its figures, or else its error.
-words figures_printed(const std::vector<printed_case>& cases) {
+words figures_printed(const std::vector<printed_case>& cases, int rounds) {
   sandbox box;
   std::string yaml;
   for (std::size_t i = 0; i < cases.size(); ++i) {
     box.write(fmt::format("{}.txt", i), cases[i].output + "\n");
     yaml += fmt::format("---\nname: e{}\n", i) +
-            program_experiment(fmt::format(
-                "files: {0}.txt, run: [cat, {0}.txt], metrics: {{t: {{{1}}}}}, env: {{{2}}}", i,
-                cases[i].metric, cases[i].env));
+            program_experiment(
+                fmt::format(
+                    "files: {0}.txt, run: [cat, {0}.txt], metrics: {{t: {{{1}}}}}, env: {{{2}}}", i,
+                    cases[i].metric, cases[i].env),
+                "", fmt::format("rounds: {}", rounds));
   }
   const finished done = box.sweep(yaml);
   INFO(done.err);
@@ -42,16 +44,16 @@ words figures_printed(const std::vector<printed_case>& cases) {
   return all;
 }
 
-void check_figures_printed(const std::vector<printed_case>& cases) {
-  const words found = figures_printed(cases);
+void check_figures_printed(const std::vector<printed_case>& cases, int rounds = 1) {
+  const words found = figures_printed(cases, rounds);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     CAPTURE(cases[i].metric, cases[i].output);
     CHECK(found[i] == cases[i].wanted);
   }
 }
 
-void check_faults_printed(const std::vector<printed_case>& cases) {
-  const words found = figures_printed(cases);
+void check_faults_printed(const std::vector<printed_case>& cases, int rounds = 1) {
+  const words found = figures_printed(cases, rounds);
   for (std::size_t i = 0; i < cases.size(); ++i) {
     CAPTURE(cases[i].metric, cases[i].output);
     CHECK_THAT(found[i], has_text("the pattern of t found " + cases[i].wanted));
@@ -147,11 +149,33 @@ TEST_CASE("a printed rate is better when it is higher") {
             .status == 0);
   CHECK(box.query("SELECT better FROM results WHERE decides ORDER BY metric") == wanted);
   check_faults_printed(
-      {{"pattern: 'bw: ([0-9.]+)'", "bw: 100 GB/s", "the unit \"GB/s\", of which more"},
+      {{"pattern: 'copy: ([0-9.]+)'", "copy: 100 GB/s", "the unit \"GB/s\", of which more"},
        {"pattern: '([0-9.]+)'", "60 frames per second",
         "the unit \"frames/second\", of which more"},
        {"pattern: '([0-9.]+)', better: higher", "3.00s/it",
         "the unit \"s/it\", which is no rate"}});
+}
+
+TEST_CASE("a speed or a score is better when it is higher, and so is what tune maximises") {
+  sandbox box;
+  box.write("out", "n=5\nmfu 40%\n7 TOPS\n");
+  words metrics{"a: {pattern: 'mfu (\\d+)%', unit: '%'}", "b: {pattern: '(\\d+) TOPS'}"};
+  for (const char* name : {"accuracy", "bw", "goodput", "hit_rate", "score", "speed_mean", "wins",
+                           "bandwidth_time", "miss_rate", "widgets"})
+    metrics.push_back(fmt::format("{}: {{pattern: 'n=(\\d+)'}}", name));
+  const finished done = box.sweep(
+      program_experiment(
+          fmt::format(
+              "files: out, run: [cat, out], env: {{X: '{{x}}'}}, parameters: x, metrics: {{{}}}",
+              join(metrics, ", ")),
+          "x: [1]") +
+      "tune: {over: x, maximise: wins}\n");
+  CHECK_THAT(done.err, has_text("nothing shows which way widgets is better"));
+  CHECK_THAT(done.err, !has_text("which way wins"));
+  REQUIRE(box.run({"tune", "sweep.yaml", "--target", "cpu"}).status == 0);
+  CHECK(box.query(
+            "SELECT DISTINCT metric FROM results WHERE decides AND better = 'lower' ORDER BY 1") ==
+        words{"bandwidth_time", "miss_rate", "widgets"});
 }
 
 TEST_CASE("a printed unit is never taken for another") {
@@ -493,6 +517,113 @@ TEST_CASE("the rows of a printed table are parts, and repetitions are samples") 
        {std::string(in_ms) + ", parts: false", "size=1024 2 ms\nsize=4096 4 ms", "t=3000"},
        {R"(pattern: 'run (?<part>\d+): (?<value>\d+)')", "run 1: 5\nrun 2: 6", "t:1=5, t:2=6"},
        {R"(pattern: '^n = (?<part>\d+)|t: (\d+)')", "n = 7\nt: 5\nn = 9\nt: 6", "t:7=5, t:9=6"}});
+}
+
+TEST_CASE("numbered queries, and phases that count their steps anew, are parts") {
+  const std::string phases =
+      "Epoch #N\nTraining...\niter 0 5 ms\niter 1 5 ms\niter 2 5 ms\n"
+      "Validating...\niter 0 4 ms\niter 1 4 ms";
+  check_figures_printed({{in_ms, "Query 1: 9 ms\nQuery 2: 3 ms", "t:1=9000, t:2=3000"},
+                         {in_ms, repeated_lines(phases, 2), "t:Training=5000, t:Validating=4000"}});
+}
+
+TEST_CASE("figures that differ widely and alike in each round are never pooled") {
+  std::string many;
+  for (int i = 1; i < 100; ++i) many += fmt::format("Query {}: {} ms\n", i, 1 + (i * 7 % 10));
+  check_faults_printed(
+      {{in_ms, "packed 0.53 MB in 5 ms\npacked 12.71 MB in 127 ms\npacked 103.42 MB in 1000 ms",
+        R"(figures in "packed 103.42 MB in ... ms" that are 200.0 times those in "packed 0.53 MB)"},
+       {in_ms, "5 ms for 0.53 MB\n90 ms for 12.71 MB", "figures in \"... ms for 12.71 MB"},
+       {in_ms, "read 0.53 MB\n5 ms\nread 12.71 MB\n90 ms", "figures in \"read 12.71 MB"},
+       {in_ms, "[1/3] 5 ms\n[2/3] 90 ms\n[3/3] 5 ms", "figures in \"[2/3]"},
+       {in_ms, "request 1: 900 us\nrequest 1: 0.9 ms\nrequest 2: 9 ms", "figures in \"request 2"},
+       {in_ms, repeated_lines("run #N: 0.53 MB 5 ms\nrun #N: 12.71 MB 90 ms", 3),
+        "figures in \"run 0: 12.71 MB"},
+       {in_ms, "Training.\nstep 1 50 ms\nstep 2 50 ms\nEvaluating.\nstep 3 9 ms\nstep 4 9 ms",
+        "figures in \"Training."},
+       {in_ms, many, "figures in \"Query"}},
+      3);
+  check_figures_printed(
+      {{in_ms, "step 1: 5 ms\nstep 2: 90 ms\nstep 3: 5 ms", "t=5000"},
+       {in_ms, "5 ms\n90 ms\n5 ms", "t=5000"},
+       {in_ms, "request 1: 90 ms\nrequest 2: 5 ms\nrequest 3: 6 ms", "t=6000"},
+       {after_label, "request 1 t: 990 ms\nrequest 2 t: 1.1 s\nrequest 3 t: 1 s", "t=1000000"},
+       {in_ms, "step 1 5 ms\nSaving\nstep 2 90 ms\nDone\nstep 3 5 ms\nDone\nstep 4 5 ms", "t=5000"},
+       {std::string(in_ms) + ", parts: false", "[1/3] 5 ms\n[2/3] 90 ms\n[3/3] 5 ms", "t=5000"}},
+      3);
+}
+
+TEST_CASE("figures that differ widely but otherwise in each round are samples") {
+  sandbox box;
+  box.write_script("app", R"(echo >> rounds; n=$(wc -l < rounds)
+for i in 1 2 3 4 5; do echo "request $i: $(( (i + n) % 5 * 10 + 1 )) ms"; done)");
+  CHECK(box.sweep(program_experiment(
+                      fmt::format("files: app, run: ./app, metrics: {{t: {{{}}}}}", in_ms), "",
+                      "rounds: 5"))
+            .status == 0);
+  CHECK(box.query("SELECT metric FROM results WHERE decides") == words{"t"});
+}
+
+TEST_CASE("a training log is one figure, whichever remarks and totals it prints") {
+  const auto keras = [](const std::string& outcomes, bool remarks_first) {
+    std::string all;
+    for (std::size_t i = 1; i <= outcomes.size(); ++i) {
+      const std::string remark =
+          fmt::format("Epoch {}: val_loss {}\n", i,
+                      outcomes[i - 1] == '+' ? "improved from 0.61 to 0.43, saving model to best.h5"
+                                             : "did not improve from 0.43");
+      const std::string figure = "469/469 - loss: 0.3871 - 13 ms/step\n";
+      all += fmt::format("Epoch {}/4\n", i) + (remarks_first ? remark + figure : figure + remark);
+    }
+    return all;
+  };
+  std::vector<printed_case> cases{
+      {in_ms, "step 1 2 ms\nNew record!\nstep 2 2 ms\nlr is now 0.0037\nstep 3 2 ms", "t=2000"},
+      {in_ms,
+       "iteration 10/ 90 | consumed samples: 640 | 2 ms\n"
+       "iteration 20/ 90 | consumed samples: 1280 | 2 ms\n"
+       "iteration 30/ 90 | consumed samples: 1920 | 2 ms",
+       "t=2000"},
+      {in_ms, "gap 0.33\nstep 1 2 ms\ngap 0.25\nstep 2 2 ms\ngap 0.20\nstep 3 2 ms", "t=2000"},
+      {in_ms, "step 1 size 64 1 ms\nstep 2 size 128 2 ms", "t:128=2000, t:64=1000"},
+      {in_ms, "Step 1: load\n1 ms\nStep 2: sort\n2 ms", "t:load=1000, t:sort=2000"}};
+  for (const char* outcomes : {"++++", "+++-", "+-+-", "++--", "+---"}) {
+    for (const bool remarks_first : {true, false})
+      cases.push_back({in_ms, keras(outcomes, remarks_first), "t=13000"});
+  }
+  check_figures_printed(cases, 3);
+}
+
+TEST_CASE("a name that follows its figure names that figure") {
+  const std::string field = R"(pattern: '"ms": (\d+)', unit: ms)";
+  const auto list = [](const std::string& first) {
+    std::string all;
+    for (const auto& [name, ms] : {std::pair("a", 1), std::pair("b", 2), std::pair("c", 3)})
+      all += fmt::format("  {{\n{}    \"ms\": {},\n    \"name\": \"{}\"\n  }},\n", first, ms, name);
+    return all;
+  };
+  const std::string wanted = "t:a=1000, t:b=2000, t:c=3000";
+  check_figures_printed(
+      {{field, list(""), wanted},
+       {field, list("    \"device\": \"cpu\",\n"), wanted},
+       {field, "\"name\": \"suite\",\n\"results\": [\n" + list("") + "],\n\"version\": 2", wanted},
+       {field,
+        R"({"all": [{"ms": 1, "name": "a"}, {"ms": 2, "name": "b"}, {"ms": 3, "name": "c"}]})",
+        wanted},
+       {field, R"([{"name": "a", "ms": 1}, {"name": "b", "ms": 2}, {"name": "c", "ms": 3}])",
+        wanted},
+       {in_ms, "1 ms\na\n2 ms\nb\n3 ms\nc", wanted},
+       {in_ms, "1 ms a, 2 ms b, 3 ms c", wanted}});
+}
+
+TEST_CASE("a new row leaves the names of the others") {
+  const std::string shapes = "M=128 N=128 K=64: 1 ms\nM=512 N=512 K=64: 2 ms\n";
+  check_figures_printed(
+      {{in_ms, shapes, "t:128 128 64=1000, t:512 512 64=2000"},
+       {in_ms, shapes + "M=512 N=512 K=128: 3 ms",
+        "t:128 128 64=1000, t:512 512 128=3000, t:512 512 64=2000"},
+       {in_ms, "size 16 threads 1 1 ms\nsize 64 threads 1 2 ms\nsize 64 threads 8 3 ms",
+        "t:16=1000, t:64 1=2000, t:64 8=3000"}});
 }
 
 TEST_CASE("rows that are named anew in each round fail their cell") {
