@@ -60,19 +60,21 @@ result as_judged(const experiment_info& experiment, result each) {
 // Both results are in one unit.
 void weigh_row(diff_row& row, const cell_pair& pair, const result& a, const result& b,
                double resolution, const diff_terms& terms) {
-  if (pair.of_b != nullptr && pair.of_a->method != pair.of_b->method) {
+  static const experiment_info unknown;
+  const experiment_info& of_b = pair.of_b != nullptr ? *pair.of_b : unknown;
+  if (pair.of_a != nullptr && pair.of_a->method != of_b.method) {
     row.note = "the plugin's method changed, so the figures don't compare";
     return;
   }
-  circumstances known{
-      terms.margin ? *terms.margin
-                   : pair.of_b->measure.margin_of(row.measured.name, pair.b->identity.settings),
-      resolution, std::max(a.measured.summary, b.measured.summary), terms.sides};
+  circumstances known{terms.margin
+                          ? *terms.margin
+                          : of_b.measure.margin_of(row.measured.name, pair.b->identity.settings),
+                      resolution, std::max(a.measured.summary, b.measured.summary), terms.sides};
   if (terms.history) known.earlier_runs = terms.history(pair.b->identity, row.measured);
-  if (terms.is_sequential) known.looked = look{pair.b->rounds_done, pair.of_b->measure.rounds};
+  if (terms.is_sequential) known.looked = look{pair.b->rounds_done, of_b.measure.rounds};
   row.figures = terms.sides == relation::one_run
                     ? judge_rounds(a, b, known)
-                    : judge_rounds(as_judged(*pair.of_b, a), as_judged(*pair.of_b, b), known);
+                    : judge_rounds(as_judged(of_b, a), as_judged(of_b, b), known);
   row.a = row.figures.a;
   row.b = row.figures.b;
   // It is nearly always 0, and would hold every suite of benchmarks to the most rounds.

@@ -51,6 +51,24 @@ std::vector<std::string> package_names_in(std::string text) {
 // What a list says, each with the text that names the package which it is about.
 using list_entries = std::set<std::pair<std::string, std::string>>;
 
+bool is_about_packages(const std::vector<std::string>& headings) {
+  const std::string context = lower(join(headings, " "));
+  return std::ranges::any_of(
+      std::array{"dependenc", "require", "sources", "overrides"},
+      [&](const char* part) { return context.find(part) != std::string::npos; });
+}
+
+// Each with the item that it belongs to. A piece such as `<2` goes on from the one before it.
+std::vector<std::pair<std::string, std::string>> pieces_of(const std::string& line) {
+  std::vector<std::pair<std::string, std::string>> all;
+  std::string item;
+  for (const std::string& piece : split(line, ',')) {
+    if (!package_names_in(piece).empty() || item.empty()) item = trim(piece);
+    if (!trim(piece).empty()) all.emplace_back(item, trim(piece));
+  }
+  return all;
+}
+
 // A line is about the packages that it names, and that the line names under which it is indented.
 // In a lock file with tables, it is about the table's `name`.
 list_entries entries_of(const fs::path& file, const std::string& text) {
@@ -72,24 +90,13 @@ list_entries entries_of(const fs::path& file, const std::string& text) {
     above.erase(above.lower_bound(indentation), above.end());
     const std::string parent = above.empty() ? "" : above.rbegin()->second;
     above[indentation] = line;
-    const std::string context = lower(join({section, parent, line.substr(0, line.find('['))}, " "));
-    const auto is_in_context = [&](const char* part) {
-      return context.find(part) != std::string::npos;
-    };
-    if (has_settings &&
-        std::ranges::none_of(std::array{"dependenc", "require", "sources", "overrides"},
-                             is_in_context))
+    if (has_settings && !is_about_packages({section, parent, line.substr(0, line.find('['))}))
       continue;
     // A parent that lists several packages names none.
     const std::string owner =
         package_names_in(parent).size() <= 2 ? parent : parent.substr(0, parent.find(' '));
-    std::string item;
-    for (const std::string& piece : split(line, ',')) {
-      // A piece such as `<2` goes on from the one before it.
-      if (!package_names_in(piece).empty() || item.empty()) item = trim(piece);
-      if (!trim(piece).empty())
-        all.emplace(has_tables ? table_name : owner + ' ' + item, trim(piece));
-    }
+    for (auto& [item, piece] : pieces_of(line))
+      all.emplace(has_tables ? table_name : join({owner, item}, " "), std::move(piece));
   }
   return all;
 }
@@ -103,6 +110,27 @@ std::set<std::string> native_names_of(const fs::path& file) {
     if (name.starts_with("lib")) all.insert({name.substr(3), name.substr(3) + "lib"});
   }
   return all;
+}
+
+// By its path. A Python module is also added to those of its directory of packages.
+std::set<std::string> packages_holding(const std::string& file,
+                                       std::map<std::string, std::set<std::string>>& modules) {
+  std::set<std::string> candidates;
+  for (const std::string_view holder :
+       {"/site-packages/", "/dist-packages/", "/node_modules/", "/gems/"}) {
+    const auto at = file.rfind(holder);
+    if (at == std::string::npos) continue;
+    const std::string module = file.substr(at + holder.size());
+    const std::vector<std::string> parts = split(module, '/');
+    // Python reads these whatever the program imports.
+    if (parts.empty() || parts[0].ends_with(".pth") || parts[0].ends_with("-info") ||
+        parts[0] == "_distutils_hack")
+      continue;
+    const bool has_scope = parts.size() > 1 && module.starts_with('@');
+    candidates.insert(package_name(bare_name(parts[has_scope ? 1 : 0])));
+    if (holder.ends_with("-packages/")) modules[file.substr(0, at + holder.size())].insert(module);
+  }
+  return candidates;
 }
 
 }  // namespace
@@ -135,7 +163,7 @@ std::optional<std::string> dependency_list::provider_of(const std::set<std::stri
                                                         const fs::path& packages) const {
   std::error_code unreadable;
   for (const fs::path& entry : fs::directory_iterator(packages, unreadable)) {
-    const std::string name = package_name(entry.stem().string());
+    std::string name = package_name(entry.stem().string());
     if (!entry.extension().string().ends_with("-info") || !names_.contains(name)) continue;
     const std::string files = start_of_file(entry / "RECORD", std::string::npos) + '\n' +
                               start_of_file(entry / "top_level.txt");
@@ -152,22 +180,7 @@ std::optional<std::string> dependency_list::changed_among(const std::set<std::st
   if (names_.empty()) return std::nullopt;
   std::map<std::string, std::set<std::string>> modules;  // by Python's directories of packages
   for (const std::string& file : files) {
-    std::set<std::string> candidates;
-    for (const std::string_view holder :
-         {"/site-packages/", "/dist-packages/", "/node_modules/", "/gems/"}) {
-      const auto at = file.rfind(holder);
-      if (at == std::string::npos) continue;
-      const std::string module = file.substr(at + holder.size());
-      const std::vector<std::string> parts = split(module, '/');
-      // Python reads these whatever the program imports.
-      if (parts.empty() || parts[0].ends_with(".pth") || parts[0].ends_with("-info") ||
-          parts[0] == "_distutils_hack")
-        continue;
-      const bool has_scope = parts.size() > 1 && module.starts_with('@');
-      candidates.insert(package_name(bare_name(parts[has_scope ? 1 : 0])));
-      if (holder.ends_with("-packages/"))
-        modules[file.substr(0, at + holder.size())].insert(module);
-    }
+    std::set<std::string> candidates = packages_holding(file, modules);
     if (is_native_ && candidates.empty())
       candidates =
           native_names_of(fs::path(file).parent_path().filename() / fs::path(file).filename());

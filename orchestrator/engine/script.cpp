@@ -178,12 +178,15 @@ script::script(const std::filesystem::path& file, std::string text)
   has_rules_ = lower(file.filename().string()).ends_with("makefile") || ending == ".mk";
   is_program_ = is_compiled_source(file) || ending == ".py" ||
                 (first.starts_with("#!") && !has_any_of(first, {"sh", "make"}));
-  if (text_.find('\0') != std::string::npos) return;
+  if (text_.find('\0') == std::string::npos) find_steps(is_compiled_source(file));
+}
+
+void script::find_steps(bool has_directives) {
   std::ptrdiff_t depth = 0;
   for (const std::string& line : split(is_program_ ? text_ : expanded(text_), '\n')) {
     const std::string_view start = trim(line);
     const bool is_comment = start.starts_with("//") || start.starts_with("/*") ||
-                            (start.starts_with('#') && !is_compiled_source(file));
+                            (start.starts_with('#') && !has_directives);
     if (start.empty() || (is_comment && (depth == 0 || is_cmake_))) continue;
     const bool goes_on = depth > 0 || (has_rules_ && line.starts_with('\t'));
     if (steps_.empty() || !goes_on) steps_.emplace_back();

@@ -49,6 +49,7 @@ class script {
   [[nodiscard]] std::string part_behind(const std::string& name, bool is_directory) const;
 
  private:
+  void find_steps(bool has_directives);
   [[nodiscard]] std::vector<bool> rules_behind(std::vector<bool> is_taken) const;
   [[nodiscard]] std::vector<bool> commands_behind(std::vector<bool> is_taken) const;
   [[nodiscard]] bool writes_data() const;

@@ -249,10 +249,17 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
   });
   if (products.empty()) return "";
 
+  std::string note = built_by_hand(products, carried, own);
+  return note.empty() ? generated(products, own) : note;
+}
+
+std::string shared_reads::built_by_hand(const ignored_files& products,
+                                        const std::map<std::string, const kernel_file*>& carried,
+                                        const path_set& own) const {
   // A source that the cell compiles may be in a library as well.
   const path_set unbuilt = unbuilt_among(carried, own);
   for (const auto& [path, outermost] : products) {
-    const ignored_product made(root, path);
+    const ignored_product made(sources_->repository().root(), path);
     for (const std::string& source : changed_sources_) {
       const bool is_also_in_it =
           made.is_compiled && (unbuilt.contains(source) || made.names(source));
@@ -261,7 +268,7 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
         return made_by_hand(path, source);
     }
   }
-  return generated(products, own);
+  return "";
 }
 
 }  // namespace gpusweep

@@ -31,6 +31,9 @@ class shared_reads {
   std::string among_others(const path_set& others, const path_set& own, path_set& in_tree);
   std::string among_packages(const experiment& side, const experiment& today,
                              const program_reads& reads);
+  [[nodiscard]] std::string built_by_hand(const ignored_files& products,
+                                          const std::map<std::string, const kernel_file*>& carried,
+                                          const path_set& own) const;
   std::string generated(const ignored_files& products, const path_set& own);
 
   const versions* sources_;

@@ -57,7 +57,9 @@ TEST_CASE("benchmarks that share a name are cells of their own") {
         words{"occurrence=3|10.0|3", "default|20.0|3", "occurrence=2|3006.0|3"});
   const finished diffed = diff_of_texts(text_of_case("gbench-same-name/before.json"), after);
   CHECK(diffed.status == 1);
-  CHECK_THAT(diffed.out, has_text("occurrence=3,real_time,us,1002,3006,"));
+  // The geometric means of 1,000, 1,002 and 1,004, and of three times those.
+  CHECK_THAT(diffed.out,
+             has_text("occurrence=3,real_time,us,1001.99866") && has_text(",3005.99600"));
 
   CHECK(imported_text(
             R"({"results": [{"command": "a", "times": [1]}, {"command": "a", "times": [2]}]})",
