@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
+#include "base/sort_by.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "program_spec/row_names.hpp"
@@ -85,7 +86,7 @@ void labelled_samples::refuse_hidden_rows(const std::string& name, direction bet
   }
   drop_warm_up(all, count_, better);
   if (all.size() < 2 || !differ_beyond_noise(all)) return;
-  std::ranges::stable_sort(all, {}, &label_history::level);
+  sort_by(all, &label_history::level);
   // A long log may well have a few steps that are always slow.
   const std::size_t outliers = all.size() > sdk::most_doubtful_labels ? all.size() / 4 : 0;
   const label_history& low = all[outliers];
