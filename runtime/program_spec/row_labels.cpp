@@ -39,7 +39,8 @@ std::vector<row_label> label_rows(const std::vector<printed_row>& rows,
     const bool is_headed = repetition.empty() || above.figures > 1;
     const std::string group =
         names[i] + '\n' + (is_headed ? protocol::short_digest(above.wording) : "");
-    std::map<std::size_t, std::size_t>& texts = positions[group + '\n' + repetition];
+    std::map<std::size_t, std::size_t>& texts =
+        positions[std::string(group).append("\n").append(repetition)];
     const std::size_t next = texts.size();
     const std::size_t position =
         texts.emplace(std::hash<std::string>()(above.text + line), next).first->second;

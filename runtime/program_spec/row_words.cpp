@@ -250,21 +250,37 @@ void add_number(std::vector<row_word>& all, const number_in_row& found, const st
   }
 }
 
+// As the M of M=128 does.
+bool names_dimension(const raw_word& word) {
+  return word.text.size() == 1 && word.next == '=' && !is_among(measured_reals, word.text) &&
+         (std::isupper(static_cast<unsigned char>(word.text[0])) != 0 ||
+          is_among(size_words, word.text));
+}
+
+bool sets_off(char next) {
+  return next != '\0' && std::strchr(":])", next) != nullptr;
+}
+
+// The number of the line's step, or -1.
+double step_among(const std::vector<raw_word>& raw) {
+  double step = -1;
+  for (std::size_t i = 1; i < raw.size(); ++i) {
+    if (is_count(raw, i) && is_among(step_words, raw[i - 1].text))
+      step = std::strtod(replaced(raw[i].text, ",", "").c_str(), nullptr);
+  }
+  return step;
+}
+
 }  // namespace
 
 std::vector<row_word> words_of_row(const std::string& text) {
   const std::vector<raw_word> raw = split_row(text);
   std::vector<row_word> all;
   bool is_in_repetition = false;
-  double step = -1;
   for (std::size_t i = 0; i < raw.size(); ++i) {
     const std::string& word = raw[i].text;
     const std::string before = i > 0 ? raw[i - 1].text : "";
-    if (is_count(raw, i) && is_among(step_words, before))
-      step = std::strtod(replaced(word, ",", "").c_str(), nullptr);
-    const bool is_dimension =
-        before.size() == 1 && raw[i - 1].next == '=' && !is_among(measured_reals, before) &&
-        (std::isupper(static_cast<unsigned char>(before[0])) != 0 || is_among(size_words, before));
+    const bool is_dimension = i > 0 && names_dimension(raw[i - 1]);
     if (is_name(word)) {
       if (is_shape(word) || !is_passing_name(word))
         all.push_back({row_word::kind::name, word, 0, false, false, true, false, -1});
@@ -274,7 +290,7 @@ std::vector<row_word> words_of_row(const std::string& text) {
     const std::size_t exponent = number.empty() ? 0 : exponent_size(word.substr(number.size()));
     number += word.substr(number.size(), exponent);
     std::string suffix = word.substr(number.size());
-    const bool is_set_off = raw[i].next != '\0' && std::strchr(":])", raw[i].next) != nullptr;
+    const bool is_set_off = sets_off(raw[i].next);
     const std::string next = i + 1 < raw.size() && raw[i + 1].next != '=' ? raw[i + 1].text : "";
     if (suffix.empty() && is_unit_word(next)) suffix = raw[++i].text;
     is_in_repetition = is_in_repetition || is_counter_word(before);
@@ -285,6 +301,7 @@ std::vector<row_word> words_of_row(const std::string& text) {
     if (all.size() > known)
       all.back().is_dimension = is_dimension && all.back().what == row_word::kind::number;
   }
+  const double step = step_among(raw);
   for (row_word& each : all) each.step = step;
   return all;
 }
