@@ -141,7 +141,7 @@ TEST_CASE("a changed module is seen although Python opens only its compiled form
   roaming_project box;
   box.write("notes/cost.py", "T = 100\n");
   box.write(".gitignore", read(box.path(".gitignore")) + "__pycache__/\n");
-  box.use("PYTHONPATH=\"$root/notes\" python3 -c 'import cost; print(\"t=%d\" % cost.T)'");
+  box.use(R"sh(PYTHONPATH="$root/notes" python3 -c 'import cost; print("t=%d" % cost.T)')sh");
   box.write("notes/cost.py", "T = 130\n");
   box.prepare("python3 -m compileall -q notes");
   const finished change = box.against();

@@ -41,7 +41,8 @@ TEST_CASE("each header that the manual or an example shows compiles alone, as a 
   box.env["CORE"] = (build_directory() / "lib/gpusweep/deploy/core").string();
   const std::string nvcc(trim(box.shell(R"(sh "$CORE/support/find_toolkit.sh" nvcc)").out));
   const bool needs_cuda = header.ends_with(".cuh") || header.starts_with("sdk/cuda/");
-  SKIP_UNLESS(!needs_cuda || !nvcc.empty(), "no nvcc");
+  const bool has_compiler = !needs_cuda || !nvcc.empty();
+  SKIP_UNLESS(has_compiler, "no nvcc");
   const std::string source = header.ends_with(".cuh") ? "user.cu" : "user.cpp";
   box.write(source, fmt::format("#include \"{}\"\n", header));
   const finished built = box.shell(fmt::format(

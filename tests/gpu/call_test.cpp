@@ -70,7 +70,7 @@ TEST_CASE("a call is right in every plugin, memory mode and stream layout") {
     INFO(plugin << ran.err);
     CHECK(ran.status == 0);
   }
-  CHECK(failed_cells(box) == words{});
+  CHECK_THAT(failed_cells(box), Catch::Equals(words{}));
   CHECK(box.query(
             "SELECT DISTINCT metric FROM results WHERE metric LIKE 'traced_time:%' ORDER BY 1") ==
         words{"traced_time:add_one", "traced_time:twice"});

@@ -87,7 +87,7 @@ TEST_CASE("batch_time is given wherever launches can follow each other") {
             box, std::string("matrix: {kernel: vector_add, elements: 2^16, cache: [warm, cold], ") +
                      every_layout + "}" + briefly)
             .status == 0);
-  CHECK(failed_cells(box) == words{});
+  CHECK_THAT(failed_cells(box), Catch::Equals(words{}));
   CHECK(box.query("SELECT cell FROM results WHERE metric = 'batch_time' ORDER BY 1") ==
         box.query(
             "SELECT cell FROM cells WHERE status = 'ok' AND cell NOT LIKE '%cold%' ORDER BY 1"));

@@ -7,7 +7,7 @@ TEST_CASE("every kernel is right under every memory mode and stream layout") {
   SKIP_WITHOUT_GPU();
   sandbox box;
   CHECK(run_on_gpu(box, read(source_directory() / "tests/gpu/everything.yaml")).status == 0);
-  CHECK(failed_cells(box) == words{});
+  CHECK_THAT(failed_cells(box), Catch::Equals(words{}));
   CHECK(box.number("SELECT count(*) FROM cells") == 12 * 2 * 9 * 3);
 }
 
@@ -24,7 +24,7 @@ matrix:
 measure: {rounds: 1, max_samples: 2}
 )")
             .status == 0);
-  CHECK(failed_cells(box) == words{});
+  CHECK_THAT(failed_cells(box), Catch::Equals(words{}));
   CHECK(box.number("SELECT count(*) FROM cells") == 196);
   CHECK(box.query("SELECT resolved_blocks, resolved_threads FROM cells "
                   "WHERE cell = 'elements=10007 kernel=stencil threads=16,8'") ==

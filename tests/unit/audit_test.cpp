@@ -21,7 +21,7 @@ TEST_CASE("values that come in any order must stay in their buckets") {
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a fixed seed
   audited box = briefly();
   box.source.is_baseline = true;
-  box.buffers[1] = buffer_named("y", role::out, 4 * items);
+  box.buffers[1] = buffer_named("y", role::out, std::uint64_t{4} * items);
   const auto dealing = [&random](int bucket_stride, int slot_stride) -> kernel_body {
     return [&random, bucket_stride, slot_stride](host_stand& on) {
       for (int bucket = 0; bucket < 4; ++bucket) {

@@ -161,7 +161,7 @@ TEST_CASE("a cell that wanders between runs needs a larger change, but an old st
 
 TEST_CASE("a verdict that rests on earlier runs says that an export would get another") {
   const auto note = [](const values& b) {
-    const values_by_version history{{100, 110, 95, 108, 99, 112, 101, 93, 107, 100}};
+    values_by_version history{{100, 110, 95, 108, 99, 112, 101, 93, 107, 100}};
     return diff_runs(run_of({{100, 101, 99}}), run_of({b}), {},
                      [&](const auto&...) { return history; })
         .at(0)

@@ -153,7 +153,8 @@ TEST_CASE("a pick of none is no pick among ties") {
 TEST_CASE("outliers are tried, and a running sum bears them") {
   audited box = briefly();
   const int row = 8000;
-  box.buffers = {buffer_named("x", role::in, 2 * row), buffer_named("y", role::out, 2 * row)};
+  box.buffers = {buffer_named("x", role::in, std::uint64_t{2} * row),
+                 buffer_named("y", role::out, std::uint64_t{2} * row)};
   const auto softmax = [](int step) -> kernel_body {
     return [step](host_stand& on) {
       for (const int start : {0, row}) {
@@ -162,7 +163,8 @@ TEST_CASE("outliers are tried, and a running sum bears them") {
         for (int i = 0; i < row; i += step) top = std::max(top, x[i]);
         double sum = 0;
         for (int i = 0; i < row; ++i) sum += std::exp(x[i] - top);
-        for (int i = 0; i < row; ++i) on.at(1)[start + i] = std::exp(x[i] - top) / sum;
+        for (int i = 0; i < row; ++i)
+          on.at(1)[start + i] = static_cast<float>(std::exp(x[i] - top) / sum);
       }
     };
   };
