@@ -249,8 +249,8 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
   });
   if (products.empty()) return "";
 
-  std::string note = built_by_hand(products, carried, own);
-  return note.empty() ? generated(products, own) : note;
+  if (std::string note = built_by_hand(products, carried, own); !note.empty()) return note;
+  return generated(products, own);
 }
 
 std::string shared_reads::built_by_hand(const ignored_files& products,

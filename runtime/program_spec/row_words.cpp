@@ -250,8 +250,10 @@ void add_number(std::vector<row_word>& all, const number_in_row& found, const st
   }
 }
 
-// As the M of M=128 does.
-bool names_dimension(const raw_word& word) {
+// As the 128 of M=128 is.
+bool is_a_dimension(const std::vector<raw_word>& raw, std::size_t i) {
+  if (i == 0) return false;
+  const raw_word& word = raw[i - 1];
   return word.text.size() == 1 && word.next == '=' && !is_among(measured_reals, word.text) &&
          (std::isupper(static_cast<unsigned char>(word.text[0])) != 0 ||
           is_among(size_words, word.text));
@@ -280,7 +282,7 @@ std::vector<row_word> words_of_row(const std::string& text) {
   for (std::size_t i = 0; i < raw.size(); ++i) {
     const std::string& word = raw[i].text;
     const std::string before = i > 0 ? raw[i - 1].text : "";
-    const bool is_dimension = i > 0 && names_dimension(raw[i - 1]);
+    const bool is_dimension = is_a_dimension(raw, i);
     if (is_name(word)) {
       if (is_shape(word) || !is_passing_name(word))
         all.push_back({row_word::kind::name, word, 0, false, false, true, false, -1});

@@ -179,12 +179,14 @@ TEST_CASE("fast arithmetic may be off by a share of its terms, where the result 
 }
 
 TEST_CASE("a reference that no kernel could miss verifies nothing, and says why") {
-  const auto [function, atol, cause] = GENERATE(table<float (*)(float), std::string, std::string>(
-      {{[](float) { return 0.F; }, "", "simple's y is all zeros"},
-       {[](float) { return 7.F; }, "", "simple's y is 7 everywhere"},
-       {[](float) { return INFINITY; }, "", "simple's y isn't finite"},
-       {[](float) { return NAN; }, "", "simple's y isn't finite"},
-       {[](float x) { return x * 1e-7F; }, "1e-2", "the tolerance is larger than simple's y"}}));
+  const auto [function, atol, cause] =
+      GENERATE(Catch::Generators::table<float (*)(float), std::string, std::string>(
+          {{[](float) { return 0.F; }, "", "simple's y is all zeros"},
+           {[](float) { return 7.F; }, "", "simple's y is 7 everywhere"},
+           {[](float) { return INFINITY; }, "", "simple's y isn't finite"},
+           {[](float) { return NAN; }, "", "simple's y isn't finite"},
+           {[](float x) { return x * 1e-7F; }, "1e-2",
+            "the tolerance is larger than simple's y"}}));
   audited box = briefly();
   box.source.check.atol = atol;
   CHECK_THAT(box.of(each_of(function), each_of(function)), has_text("unverified: " + cause));
@@ -202,7 +204,7 @@ TEST_CASE("a launch that is wrong once in hundreds is found") {
 }
 
 TEST_CASE("memory that isn't the kernel's must stay as it is, with or without a check") {
-  const auto [more, cause] = GENERATE(table<kernel_body, std::string>(
+  const auto [more, cause] = GENERATE(Catch::Generators::table<kernel_body, std::string>(
       {{[](host_stand& on) { on.at(0)[5] = 0; }, "changed its input x, at element 5 of 600"},
        {[](host_stand& on) { on.at(1)[-2] = 0; }, "before the start of y, to element -2 of 600"},
        {[](host_stand& on) { on.at(0)[items] = 0; }, "beyond the end of x, to element 600 of 600"},

@@ -11,13 +11,14 @@ namespace gpusweep::sdk::on_host {
 namespace {
 
 TEST_CASE("a kernel that is right only from 0 to 1 is wrong, unless its input says so") {
-  const auto [wrong, right, inputs] = GENERATE(table<kernel_body, kernel_body, std::string>(
-      {{each_of([](float x) { return x; }), each_of([](float x) { return std::max(x, 0.F); }),
-        "x from -1 to 1"},
-       {each_of([](float x) { return std::exp(x) / (1 + std::exp(x)); }),
-        each_of([](float x) { return 1 / (1 + std::exp(-x)); }), "x from -100 to 100"},
-       {each_of([](float x) { return x; }), each_of([](float x) { return std::min(x, 6.F); }),
-        "x from -100 to 100"}}));
+  const auto [wrong, right, inputs] =
+      GENERATE(Catch::Generators::table<kernel_body, kernel_body, std::string>(
+          {{each_of([](float x) { return x; }), each_of([](float x) { return std::max(x, 0.F); }),
+            "x from -1 to 1"},
+           {each_of([](float x) { return std::exp(x) / (1 + std::exp(x)); }),
+            each_of([](float x) { return 1 / (1 + std::exp(-x)); }), "x from -100 to 100"},
+           {each_of([](float x) { return x; }), each_of([](float x) { return std::min(x, 6.F); }),
+            "x from -100 to 100"}}));
   audited box = briefly();
   CHECK_THAT(box.of(wrong, right), has_text("wrong: y[") && has_text("that is with " + inputs));
   CHECK(box.of(right, right) == "ok");
@@ -117,7 +118,7 @@ TEST_CASE("ties and zeros are tried, but a right kernel may pick any among ties"
   // The ties are then among zeros, or among whole numbers.
   box.buffers[0].fill.is_unbounded = false;
   std::tie(box.buffers[0].fill.least, box.buffers[0].fill.most) =
-      GENERATE(table<double, double>({{-1, 0}, {0, 100}}));
+      GENERATE(Catch::Generators::table<double, double>({{-1, 0}, {0, 100}}));
   CHECK(box.of(last, first) == "ok");
 }
 

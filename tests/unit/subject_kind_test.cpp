@@ -63,7 +63,7 @@ TEST_CASE("a new kind of subject is read, measured, stored and told from its oth
   const with_words registered;
   CHECK_THAT(refusal(word_file("tile", "1, 2, 3")), has_text("2:7: a word has at most two cells"));
 
-  sandbox box;
+  const sandbox box;
   box.configure("targets: {board: {backend: cpu, env: {GPUSWEEP_LOCK_DIR: " +
                 json_quote(box.path().string()) + "}}}");
   workspace here(box.path("gpusweep.db"), box.path());
