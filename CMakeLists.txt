@@ -1,12 +1,19 @@
 cmake_minimum_required(VERSION 3.22)
-project(gpusweep VERSION 0.1.0 LANGUAGES CXX)
+project(gpusweep VERSION 1.0.0 LANGUAGES CXX)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/subproject.cmake)
+  return()
+endif()
 
 option(GPUSWEEP_CUDA "Build the plugins for GPUs too, if a CUDA toolkit is found" ON)
+option(GPUSWEEP_NATIVE "Build GPU code only for this machine's GPUs, if it has any" OFF)
 option(GPUSWEEP_STATIC "Link the libraries statically, so that the build runs on other machines" OFF)
 option(GPUSWEEP_TESTS "Build the tests and benchmarks, if Catch2 is found" ON)
 option(GPUSWEEP_WERROR "Treat warnings as errors" OFF)
 option(GPUSWEEP_NO_SKIPS "Fail a test that skips itself, unless it needs a GPU" OFF)
 option(GPUSWEEP_FUZZ "Link the fuzzer, as scripts/fuzz does" OFF)
+set(GPUSWEEP_BUNDLE "" CACHE PATH
+  "With GPUSWEEP_STATIC: a folder of shared libraries that the program ships, as scripts/release makes")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

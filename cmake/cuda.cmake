@@ -36,6 +36,12 @@ if(NOT GPUSWEEP_CUDA OR NOT gpusweep_nvcc)
 endif()
 set(CMAKE_CUDA_COMPILER ${gpusweep_nvcc} CACHE FILEPATH "nvcc")
 
+if(GPUSWEEP_NATIVE AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  gpusweep_ask(architectures build/architectures.sh ${gpusweep_nvcc} ${CMAKE_CXX_COMPILER})
+  if(architectures)
+    set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "")
+  endif()
+endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   # Machine code for each generation that this nvcc knows, and PTX for those to come.
   execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)

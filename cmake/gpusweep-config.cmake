@@ -1,6 +1,20 @@
-# find_package(gpusweep) gives gpusweep_add_plugin() (plugin.cmake), whose plugins land in
+# find_package(gpusweep COMPONENTS ctest) gives the target gpusweep::gpusweep and gpusweep_add_test()
+# (ctest.cmake), and changes no setting of the project.
+#
+# find_package(gpusweep) also gives gpusweep_add_plugin() (plugin.cmake), whose plugins land in
 # <build>/plugins. The SDK is built from its sources, with the same toolkit and compiler as the plugin.
-if(TARGET gpusweep_sdk)
+if(NOT TARGET gpusweep::gpusweep)
+  get_filename_component(gpusweep_prefix ${CMAKE_CURRENT_LIST_DIR}/../../.. ABSOLUTE)
+  # A build tree has the program at its top.
+  set(gpusweep_program ${gpusweep_prefix}/bin/gpusweep)
+  if(NOT EXISTS ${gpusweep_program})
+    set(gpusweep_program ${gpusweep_prefix}/gpusweep)
+  endif()
+  add_executable(gpusweep::gpusweep IMPORTED GLOBAL)
+  set_target_properties(gpusweep::gpusweep PROPERTIES IMPORTED_LOCATION ${gpusweep_program})
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/ctest.cmake)
+if(TARGET gpusweep_sdk OR gpusweep_FIND_COMPONENTS STREQUAL "ctest")
   return()
 endif()
 

@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/gpusweep)
-foreach(name gpusweep-config cuda embed folder plugin ship)
+foreach(name gpusweep-config ctest cuda embed folder plugin ship)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${name}.cmake ${package}/${name}.cmake COPYONLY)
 endforeach()
 write_basic_package_version_file(${package}/gpusweep-config-version.cmake
@@ -40,4 +40,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, openssh-client, sqlite3")
+if(GPUSWEEP_BUNDLE)
+  include(${CMAKE_CURRENT_LIST_DIR}/bundle.cmake)
+endif()
 include(CPack)

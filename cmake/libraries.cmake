@@ -1,6 +1,6 @@
 # The orchestrator's libraries, as the interface target gpusweep_libraries.
 
-if(GPUSWEEP_STATIC)
+if(GPUSWEEP_STATIC AND NOT GPUSWEEP_BUNDLE)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 endif()
 # By file rather than by package, whose targets don't offer a choice of static or shared. The cache

@@ -82,6 +82,7 @@ matrix:
   streams: 2
   stream_kind: blocking
   event: [none, default_stream]
+measure: {min_samples: 16}
 expect:
   - claim: The event costs each of the reductions time
     metric: makespan

@@ -57,6 +57,7 @@ matrix:
   grid: 8x32
   chain: [1, 2, 4, 16, 64]
   dispatch: [launch, graph]
+measure: {min_samples: 16}
 expect:
   - claim: A graph pays for a chain of 16 or more
     metric: round_trip

@@ -1,5 +1,10 @@
 # The orchestrator mostly waits, and -O3 would only slow the build.
-string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+set(GPUSWEEP_OPTIMISATION -O2 CACHE STRING "For the program itself. All that is timed has -O3")
+string(REPLACE "-O3" "${GPUSWEEP_OPTIMISATION}" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC takes the sources that a unity build includes for headers, and for parts of one file.
+  add_compile_options(-Wno-subobject-linkage -Wno-shadow)
+endif()
 
 # Each folder, and the others that it may include. What those use, it may include too.
 gpusweep_add_folder(base libraries)
@@ -33,6 +38,19 @@ endforeach()
 
 add_executable(gpusweep cli/main.cpp)
 target_link_libraries(gpusweep PRIVATE gpusweep_cli CLI11::CLI11)
+
+# Every build asks for the commit, and compiles nothing unless that has changed.
+set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/source_commit.cpp)
+add_custom_target(source_commit BYPRODUCTS ${commit_source} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${commit_source}
+    -P ${PROJECT_SOURCE_DIR}/cmake/source_commit.cmake)
+target_sources(gpusweep PRIVATE ${commit_source})
+set_source_files_properties(${commit_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_dependencies(gpusweep source_commit)
+
 set_target_properties(gpusweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(gpusweep gpusweep-agent gpusweep-injection gpusweep-launcher gpusweep-worker)
 add_dependencies(product gpusweep)
+
+# Without optimisation, fmt's headers make GCC's intrinsics fail in Eigen's.
+set_source_files_properties(search/gaussian_process.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)

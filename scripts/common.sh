@@ -10,11 +10,13 @@ server_packages=(iproute2 munge openssh-client openssh-server procps slurm-clien
 lint_packages=(clang-format-19 jq shellcheck)
 sanitizer_packages=(catch2 clang-19 libclang-rt-19-dev libvalijson-dev llvm-19)
 cross_packages=(g++-aarch64-linux-gnu g++-arm-linux-gnueabihf make qemu-user)
+release_packages=(file qemu-user)
+root_packages=(debian-archive-keyring debootstrap qemu-user)
 
 # What is worth keeping between checkouts. Everything in it is found by content, and may be deleted.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpusweep-development
 
-# install_packages GROUP...: of build, test, lint, sanitizer, cross, ccache and make
+# install_packages GROUP...: of build, test, lint, sanitizer, cross, release, roots, ccache and make
 install_packages() {
   local wanted=() missing=() as_root=() group package
   for group in "$@"; do
@@ -33,6 +35,8 @@ install_packages() {
       sanitizer) wanted+=("${sanitizer_packages[@]}") ;;
       ccache | make) wanted+=("$group") ;;
       cross) wanted+=("${cross_packages[@]}") ;;
+      release) wanted+=("${release_packages[@]}") ;;
+      roots) wanted+=("${root_packages[@]}") ;;
     esac
   done
   if ! command -v apt-get >/dev/null; then
@@ -104,7 +108,7 @@ require_recent_system() {
 gpusweep's own program needs g++ 11 and CMake 3.22, as in Ubuntu 22.04 or JetPack 6, and this system
 has g++ $major. It can still be measured: build gpusweep on a newer machine, add this one to its
 gpusweep.yaml as \`targets: {board: {ssh: $(id -un)@$(uname -n)}}\`, and run \`gpusweep deploy board\`.
-docs/jetson.md has more.
+The aarch64 package is built for JetPack 5 too. docs/jetson.md has more.
 TEXT
   return 3
 }

@@ -18,7 +18,7 @@ endif()
 # unit: the libraries. cli: the program, as a user runs it. fleet: the same, against a real sshd and
 # Slurm. gpu: the same, but needing a GPU.
 foreach(suite unit cli fleet gpu)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cpp)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE test_support)
   if(suite STREQUAL "unit")
@@ -33,8 +33,13 @@ foreach(suite unit cli fleet gpu)
   catch_discover_tests(${suite}_tests TEST_PREFIX "${suite}: "
     PROPERTIES LABELS ${suite} TIMEOUT 600 ${properties})
 endforeach()
-target_link_libraries(unit_tests PRIVATE gpusweep_agent gpusweep_audit gpusweep_sdk_counters gpusweep_sdk_cpu)
+target_link_libraries(unit_tests PRIVATE gpusweep_agent gpusweep_audit gpusweep_injection gpusweep_sdk_counters gpusweep_sdk_cpu)
 target_include_directories(unit_tests SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
+
+add_executable(page_types page_types.cpp)
+target_link_libraries(page_types PRIVATE gpusweep_report)
+add_test(NAME "web: the page's types are those that scripts/generate writes"
+  COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:page_types> ${PROJECT_SOURCE_DIR}/web/src/page_types.ts)
 
 if(TARGET report_page)
   add_test(NAME "web: the report in a browser"

@@ -1,6 +1,6 @@
 #include "analysis/parts.hpp"
 
-#include "model/part.hpp"
+#include "model/results/part.hpp"
 
 namespace gpusweep {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 // How a cell's time divides among its stages or kernels.
 namespace gpusweep {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

@@ -61,7 +61,10 @@ double remove_spikes(std::vector<double>& x) {
     const double other = x[i + 1 == x.size() ? i - 2 : i + 1];
     const double limit = outlier_deviations * deviation;
     if (x[i] > std::max(one, other) + limit || x[i] < std::min(one, other) - limit) {
-      cleaned[i] = (one + other) / 2;
+      // Beside a step it stays on its own side.
+      const bool is_at_step = std::abs(one - other) > 2 * limit;
+      cleaned[i] = is_at_step ? std::clamp(x[i], std::min(one, other), std::max(one, other))
+                              : (one + other) / 2;
       ++outliers;
     }
   }

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 // A bandwidth rests on the bytes that a kernel is said to move. Counters may show that it doesn't.
 namespace gpusweep {

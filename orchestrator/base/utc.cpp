@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <charconv>
 #include <ctime>
 
 namespace gpusweep {
@@ -13,9 +14,15 @@ std::string utc_second(chrono::seconds since_1970) {
 }
 
 chrono::seconds seconds_of(const std::string& iso_time) {
-  std::tm parts{};
-  strptime(iso_time.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  return chrono::seconds(timegm(&parts));
+  // A report converts millions of times, for which strptime and timegm are too slow.
+  const auto field = [&](std::size_t at, std::size_t digits, int otherwise) {
+    if (at + digits <= iso_time.size())
+      std::from_chars(&iso_time[at], &iso_time[at + digits], otherwise);
+    return otherwise;
+  };
+  const chrono::sys_days day = chrono::year(field(0, 4, 1970)) / field(5, 2, 1) / field(8, 2, 1);
+  return day.time_since_epoch() + chrono::hours(field(11, 2, 0)) +
+         chrono::minutes(field(14, 2, 0)) + chrono::seconds(field(17, 2, 0));
 }
 
 std::string utc_now() {

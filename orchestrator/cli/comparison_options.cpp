@@ -2,7 +2,7 @@
 
 #include "base/quantity.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/stored_winners.hpp"
+#include "engine/tune/stored_winners.hpp"
 #include "experiment/selection.hpp"
 
 namespace gpusweep {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "engine/against_job.hpp"
+#include "engine/compare/against_job.hpp"
 
 // What `run --against` and `bisect` share.
 

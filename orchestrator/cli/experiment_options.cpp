@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "engine/parallel_runs.hpp"
-#include "engine/run_origin.hpp"
-#include "engine/stored_winners.hpp"
+#include "engine/run/parallel_runs.hpp"
+#include "engine/run/run_origin.hpp"
+#include "engine/tune/stored_winners.hpp"
 #include "experiment/selection.hpp"
 #include "experiment/yaml/grouped_numbers.hpp"
-#include "model/concealed_text.hpp"
+#include "model/secrets/concealed_text.hpp"
 #include "store/database.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
@@ -75,15 +75,12 @@ std::vector<experiment> experiments_as_set(workspace& here, const arguments& giv
   return experiments;
 }
 
-std::vector<experiment> chosen_experiments(workspace& here, const arguments& given) {
-  std::vector<experiment> experiments = experiments_as_set(here, given);
-  apply_only(experiments, given.all("--only"));
-  return experiments;
-}
-
 std::vector<experiment> experiments_to_measure(workspace& here, const arguments& given) {
   std::vector<experiment> experiments = experiments_as_set(here, given);
-  use_winners(here, experiments, chosen_targets(here, given));
+  const std::vector<std::string> lacks =
+      transformed(take_winners(here, experiments, chosen_targets(here, given)), &gap::cause);
+  if (experiments.empty()) throw input_error(join(lacks, "\n"));
+  for (const std::string& each : lacks) inform("warning: " + each);
   apply_only(experiments, given.all("--only"));
   return experiments;
 }

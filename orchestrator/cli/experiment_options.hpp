@@ -20,9 +20,7 @@ std::vector<option> experiment_options();
 // With --set, but not yet --only.
 std::vector<experiment> experiments_as_set(workspace& here, const arguments& given);
 
-std::vector<experiment> chosen_experiments(workspace& here, const arguments& given);
-
-// The same, with the targets' stored winners as the cells of those that have `tune:`.
+// With --only too, and with the targets' stored winners as the cells of those that have `tune:`.
 std::vector<experiment> experiments_to_measure(workspace& here, const arguments& given);
 
 option targets_option();

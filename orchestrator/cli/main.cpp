@@ -3,10 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "base/descriptor_buffer.hpp"
-#include "base/git_command.hpp"
-#include "base/interrupt.hpp"
+#include "base/git/git_command.hpp"
+#include "base/system/descriptor_buffer.hpp"
+#include "base/system/interrupt.hpp"
 #include "cli/commands/completion.hpp"
+#include "cli/source_commit.hpp"
 #include "version.hpp"
 
 namespace gpusweep {
@@ -21,31 +22,20 @@ const std::vector<option>& common_options() {
 }
 
 std::vector<command> all_commands() {
-  return {init_command(),
-          plan_command(),
-          run_command(),
-          tune_command(),
-          runs_command(),
-          show_command(),
-          diff_command(),
-          bisect_command(),
-          compare_command(),
-          history_command(),
-          explain_command(),
-          timeline_command(),
-          launch_command(),
-          report_command(),
-          sql_command(),
-          import_command(),
-          export_command(),
-          prune_command(),
-          remove_command(),
-          nightly_command(),
-          schedule_command(),
-          targets_command(),
-          deploy_command(),
-          plugins_command(),
-          completion_command(all_commands, common_options())};
+  return {init_command(),     plan_command(),
+          run_command(),      tune_command(),
+          runs_command(),     show_command(),
+          diff_command(),     bisect_command(),
+          compare_command(),  history_command(),
+          findings_command(), accept_command(),
+          explain_command(),  diagnose_command(),
+          timeline_command(), launch_command(),
+          report_command(),   sql_command(),
+          import_command(),   export_command(),
+          prune_command(),    remove_command(),
+          nightly_command(),  schedule_command(),
+          targets_command(),  deploy_command(),
+          plugins_command(),  completion_command(all_commands, common_options())};
 }
 
 void declare(CLI::App& app, const option& spec, arguments& into) {
@@ -88,7 +78,8 @@ exit_status usage_error(const CLI::App& app, const CLI::ParseError& error,
 exit_status dispatch(int argc, char** argv) {
   CLI::App app("Runs a YAML matrix of CUDA experiments, and keeps every run in SQLite.",
                "gpusweep");
-  app.set_version_flag("--version", "gpusweep " GPUSWEEP_VERSION);
+  app.set_version_flag("--version",
+                       fmt::format("gpusweep {} (commit {})", GPUSWEEP_VERSION, source_commit()));
   app.require_subcommand(1);
   app.footer(
       "Example:\n  gpusweep init my-experiments && cd my-experiments && gpusweep run\n\n"

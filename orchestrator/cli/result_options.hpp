@@ -5,8 +5,8 @@
 
 #include "cli/command.hpp"
 #include "experiment/stored_cell_filter.hpp"
-#include "model/history.hpp"
-#include "store/run_reader.hpp"
+#include "model/results/history.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 

@@ -7,7 +7,8 @@
 #include "exchange/round_joiner.hpp"
 #include "store/branches.hpp"
 #include "store/database.hpp"
-#include "store/history_reader.hpp"
+#include "store/findings/review.hpp"
+#include "store/reading/history_reader.hpp"
 
 namespace gpusweep {
 namespace {
@@ -93,6 +94,7 @@ class import_job {
     for (const series_info& each : list_series(*db_, ""))
       names_.note(each.target, each.cell, each.measured.name, false);
     for (const std::string& each : names_.warnings()) warn(each);
+    review_findings(*db_);
     return done_;
   }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/alerts.hpp"
+#include "analysis/history/alerts.hpp"
 #include "explain/explain.hpp"
 #include "store/connection.hpp"
 

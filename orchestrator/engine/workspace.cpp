@@ -1,7 +1,7 @@
 #include "engine/workspace.hpp"
 
-#include "base/host.hpp"
-#include "engine/run_origin.hpp"
+#include "base/system/host.hpp"
+#include "engine/run/run_origin.hpp"
 #include "experiment/experiment_file.hpp"
 
 namespace gpusweep {

@@ -8,7 +8,7 @@
 #include "experiment/project_file.hpp"
 #include "experiment/source_tree.hpp"
 #include "explain/explain.hpp"
-#include "store/run_lookup.hpp"
+#include "store/reading/run_lookup.hpp"
 
 namespace gpusweep {
 

@@ -1,19 +1,19 @@
 #include "exchange/importer.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 #include <fstream>
 #include <set>
 
 #include "base/encoding.hpp"
-#include "base/files.hpp"
-#include "exchange/csv_table.hpp"
+#include "base/system/files.hpp"
+#include "exchange/csv/csv_table.hpp"
 #include "exchange/formats.hpp"
-#include "exchange/json_reader.hpp"
-#include "exchange/run_json.hpp"
-#include "model/masked_names.hpp"
+#include "exchange/json/json_reader.hpp"
+#include "exchange/json/run_json.hpp"
+#include "exchange/unzipped_file.hpp"
+#include "model/secrets/masked_names.hpp"
 #include "store/database.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {
@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 
 // Of a pipe or a gzipped file, which is copied to a temporary one.
-constexpr std::size_t most_bytes = std::size_t{1} << 30U;
+constexpr std::size_t most_imported_gibibytes = 1;
 
 // The first that recognises a file reads it.
 std::vector<import_format> all_formats() {
@@ -52,26 +52,6 @@ std::string first_bytes(const fs::path& path, std::size_t count = 4) {
   std::ifstream in(path, std::ios::binary);
   if (!in || in.read(start.data(), std::ssize(start)).bad()) fail_to_read(path);
   return start.substr(0, static_cast<std::size_t>(in.gcount()));
-}
-
-// zlib passes on as it is what isn't gzipped.
-void spool(const fs::path& from, const fs::path& to) {
-  const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(from.c_str(), "rbe"), gzclose);
-  if (!in) fail_to_read(from);
-  write_whole(to, [&](std::ostream& out) {
-    std::string piece(text_reader::piece_bytes, '\0');
-    std::size_t copied = 0;
-    for (int size = 1; size > 0; copied += piece.size()) {
-      if (copied > most_bytes)
-        throw input_error(
-            from.string() +
-            ": a pipe or a gzipped file may give at most 1 GiB; write it to a plain file");
-      size = gzread(in.get(), piece.data(), static_cast<unsigned>(piece.size()));
-      out.write(piece.data(), std::max(size, 0));
-    }
-    int code = Z_OK;
-    if (const char* message = gzerror(in.get(), &code); code != Z_OK) throw input_error(message);
-  });
 }
 
 void import_database(const fs::path& path, const fs::path& named, const import_settings& settings) {
@@ -180,7 +160,7 @@ void import_any(const fs::path& path, const import_settings& settings) {
   if (std::error_code missing;
       !fs::is_regular_file(path, missing) || first_bytes(path).starts_with("\x1F\x8B")) {
     const scratch_directory scratch;
-    spool(path, scratch.path("input"));
+    unzipped_file(path).copy_to(scratch.path("input"), most_imported_gibibytes);
     if (is_sqlite_file(scratch.path("input"))) {
       import_database(scratch.path("input"), path, settings);
     } else {

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "base/utc.hpp"
-#include "exchange/dates.hpp"
-#include "exchange/decimals.hpp"
-#include "model/run.hpp"
+#include "exchange/csv/dates.hpp"
+#include "exchange/csv/decimals.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/statistics.hpp"
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "base/units.hpp"
 #include "exchange/importer.hpp"
-#include "model/concealed_name.hpp"
-#include "model/part.hpp"
-#include "model/secrets.hpp"
+#include "model/results/part.hpp"
+#include "model/secrets/concealed_name.hpp"
+#include "model/secrets/secrets.hpp"
 #include "protocol/worker.hpp"
 
 namespace gpusweep {

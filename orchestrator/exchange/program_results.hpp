@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/round_outcome.hpp"
+#include "model/results/round_outcome.hpp"
 
 namespace gpusweep {
 

@@ -7,7 +7,7 @@
 #include "analysis/summary.hpp"
 #include "base/units.hpp"
 #include "base/uuid.hpp"
-#include "exchange/run_json.hpp"
+#include "exchange/json/run_json.hpp"
 
 namespace gpusweep {
 namespace {

@@ -9,7 +9,7 @@
 #include "experiment/subjects/subject_kind.hpp"
 #include "experiment/yaml/grouped_numbers.hpp"
 #include "experiment/yaml/yaml_parser.hpp"
-#include "model/concealed_text.hpp"
+#include "model/secrets/concealed_text.hpp"
 
 namespace gpusweep {
 namespace {
@@ -54,6 +54,15 @@ yaml::node matrix_in(const yaml::fields& fields, bool is_needed, yaml::node docu
   return document;
 }
 
+// A margin of its own says that the metric is meant to be judged.
+void let_decide_if_named(const std::string& name, const measure_settings& measure,
+                         manifest_ptr& plugin) {
+  if (!measure.metric_margins.contains(name)) return;
+  manifest made = *plugin;
+  for (metric& each : made.metrics) each.decides = each.decides || each.name == name;
+  plugin = std::make_shared<const manifest>(std::move(made));
+}
+
 outline read_document(const yaml::node& document, const plugin_catalog& plugins,
                       const std::vector<kernel_file>* stored_files, const source_origin& origin) {
   const yaml::fields fields = fields_of(document);
@@ -85,6 +94,7 @@ outline read_document(const yaml::node& document, const plugin_catalog& plugins,
   if (const yaml::node* tune = fields.find("tune"))
     add_instruments_for(*tune, plugin, info.measure);
   if (measure != nullptr) read_margins(*measure, *plugin, info.measure);
+  if (plugin->takes_program) let_decide_if_named("wall_time", info.measure, plugin);
   const yaml::node* rules = fields.find("require");
   matrix axes(plugin,
               std::make_shared<const yaml::node>(matrix_in(fields, subject.needs_matrix, document)),

@@ -9,7 +9,7 @@
 #include "experiment/source_tree.hpp"
 #include "experiment/tune_section.hpp"
 #include "model/claim.hpp"
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

@@ -10,29 +10,22 @@ namespace {
 constexpr std::size_t most_counters = 256;
 
 bool lists_names(const yaml::node& value, const pass& which) {
-  if (!which.takes_names) return false;
+  if (which.leaves != pass::product::chosen_metrics) return false;
   return value.type == yaml::kind::list || find_counter(fold(value.text)) ||
          find_counter(value.text);
-}
-
-std::vector<instrument_metric> usual_metrics(const pass& which) {
-  std::vector<instrument_metric> all;
-  std::ranges::copy_if(instrument_metrics(), std::back_inserter(all),
-                       [&](const instrument_metric& each) { return each.pass == which.name; });
-  return all;
 }
 
 std::vector<instrument_metric> listed_metrics(const yaml::node& list, const pass& which,
                                               std::vector<std::string>& warnings) {
   if (list.items.size() > most_counters)
     list.fail(fmt::format("the limit is {} counters", most_counters));
-  const std::vector<instrument_metric> usual = usual_metrics(which);
+  const std::span<const instrument_metric> usual = which.metrics;
   const auto names = transformed(usual, [](const auto& each) { return std::string(each.name); });
   std::vector<instrument_metric> all;
   for (const yaml::node* each : list.as_list()) {
     const std::string& name = each->scalar("a counter");
     if (const auto at = std::ranges::find(names, fold(name)); at != names.end()) {
-      all.push_back(usual.at(static_cast<std::size_t>(at - names.begin())));
+      all.push_back(usual[static_cast<std::size_t>(at - names.begin())]);
     } else if (const auto own = find_counter(name)) {
       all.push_back(*own);
     } else {
@@ -48,17 +41,18 @@ std::vector<instrument_metric> listed_metrics(const yaml::node& list, const pass
 bool read_switch(const yaml::fields& measure, const pass& which) {
   const std::string key(which.name);
   const yaml::node* value = measure.find(key);
-  return (value != nullptr && lists_names(*value, which)) || measure.flag(key, which.by_default);
+  return (value != nullptr && lists_names(*value, which)) || measure.flag(key, which.is_default());
 }
 
 manifest_ptr with_instruments(const yaml::fields& measure, const manifest_ptr& plugin,
                               std::vector<std::string>& warnings) {
   manifest made = *plugin;
-  for (const pass& each : all_passes) {
+  for (const pass& each : all_passes()) {
     const yaml::node* value = measure.find(std::string(each.name));
     if (value == nullptr || !read_switch(measure, each)) continue;
     for (const instrument_metric& wanted :
-         lists_names(*value, each) ? listed_metrics(*value, each, warnings) : usual_metrics(each)) {
+         lists_names(*value, each) ? listed_metrics(*value, each, warnings)
+                                   : std::vector(each.metrics.begin(), each.metrics.end())) {
       const declared_metric* taken = made.find_metric(wanted.name);
       if (taken == nullptr) {
         made.metrics.push_back(wanted.declared());

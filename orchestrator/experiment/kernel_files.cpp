@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "base/uuid.hpp"
 #include "support/system.hpp"
 
@@ -27,6 +27,13 @@ const kernel_file* kernel_files::stored(const std::string& path) const {
   if (stored_ == nullptr) return nullptr;
   const auto found = std::ranges::find(*stored_, path, &kernel_file::path);
   return found == stored_->end() ? nullptr : &*found;
+}
+
+std::optional<std::string> kernel_files::stored_called(const std::string& name) const {
+  for (const kernel_file& each : *stored_) {
+    if (fs::path(each.path).filename() == name) return each.path;
+  }
+  return std::nullopt;
 }
 
 bool kernel_files::has_file(const std::string& path) const {

@@ -30,6 +30,9 @@ class kernel_files {
   [[nodiscard]] std::string path_in(const yaml::node& given, std::string_view what) const;
   std::string add_data(const yaml::node& given, std::set<std::string>& paths);
 
+  // The path of a resumed run's first file with that name.
+  [[nodiscard]] std::optional<std::string> stored_called(const std::string& name) const;
+
   [[nodiscard]] bool has_file(const std::string& path) const;
   [[nodiscard]] std::set<std::string> names_in(const std::string& folder) const;
 

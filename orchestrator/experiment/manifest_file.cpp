@@ -98,8 +98,8 @@ declared_metric read_metric(const manifest& plugin, const yaml::entry& source) {
   if (fields.flag("traced")) read.pass = "trace";
   if (const auto* name = fields.find("pass")) {
     read.pass = name->scalar("pass");
-    const auto* known = std::ranges::find(all_passes, read.pass, &pass::name);
-    if (known == all_passes.end() || !known->has_metrics)
+    const auto known = std::ranges::find(all_passes(), read.pass, &pass::name);
+    if (known == all_passes().end() || !known->has_metrics())
       name->fail("no pass of that name records metrics");
   }
   if (const auto* clock = fields.find("clock"))

@@ -45,7 +45,7 @@ cell_margin read_cell_margin(const yaml::node& source, const manifest& plugin) {
 yaml::fields measure_fields(const yaml::node& section) {
   std::vector<std::string> keys{"rounds",      "timeout", "min_samples",
                                 "max_samples", "budget",  "margin"};
-  for (const pass& each : all_passes) keys.emplace_back(each.name);
+  for (const pass& each : all_passes()) keys.emplace_back(each.name);
   return {section, "measure", keys};
 }
 
@@ -76,19 +76,22 @@ measure_settings read_measure(const yaml::node& section, manifest_ptr& plugin,
     read.timeout = timeout->read("timeout", parse_duration);
     if (read.timeout.count() == 0) timeout->fail("timeout must be above 0");
   }
-  read.budget = fields.parsed("budget", parse_duration).value_or(read.budget);
+  sampling_plan& plan = read.sampling;
+  plan.budget = fields.parsed("budget", parse_duration).value_or(plan.budget);
   const yaml::node* least = fields.find("min_samples");
   if (least != nullptr) {
-    read.min_samples = least->integer("min_samples", 1, measure_settings::most_samples);
-    read.max_samples = std::max(read.max_samples, read.min_samples);
+    plan.min_samples = least->integer("min_samples", 1, measure_settings::most_samples);
+    plan.max_samples = std::max(plan.max_samples, plan.min_samples);
   }
   if (const auto* most = fields.find("max_samples")) {
-    read.max_samples = most->integer("max_samples", least != nullptr ? read.min_samples : 1,
+    plan.max_samples = most->integer("max_samples", least != nullptr ? plan.min_samples : 1,
                                      measure_settings::most_samples);
-    read.min_samples = std::min(read.min_samples, read.max_samples);
+    plan.min_samples = std::min(plan.min_samples, plan.max_samples);
   }
+  if (least != nullptr || fields.find("max_samples") != nullptr || fields.find("budget") != nullptr)
+    plan.is_brief = false;
   plugin = with_instruments(fields, plugin, warnings);
-  for (const pass& each : all_passes) {
+  for (const pass& each : all_passes()) {
     if (fields.find(std::string(each.name)) != nullptr)
       read.passes.emplace(each.name, read_switch(fields, each));
   }

@@ -1,7 +1,7 @@
 #include "experiment/project_file.hpp"
 
-#include "base/host.hpp"
 #include "base/quantity.hpp"
+#include "base/system/host.hpp"
 #include "experiment/target_section.hpp"
 #include "experiment/yaml/yaml_parser.hpp"
 
@@ -74,8 +74,9 @@ project parse_project(const std::string& bytes, const fs::path& file) {
   const auto documents = yaml::parse(bytes, file.string());
   if (documents.empty()) return read;
   if (documents.size() > 1) documents[1]->fail("gpusweep.yaml is one YAML document");
-  const yaml::fields fields(*documents.front(), "gpusweep.yaml",
-                            {"database", "experiments", "plugin_paths", "nightly", "targets"});
+  const yaml::fields fields(
+      *documents.front(), "gpusweep.yaml",
+      {"database", "experiments", "plugin_paths", "nightly", "targets", "made_from"});
   const auto resolve = [&](const yaml::node& value, std::string_view what) {
     return (file.parent_path() / value.scalar(what)).lexically_normal();
   };

@@ -4,7 +4,7 @@
 
 #include "experiment/plugin_catalog.hpp"
 #include "model/cell_filter.hpp"
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

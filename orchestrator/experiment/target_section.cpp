@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <sched.h>
 
-#include "base/host.hpp"
-#include "model/secrets.hpp"
+#include "base/system/host.hpp"
+#include "model/secrets/secrets.hpp"
 
 namespace gpusweep {
 namespace {

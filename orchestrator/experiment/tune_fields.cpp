@@ -1,7 +1,7 @@
 #include "experiment/tune_fields.hpp"
 
 #include "base/text.hpp"
-#include "model/part.hpp"
+#include "model/results/part.hpp"
 
 namespace gpusweep {
 

@@ -6,7 +6,7 @@
 #include "experiment/expect_section.hpp"
 #include "experiment/matrix/cell_space.hpp"
 #include "experiment/tune_fields.hpp"
-#include "model/instruments.hpp"
+#include "model/pass.hpp"
 #include "search/sampler.hpp"
 
 namespace gpusweep {
@@ -35,6 +35,11 @@ metric objective_in(const yaml::node& section, const manifest& plugin, const tun
       chosen = &each;
   }
   if (chosen == nullptr) section.fail("no metric decides here; name one, as in `minimise: NAME`");
+  if (chosen->is_direction_guessed()) {
+    section.fail(fmt::format(
+        "nothing shows which way {0} is better; write `minimise: {0}` or `maximise: {0}`",
+        chosen->name));
+  }
   return *chosen;
 }
 

@@ -1,6 +1,6 @@
 #include "explain/experiment_results.hpp"
 
-#include "analysis/comparison.hpp"
+#include "analysis/judge/comparison.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/true_bandwidth.hpp"
 #include "base/quantity.hpp"
@@ -164,7 +164,7 @@ experiment_results::experiment_results(const std::vector<const cell_record*>& ce
   for (const cell_record* each : cells) {
     if (each->status != cell_status::ok) continue;
     measured_cell& added = cells_.emplace_back(*each);
-    if (each->is_questioned() || outruns_memory(added, *this) ||
+    if (each->is_questioned || outruns_memory(added, *this) ||
         !contradiction_of_bandwidth(*each, facts).empty())
       added.doubt_bytes();
   }

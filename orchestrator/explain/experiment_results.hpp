@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "explain/finding.hpp"
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 // What rules may look at: parameters, metrics and device facts, but no experiment's name.
 namespace gpusweep {

@@ -5,6 +5,7 @@
 #include "explain/overview.hpp"
 #include "explain/roofline.hpp"
 #include "explain/rules.hpp"
+#include "explain/trace/diagnose.hpp"
 
 namespace gpusweep {
 namespace {
@@ -102,8 +103,10 @@ void explain_experiment(const run_record& run, const experiment_info& experiment
     }
   }
   std::ranges::for_each(rules::isolations(cells), add);
-  if (!seen.best.empty() || !seen.axes.empty() || !seen.roofline.empty() || seen.too_few_rounds > 0)
-    into.overviews.emplace_back(std::move(seen)).experiment = experiment.name;
+  const bool stands_out =
+      !seen.best.empty() || !seen.axes.empty() || !seen.roofline.empty() || seen.too_few_rounds > 0;
+  seen.experiment = experiment.name;
+  (stands_out ? into.overviews : into.unremarkable).push_back(std::move(seen));
 }
 
 }  // namespace
@@ -118,6 +121,20 @@ explanation explain(const run_record& run, const manifest_source& manifest_of) {
   std::ranges::sort(made.findings, {}, [](const finding& each) {
     return std::tuple(-weight_of(each), each.experiment, each.rule, each.seen);
   });
+  // These are ranked already, by what they could win.
+  std::vector<finding> of_programs;
+  for (const cell_record& cell : run.cells) {
+    for (const program_finding& each : program_findings_of(cell)) {
+      of_programs.push_back({name_of(each.rule),
+                             "There is " + headline_of(each) + '.',
+                             each.seen,
+                             fix_and_study(each),
+                             {},
+                             "",
+                             cell.identity.experiment});
+    }
+  }
+  made.findings.insert(made.findings.begin(), of_programs.begin(), of_programs.end());
   return made;
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "explain/finding.hpp"
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

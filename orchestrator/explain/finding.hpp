@@ -57,6 +57,7 @@ GPUSWEEP_ENUM(bound, memory, arithmetic, latency, launch, too_few_blocks, unknow
 struct placement {
   evidence time;  // the most exact that the cell has
   bound by = bound::unknown;
+  std::string why;   // the figures that decided that, as a sentence
   double bytes = 0;  // that the kernel must move
   double flops = 0;
   double memory_share = 0;      // 0 also where the bytes come from elsewhere
@@ -66,17 +67,20 @@ struct placement {
 
 struct overview {
   std::string experiment;
-  std::vector<best_cell> best;    // where some cell is worse
-  std::vector<axis_effect> axes;  // those that matter, the most first
-  double span = 1;                // the worst cell over the best, where no one axis comes near it
+  std::vector<best_cell> best;      // where some cell is worse
+  std::vector<best_cell> all_tied;  // where none is
+  std::vector<axis_effect> axes;    // those that matter, the most first
+  double span = 1;                  // the worst cell over the best, where no one axis comes near it
   std::vector<placement> roofline;
   std::set<std::string> settings;  // the parameters that vary, and leave the work the same
+  std::set<std::string> sizes;     // those that vary and change it
   int too_few_rounds = 0;          // how many there are, if that hides all but large differences
 };
 
 struct explanation {
   std::vector<finding> findings;  // the most telling first
   std::vector<overview> overviews;
+  std::vector<overview> unremarkable;  // of the other experiments, in which nothing stands out
 };
 
 }  // namespace gpusweep

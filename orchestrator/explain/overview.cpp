@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analysis/comparison.hpp"
+#include "analysis/judge/comparison.hpp"
 #include "analysis/statistics.hpp"
 
 namespace gpusweep {
@@ -58,7 +58,7 @@ class ranking {
   // The best first.
   [[nodiscard]] cell_group sorted(cell_group group) const {
     std::erase_if(group, [&](const measured_cell* each) {
-      return each->value(by_.name).value_or(0) <= 0 || each->record().is_questioned();
+      return each->value(by_.name).value_or(0) <= 0 || each->record().is_questioned;
     });
     const double sign = by_.better == direction::lower ? 1 : -1;
     std::ranges::sort(group, {}, [&](const measured_cell* each) {
@@ -119,9 +119,17 @@ bool is_size(const experiment_results& cells, const std::string& name, const par
          std::ranges::none_of(cells.cells(), is_word) && rank.follows_size(groups, name);
 }
 
+// A frame is quickest without a neighbour, so the rule `isolation` weighs what each way costs that.
+bool has_rule_to_choose(const cell_group& group) {
+  return std::ranges::any_of(group, [&](const measured_cell* each) {
+    return each->value("deadline_misses") &&
+           each->text("isolation") != group.front()->text("isolation");
+  });
+}
+
 std::optional<best_cell> best_of(const cell_group& group, const ranking& rank, const name_set& work,
                                  const name_set& choices) {
-  if (group.empty()) return std::nullopt;
+  if (group.size() < 2) return std::nullopt;
   best_cell made;
   made.work = group.front()->values_of(work);
   made.choice = group.front()->values_of(choices);
@@ -133,7 +141,7 @@ std::optional<best_cell> best_of(const cell_group& group, const ranking& rank, c
     made.next = each->values_of(choices);
     made.lead = beaten->ratio();
   }
-  return made.lead > 1 ? std::optional(made) : std::nullopt;
+  return made;
 }
 
 std::optional<axis_effect> effect_of(const experiment_results& cells, const std::string& axis,
@@ -167,9 +175,11 @@ overview overview_of(const experiment_results& cells, const manifest& declared,
   for (const std::string& name : varying)
     (is_size(cells, name, declared.find_parameter(name), rank) ? work : choices).insert(name);
   made.settings = choices;
+  made.sizes = work;
   for (const cell_group& group : cells.groups(choices)) {
+    if (has_rule_to_choose(group)) continue;
     if (auto best = best_of(rank.sorted(group), rank, work, choices))
-      made.best.push_back(std::move(*best));
+      (best->lead > 1 ? made.best : made.all_tied).push_back(std::move(*best));
   }
 
   if (varying.erase("blocks") + varying.erase("threads") > 0) varying.insert("grid");

@@ -2,8 +2,8 @@
 
 #include "analysis/parts.hpp"
 #include "explain/rules.hpp"
-#include "model/part.hpp"
 #include "model/readable.hpp"
+#include "model/results/part.hpp"
 
 namespace gpusweep::rules {
 namespace {

@@ -68,7 +68,7 @@ rival_cells::rival_cells(const experiment_results& all, std::set<std::string> se
   for (cell_group cells : all.groups(settings_)) {
     group& made = groups_[cells.front()->key_without(settings_)];
     std::erase_if(cells, [](const measured_cell* each) {
-      return each->record().is_questioned() || each->value("kernel_time").value_or(0) <= 0;
+      return each->record().is_questioned || each->value("kernel_time").value_or(0) <= 0;
     });
     for (const measured_cell* each : cells) {
       if (winners.contains(each->key())) made.winner = each;

@@ -1,5 +1,9 @@
 #include "explain/roofline.hpp"
 
+#include <fmt/format.h>
+
+#include "model/readable.hpp"
+
 namespace gpusweep {
 namespace {
 
@@ -50,29 +54,64 @@ void place_arithmetic(const measured_cell& cell, placement& placed, const experi
     placed.arithmetic_share = std::min(share, 100.0);
 }
 
-bound bound_of(const measured_cell& cell, const placement& placed, const experiment_results& all,
-               bool has_enough_blocks) {
+// `share` is either of the stated bytes or of the counters, which also see the caches.
+std::string why_memory(double share, const measured_cell& cell, const placement& placed) {
+  const std::string percent = readable(share, "%");
+  if (share == cell.value("memory_throughput_share")) {
+    const bool is_elsewhere = placed.memory_share < busy_share;
+    return fmt::format("Counters find a path through the caches or the memory {} busy.{}", percent,
+                       is_elsewhere
+                           ? " The roof counts only the stated bytes that reach the memory, "
+                             "and not the traffic in the caches or of spilled registers."
+                           : "");
+  }
+  return fmt::format("Its bytes move at {} of the memory's roof{}.", percent,
+                     share > most_share ? ", so they come from the cache" : "");
+}
+
+std::string why_arithmetic(double share, const placement& placed) {
+  const std::string percent = readable(share, "%");
+  return share > placed.arithmetic_share
+             ? fmt::format("Counters find a unit of the SMs {} busy.", percent)
+             : fmt::format("It reaches {} of the arithmetic roof.", percent);
+}
+
+std::pair<bound, std::string> bound_of(const measured_cell& cell, const placement& placed,
+                                       const experiment_results& all, bool has_enough_blocks) {
   const double launches = placed.time.value / all.fact("launch_cost_us");
-  if (launches < 1) return bound::launch;
+  const std::string launch_cost = readable(all.fact("launch_cost_us"), "us");
+  if (launches < 1)
+    return {bound::launch,
+            fmt::format("It takes less than a launch, which costs {}.", launch_cost)};
   const auto of_sm = cell.value("sm_throughput_share");
   const auto of_memory = cell.value("memory_throughput_share");
   const double arithmetic = std::max(placed.arithmetic_share, of_sm.value_or(0));
   if (is_across_bus(cell, all) && placed.bytes > 0 && arithmetic < busy_share &&
       launches >= launches_of_ramp)
-    return bound::memory;
+    return {bound::memory, "Its bytes cross the bus from the host, which is slower than the roof."};
   // A high rate from the cache counts only where nothing else is busy.
   const double memory =
       std::max(arithmetic < busy_share ? share_of_any_source(placed, all) : placed.memory_share,
                of_memory.value_or(0));
   // The SM's figure includes its loads and stores, so a tie is the memory's.
-  if (std::max(memory, arithmetic) >= busy_share)
-    return memory + 5 >= arithmetic ? bound::memory : bound::arithmetic;
-  if (launches < launches_of_ramp) return bound::launch;
+  if (std::max(memory, arithmetic) >= busy_share) {
+    if (memory + 5 >= arithmetic) return {bound::memory, why_memory(memory, cell, placed)};
+    return {bound::arithmetic, why_arithmetic(arithmetic, placed)};
+  }
+  if (launches < launches_of_ramp)
+    return {bound::launch, fmt::format("It takes less than two launches of {}.", launch_cost)};
   const double blocks = blocks_in_flight(cell);
-  if (!has_enough_blocks && blocks > 0 && blocks < all.fact("sm_count"))
-    return bound::too_few_blocks;
-  if (!of_sm || !of_memory) return bound::unknown;
-  return *of_sm >= half_busy_share && memory < idle_share ? bound::arithmetic : bound::latency;
+  if (!has_enough_blocks && blocks > 0 && blocks < all.fact("sm_count")) {
+    return {bound::too_few_blocks,
+            fmt::format("It has blocks for {} of the {} SMs.", blocks, all.fact("sm_count"))};
+  }
+  if (!of_sm || !of_memory)
+    return {bound::unknown, "It is near neither roof. `measure: {counters: true}` finds out why."};
+  const std::string counted =
+      fmt::format("Counters find the SMs {} busy, and the paths to memory {}",
+                  readable(*of_sm, "%"), readable(*of_memory, "%"));
+  if (*of_sm >= half_busy_share && memory < idle_share) return {bound::arithmetic, counted + "."};
+  return {bound::latency, counted + ", so its warps mostly wait."};
 }
 
 }  // namespace
@@ -96,7 +135,7 @@ std::optional<placement> place_on_roofline(const measured_cell& cell, const expe
   const bool has_counters =
       cell.value("sm_throughput_share") && cell.value("memory_throughput_share");
   if (kernel_us <= 0 || all.fact("roof_bandwidth") <= 0 || all.fact("roof_flops") <= 0 ||
-      all.fact("launch_cost_us") <= 0 || (cell.record().is_questioned() && !has_counters))
+      all.fact("launch_cost_us") <= 0 || (cell.record().is_questioned && !has_counters))
     return std::nullopt;
   placement placed;
   for (const char* name : {"kernel_time", "traced_time", "batch_time"}) {
@@ -106,7 +145,7 @@ std::optional<placement> place_on_roofline(const measured_cell& cell, const expe
   placed.flops = 1e3 * cell.value("flops").value_or(0) * kernel_us;
   placed.memory_share = memory_share_of(cell, placed, all);
   place_arithmetic(cell, placed, all);
-  placed.by = bound_of(cell, placed, all, has_enough_blocks);
+  std::tie(placed.by, placed.why) = bound_of(cell, placed, all, has_enough_blocks);
   return placed;
 }
 

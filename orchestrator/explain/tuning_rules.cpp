@@ -63,7 +63,7 @@ class searched_cells {
  private:
   // 0 for a cell that can't win.
   [[nodiscard]] double figure(const measured_cell* cell) const {
-    const bool counts = cell->record().status == cell_status::ok && !cell->record().is_questioned();
+    const bool counts = cell->record().status == cell_status::ok && !cell->record().is_questioned;
     return counts ? std::max(0.0, cell->value(search_->metric).value_or(0)) : 0;
   }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/cell_filter.hpp"
-#include "model/statistic.hpp"
+#include "model/results/statistic.hpp"
 
 namespace gpusweep {
 

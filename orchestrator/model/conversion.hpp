@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/units.hpp"
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 namespace gpusweep {
 

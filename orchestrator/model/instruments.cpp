@@ -12,12 +12,14 @@ constexpr instrument_metric counter(std::string_view name, std::string_view unit
   return {"counters", name, unit, direction::neither, least, description};
 }
 
-// runtime/sdk/counters/formula.cpp says how each counter is read.
-constexpr std::array all{
+constexpr std::array of_energy{
     instrument_metric{"energy", "energy", "mJ", direction::lower, 0,
                       "Of one turn of the plugin's loop, with what the device draws when idle."},
     instrument_metric{"energy", "power", "W", direction::neither, 0,
-                      "The mean while the loop repeats."},
+                      "The mean while the loop repeats."}};
+
+// runtime/sdk/counters/formula.cpp says how each is read.
+constexpr std::array counters{
     counter("dram_read_bytes", "B", 4e6, "Moved from the device's memory to the L2 cache."),
     counter("dram_write_bytes", "B", 4e6, "Moved from the L2 cache to the device's memory."),
     counter("l2_traffic_bytes", "B", 4e6,
@@ -48,13 +50,17 @@ declared_metric instrument_metric::declared() const {
   return made;
 }
 
-std::span<const instrument_metric> instrument_metrics() {
-  return all;
+std::span<const instrument_metric> energy_metrics() {
+  return of_energy;
+}
+
+std::span<const instrument_metric> counter_metrics() {
+  return counters;
 }
 
 std::optional<instrument_metric> find_counter(std::string_view name) {
-  for (const instrument_metric& each : all) {
-    if (each.pass == "counters" && each.name == name) return each;
+  for (const instrument_metric& each : counters) {
+    if (each.name == name) return each;
   }
   if (name.find("__") == std::string_view::npos || !is_plain(name, "_.")) return std::nullopt;
   return counter(name, name.find(".pct") != std::string_view::npos ? "%" : "", 0, "");

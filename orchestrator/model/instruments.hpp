@@ -20,7 +20,8 @@ struct instrument_metric {
   [[nodiscard]] declared_metric declared() const;
 };
 
-std::span<const instrument_metric> instrument_metrics();
+std::span<const instrument_metric> energy_metrics();
+std::span<const instrument_metric> counter_metrics();
 
 // By its friendly name, or by the hardware's own, which has a double underscore. The result may
 // point into `name`.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/part.hpp"
+#include "model/results/part.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,5 +1,7 @@
 #include "model/metric.hpp"
 
+#include <algorithm>
+
 #include "base/units.hpp"
 
 namespace gpusweep {
@@ -18,6 +20,22 @@ bool is_short_rate(const std::string& unit) {
 
 }  // namespace
 
+namespace {
+
+// Fewer of these are better, also in each second.
+bool names_mishap(const std::string& words) {
+  constexpr std::string_view all =
+      " abort aborts collision collisions conflict conflicts crash crashes defect defects drop "
+      "dropped drops err error errors errs eviction evictions fail failed fails failure failures "
+      "fault faults loss losses lost miss missed misses mispredict mispredictions perplexity "
+      "rejected rejection retransmits retries retry stall stalls timeout timeouts ";
+  return std::ranges::any_of(
+      split(replace_all(lower(words), " ", "_"), '_'),
+      [&](const auto& each) { return all.find(' ' + each + ' ') != std::string_view::npos; });
+}
+
+}  // namespace
+
 direction direction_of(const std::string& unit) {
   const std::string whole = split_unit(replace_all(unit, " per ", "/")).base;
   const std::vector<std::string> parts = split(whole, '/');
@@ -27,6 +45,8 @@ direction direction_of(const std::string& unit) {
     return part == "us" || part == "J" || part == "W" || lower(part).starts_with("cycle");
   };
   if (below == "us" && above == "us") return direction::neither;
+  if ((is_cost(below) || below == "hr" || below == "day") && names_mishap(parts.front()))
+    return direction::lower;
   if (is_cost(below) || whole == "Hz" || is_short_rate(whole) || below == "hr" || below == "day")
     return direction::higher;
   return is_cost(above) ? direction::lower : direction::neither;

@@ -23,12 +23,22 @@ GPUSWEEP_ENUM(metric_clock, host, device, none);
 // only a few of them.
 GPUSWEEP_ENUM(metric_summary, median, mean);
 
+// A program's printed figures keep their order, since they may be rows of a table as well as
+// repetitions. Where nothing shows which way they are better, `lower` is a guess.
+GPUSWEEP_ENUM(metric_origin, measured, printed, printed_without_direction);
+
 struct metric {
   std::string name;
   std::string unit = "us";
   direction better = direction::lower;
   bool decides = false;  // a regression in it sets the exit status
   metric_summary summary = metric_summary::median;
+  metric_origin origin = metric_origin::measured;
+
+  [[nodiscard]] bool is_printed() const { return origin != metric_origin::measured; }
+  [[nodiscard]] bool is_direction_guessed() const {
+    return origin == metric_origin::printed_without_direction;
+  }
 };
 
 // More is better of something in each second, and less of time, energy or cycles, also for each of

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 
 // Figures as people read them.
 

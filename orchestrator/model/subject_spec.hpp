@@ -51,12 +51,6 @@ class subject_spec {
   // Those in which a new file would be an input too.
   [[nodiscard]] virtual std::set<std::string> directories() const { return {}; }
 
-  // The names of those of its files whose change it would show without a build by hand.
-  [[nodiscard]] virtual std::vector<std::string> files_used(
-      std::span<const kernel_file> all) const {
-    return transformed(all, &kernel_file::path);
-  }
-
   // Its arguments and variables, which may name paths that it is then free to read.
   [[nodiscard]] virtual std::vector<std::string> words_of(const cell& /*which*/) const {
     return {};
@@ -100,6 +94,9 @@ class subject_spec {
     bool makes_streams = false;   // beside those of the axes
   };
   [[nodiscard]] virtual abilities abilities_of(const cell& /*which*/) const { return {}; }
+
+  // Why that pass can't be taken of it, or nothing.
+  [[nodiscard]] virtual std::string lack_of_pass(std::string_view /*name*/) const { return ""; }
 
   // It runs in processes of its own, where the files that it opens can be observed.
   [[nodiscard]] virtual bool is_process() const { return false; }

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/embedded.hpp"
-#include "model/instruments.hpp"
 #include "model/pass.hpp"
 
 namespace gpusweep {
@@ -65,10 +64,11 @@ void define_plugin(const manifest& plugin, ordered_json& definitions) {
 
 std::string experiment_schema(std::span<const manifest_ptr> plugins) {
   ordered_json schema = ordered_json::parse(embedded::schema_outline().front().text);
-  for (const pass& each : all_passes) {
+  for (const pass& each : all_passes()) {
     ordered_json& key = schema["properties"]["measure"]["properties"][std::string(each.name)];
-    key = {{"description", each.description}, {"type", "boolean"}, {"default", each.by_default}};
-    if (each.takes_names) key["type"] = ordered_json::array({"boolean", "string", "array"});
+    key = {{"description", each.description}, {"type", "boolean"}, {"default", each.is_default()}};
+    if (each.leaves == pass::product::chosen_metrics)
+      key["type"] = ordered_json::array({"boolean", "string", "array"});
   }
   schema["definitions"]["instrument"]["anyOf"] = {
       {{"enum", transformed(instrument_metrics(), &instrument_metric::name)}},

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/unicode.hpp"
-#include "model/secrets.hpp"
+#include "model/secrets/secrets.hpp"
 #include "report/markdown.hpp"
 #include "report/row_stream.hpp"
 

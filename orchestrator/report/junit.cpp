@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "model/secrets.hpp"
-#include "report/night_report.hpp"
+#include "model/secrets/secrets.hpp"
+#include "report/commands/night_report.hpp"
 
 namespace gpusweep {
 namespace {
@@ -145,11 +145,6 @@ std::string junit_xml(const std::vector<diff_section>& sections,
     for (const diff_row& row : section.rows) by_cell[{row.experiment, row.cell}].push_back(&row);
     for (const auto& [name, rows] : by_cell)
       add_compared(tests, fmt::format("{}.{}", section.target, name.first), name.second, rows);
-    for (const auto& [experiment, paths] : section.shared_inputs) {
-      tests.add(fmt::format("{}.{}", section.target, experiment), "ignored inputs", "skipped",
-                fmt::format("not compared: both sides get the working tree's {}{}", paths.front(),
-                            paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : ""));
-    }
   }
   return text_of(root);
 }

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "analysis/night.hpp"
-#include "report/diff_report.hpp"
+#include "analysis/history/night.hpp"
+#include "report/commands/diff_report.hpp"
 
 namespace gpusweep {
 

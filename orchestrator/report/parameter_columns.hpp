@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 #include "model/table.hpp"
 
 namespace gpusweep {

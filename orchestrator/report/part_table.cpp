@@ -4,7 +4,7 @@
 #include <set>
 
 #include "analysis/parts.hpp"
-#include "model/part.hpp"
+#include "model/results/part.hpp"
 
 namespace gpusweep {
 namespace {

@@ -4,7 +4,7 @@
 #include <ostream>
 #include <span>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 #include "report/format.hpp"
 
 namespace gpusweep {

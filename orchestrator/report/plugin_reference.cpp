@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "model/instruments.hpp"
+#include "model/pass.hpp"
 
 namespace gpusweep {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <iostream>
 
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 #include "base/unicode.hpp"
-#include "model/secrets.hpp"
+#include "model/secrets/secrets.hpp"
 
 namespace gpusweep {
 namespace {
@@ -38,15 +38,15 @@ progress_bar::progress_bar()
     : enabled_(isatty(STDERR_FILENO) != 0 && environment_variable("NO_COLOR").empty() &&
                environment_variable("TERM") != "dumb") {}
 
-void progress_bar::expect(std::size_t rounds) {
+void progress_bar::expect(std::size_t rounds, std::size_t before) {
   const std::scoped_lock turn(mutex_);
-  left_ += rounds;
+  left_ = left_ + rounds - before;
 }
 
-void progress_bar::advance(std::size_t done, std::size_t dropped, const std::string& stage) {
+void progress_bar::advance(const std::string& stage) {
   const std::scoped_lock turn(mutex_);
-  done_ += done;
-  left_ -= std::min(left_, done + dropped);
+  ++done_;
+  --left_;
   // Seldom, since the terminal's own drawing competes with the measurement.
   const clock::time_point now = clock::now();
   if (!enabled_ || (drawn_ && now - *drawn_ < std::chrono::milliseconds(200))) return;

@@ -15,10 +15,11 @@ class progress_bar {
   progress_bar();
   ~progress_bar() { clear(); }
 
-  void expect(std::size_t rounds);
+  // A run has `rounds` left, and no longer those of `before`.
+  void expect(std::size_t rounds, std::size_t before);
 
-  // `dropped` rounds were expected, but won't run.
-  void advance(std::size_t done, std::size_t dropped, const std::string& stage);
+  // One of those is done.
+  void advance(const std::string& stage);
 
   // Prints a line above the bar.
   void say(std::string_view line);

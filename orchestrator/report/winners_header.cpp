@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/quantity.hpp"
-#include "report/winners_report.hpp"
+#include "report/commands/winners_report.hpp"
 
 namespace gpusweep {
 namespace {

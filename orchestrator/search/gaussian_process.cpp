@@ -138,7 +138,6 @@ gaussian_process::gaussian_process(const std::vector<float>& weights,
 
 gaussian_process::~gaussian_process() = default;
 gaussian_process::gaussian_process(gaussian_process&& other) noexcept = default;
-gaussian_process& gaussian_process::operator=(gaussian_process&& other) noexcept = default;
 
 void gaussian_process::fit(std::span<const float> rows, std::span<const float> values, int steps) {
   state_->points = state_->matrix_of(rows);

@@ -26,7 +26,6 @@ class gaussian_process {
                             const std::vector<trend>& trends = {});
   ~gaussian_process();
   gaussian_process(gaussian_process&& other) noexcept;
-  gaussian_process& operator=(gaussian_process&& other) noexcept;
 
   // The values should spread by about 1, around 0. Each step moves the weights towards those that
   // explain them best, and the next fit goes on from there.

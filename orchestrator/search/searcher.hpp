@@ -1,16 +1,19 @@
 #pragma once
 
-#include <memory>
+#include <set>
 
-#include "search/candidates.hpp"
+#include "search/model_search.hpp"
 
 namespace gpusweep::search {
 
 // Seeks the point with the least merit. docs/tuning.md describes the method. The same seed and the
 // same results give the same points.
+//
+// History may mislead for long. So a search with history also makes every try that it would make
+// without, in the same order, and only adds others between them.
 class searcher {
  public:
-  searcher(space of, std::uint64_t seed, const std::vector<earlier_results>& history = {});
+  searcher(const space& of, std::uint64_t seed, const std::vector<earlier_results>& history = {});
 
   // A point that has been neither proposed nor heard of, unless there is none. Several may be
   // proposed before their results come, and those then lie apart.
@@ -23,17 +26,17 @@ class searcher {
   void hear(const point& which, std::optional<merit> earned);
 
  private:
-  [[nodiscard]] std::vector<std::size_t> modelled() const;
-  void learn();
-  [[nodiscard]] std::vector<float> scores_of(std::span<const float> rows) const;
+  [[nodiscard]] bool is_turn_of_history() const;
+  std::optional<point> propose_cold();
 
-  std::unique_ptr<candidates> candidates_;
-  gaussian_process model_;
-  std::vector<std::pair<point, merit>> heard_;
-  std::vector<point> awaited_;
-  std::vector<point> leaders_;
-  std::size_t learned_from_ = 0;
-  float best_rank_ = 0;
+  model_search cold_;
+  std::optional<model_search> hinted_;
+  std::size_t cold_tries_ = 0;
+  std::size_t hinted_tries_ = 0;
+
+  // The hinted search's points, of which the cold one learns only when it chooses them itself.
+  std::set<point> withheld_;
+  std::map<point, std::optional<merit>> withheld_results_;
 };
 
 }  // namespace gpusweep::search

@@ -14,10 +14,11 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "base/transformed.hpp"
-#include "store/backup.hpp"
-#include "store/old_secrets.hpp"
+#include "store/findings/review.hpp"
+#include "store/upgrade/backup.hpp"
+#include "store/upgrade/old_secrets.hpp"
 
 namespace gpusweep {
 namespace {
@@ -100,6 +101,7 @@ bool apply_migrations(connection& db, const std::vector<embedded_file>& migratio
     for (int done = version; done < newest; ++done)
       db.script(std::string(migrations.at(static_cast<std::size_t>(done)).text));
     had_secrets = version > 0 && version < first_format_without_secrets && conceal_old_secrets(db);
+    if (newest >= first_format_with_findings) review_findings(db);
     db.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id,
                           newest));
   });
@@ -116,7 +118,10 @@ void migrate(connection& db, const std::vector<embedded_file>& migrations) {
   bool had_secrets = false;
   db.write([&] {
     // Read again under the lock: another process may have come first.
-    if (before && stored_version(db, newest) == version) before->keep();
+    if (before && stored_version(db, newest) == version) {
+      mask_earlier_backups(db.path());
+      before->keep();
+    }
     had_secrets = apply_migrations(db, migrations);
   });
   if (had_secrets) db.script("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");

@@ -41,11 +41,10 @@ stored_series series_for(connection& db, std::int64_t cell, const run_info& run,
   double factor = 1;
   bool is_current = true;
   db.each(
-      "SELECT id, unit, better = ? AND decides = ? AND summary = ? FROM _series WHERE cell = ? AND "
-      "target = ? AND "
-      "metric = ?",
-      {name_of(measured.better), measured.decides ? 1 : 0, name_of(measured.summary), cell, target,
-       measured.name},
+      "SELECT id, unit, better = ? AND decides = ? AND summary = ? AND origin = ? FROM _series "
+      "WHERE cell = ? AND target = ? AND metric = ?",
+      {name_of(measured.better), measured.decides ? 1 : 0, name_of(measured.summary),
+       name_of(measured.origin), cell, target, measured.name},
       [&](sql_row& row) {
         const std::int64_t candidate = row.integer();
         const std::optional<double> to_its_unit = unit_factor(measured.unit, row.text());
@@ -56,18 +55,18 @@ stored_series series_for(connection& db, std::int64_t cell, const run_info& run,
       });
   if (!is_current) {
     db.execute(
-        "UPDATE _series SET better = ?1, decides = ?2, summary = ?5 WHERE id = ?3 AND NOT EXISTS ("
-        "SELECT 1 FROM _result v JOIN _run r ON r.id = v.run WHERE v.series = ?3 AND r.started_at "
-        "> ?4)",
+        "UPDATE _series SET better = ?1, decides = ?2, summary = ?5, origin = ?6 WHERE id = ?3 "
+        "AND NOT EXISTS (SELECT 1 FROM _result v JOIN _run r ON r.id = v.run "
+        "WHERE v.series = ?3 AND r.started_at > ?4)",
         {name_of(measured.better), measured.decides ? 1 : 0, id, run.started_at,
-         name_of(measured.summary)});
+         name_of(measured.summary), name_of(measured.origin)});
   }
   if (id) return {*id, factor};
   id = db.insert(
-      "INSERT INTO _series (cell, target, metric, unit, better, decides, summary) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO _series (cell, target, metric, unit, better, decides, summary, origin) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
       {cell, target, measured.name, measured.unit, name_of(measured.better),
-       measured.decides ? 1 : 0, name_of(measured.summary)});
+       measured.decides ? 1 : 0, name_of(measured.summary), name_of(measured.origin)});
   return {*id, 1};
 }
 

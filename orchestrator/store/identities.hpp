@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 #include "store/connection.hpp"
 
 // The rows that runs share. Each function gives the id, and adds the row if there is none.

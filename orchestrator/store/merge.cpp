@@ -5,8 +5,10 @@
 #include "analysis/run_union.hpp"
 #include "analysis/summary.hpp"
 #include "model/conversion.hpp"
+#include "store/findings/finding_tables.hpp"
 #include "store/prune.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_lookup.hpp"
+#include "store/reading/run_reader.hpp"
 #include "store/run_writer.hpp"
 
 namespace gpusweep {
@@ -47,6 +49,8 @@ merge_outcome merge_into(connection& db, run_record stored, run_record run, bool
         fmt::format("run {} has the same UUID, but the target {}; remove it, or leave out `_uuid`",
                     id, stored.info.target));
   }
+  const bool gains_acceptances = add_acceptances(db, id, run.acceptances);
+  run.acceptances = stored.acceptances = load_acceptances(db, id);
   const bool is_fuller = completeness_of(run) > completeness_of(stored);
   run_record& whole = is_fuller ? run : stored;
   const union_outcome found = unite(whole, is_fuller ? stored : run, replace && !is_fuller);
@@ -60,7 +64,8 @@ merge_outcome merge_into(connection& db, run_record stored, run_record run, bool
     whole.info.git_branch = run.info.git_branch;
     whole.info.is_on_side_branch = run.info.is_on_side_branch;
   }
-  if (!is_fuller && !found.changed && !gains_branch) return merge_outcome::known;
+  if (!is_fuller && !found.changed && !gains_branch)
+    return gains_acceptances ? merge_outcome::updated : merge_outcome::known;
   remove_run(db, id);
   run_writer::create(db, whole, id);
   return merge_outcome::updated;
@@ -101,7 +106,7 @@ merge_outcome merge_run(connection& db, run_record run, bool replace) {
   merge_outcome outcome = merge_outcome::added;
   db.write([&] {
     use_stored_units(db, run);
-    if (const auto id = db.integer("SELECT id FROM _run WHERE uuid = ?", {run.info.uuid})) {
+    if (const auto id = run_with_uuid(db, run.info.uuid)) {
       outcome = merge_into(db, load_run(db, *id, run_detail::everything), std::move(run), replace);
     } else {
       run_writer::create(db, run);
@@ -155,12 +160,13 @@ supersession supersede(connection& db, std::int64_t id, run_record& run) {
       if (each.total) take_over(own, std::move(each), done);
     }
   }
+  std::ranges::move(old.acceptances, std::back_inserter(run.acceptances));
   remove_run(db, id);
   return done;
 }
 
 bool continues_a_history(connection& db, const run_record& run) {
-  if (db.integer("SELECT id FROM _run WHERE uuid = ?", {run.info.uuid})) return false;
+  if (run_with_uuid(db, run.info.uuid)) return false;
   return std::ranges::any_of(run.cells, [&](const cell_record& cell) {
     return db
         .integer(

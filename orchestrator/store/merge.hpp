@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 #include "store/connection.hpp"
 
 namespace gpusweep {

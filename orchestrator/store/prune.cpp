@@ -2,17 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
+
+// The judge needs the samples of a printed metric or a wall time that has several in a round.
+#define DROPPABLE_SAMPLES                                                                   \
+  "_samples WHERE run = ?1 AND series NOT IN (SELECT series FROM _result v JOIN _series s " \
+  "ON s.id = v.series WHERE v.run = ?1 AND v.samples > v.rounds "                           \
+  "AND (s.origin != 'measured' OR s.metric = 'wall_time'))"
 
 namespace gpusweep {
 
 std::int64_t raw_bytes_of(connection& db, std::int64_t run, raw_data which) {
   return db
-      .integer(
-          "SELECT (SELECT total(length(data)) FROM _samples WHERE run = ?1) + ?2 * ("
-          "(SELECT total(length(data)) FROM _attachment WHERE run = ?1) + "
-          "(SELECT 8 * count(*) FROM _series_value WHERE run = ?1))",
-          {run, std::int64_t{which == raw_data::all ? 1 : 0}})
+      .integer("SELECT (SELECT total(length(data)) FROM " DROPPABLE_SAMPLES
+               ") + ?2 * ("
+               "(SELECT total(length(data)) FROM _attachment WHERE run = ?1) + "
+               "(SELECT 8 * count(*) FROM _series_value WHERE run = ?1))",
+               {run, std::int64_t{which == raw_data::all ? 1 : 0}})
       .value_or(0);
 }
 
@@ -20,7 +26,7 @@ void drop_raw_data(connection& db, std::span<const std::int64_t> runs, raw_data 
   if (runs.empty()) return;
   db.write([&] {
     for (const std::int64_t run : runs) {
-      db.execute("DELETE FROM _samples WHERE run = ?", {run});
+      db.execute("DELETE FROM " DROPPABLE_SAMPLES, {run});
       if (which == raw_data::samples) continue;
       db.execute("DELETE FROM _series_value WHERE run = ?", {run});
       db.execute("DELETE FROM _attachment WHERE run = ?", {run});
@@ -39,7 +45,7 @@ void remove_run(connection& db, std::int64_t id) {
             [&](sql_row& row) { cells.push_back(row.integer()); });
     for (const char* table : {"_fact", "_experiment", "_source", "_attempt", "_newest", "_result",
                               "_round", "_samples", "_series_value", "_attachment", "_claim",
-                              "_telemetry", "_change", "_undelivered", "_search"})
+                              "_telemetry", "_change", "_undelivered", "_search", "_acceptance"})
       db.script(fmt::format("DELETE FROM {} WHERE run = {}", table, id));
     db.execute("DELETE FROM _run WHERE id = ?", {id});
     for (const std::int64_t cell : cells) {

@@ -4,11 +4,12 @@
 
 #include "analysis/summary.hpp"
 #include "analysis/true_bandwidth.hpp"
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 #include "base/text.hpp"
 #include "base/utc.hpp"
-#include "model/concealed_text.hpp"
-#include "model/secrets.hpp"
+#include "model/secrets/concealed_text.hpp"
+#include "model/secrets/secrets.hpp"
+#include "store/findings/finding_tables.hpp"
 #include "store/identities.hpp"
 #include "store/sample_codec.hpp"
 #include "store/searches.hpp"
@@ -55,6 +56,7 @@ run_writer run_writer::create(connection& db, const run_record& run,
     writer.insert_claims(run.claims);
     add_changes(db, writer.id(), run.changes);
     store_searches(db, writer.id(), run.searches);
+    add_acceptances(db, writer.id(), run.acceptances);
   });
   return writer;
 }
@@ -121,13 +123,12 @@ void run_writer::add_round(std::size_t position, const manifest& plugin, int rou
 }
 
 void run_writer::add_to_round(std::size_t position, const manifest& plugin, int round,
-                              const round_outcome& outcome, cell_status status) {
+                              const round_outcome& outcome) {
   if (outcome.samples.empty() && outcome.attachments.empty()) return;
   const std::int64_t cell = cells_.at(position);
   db_->write([&] {
     insert_records(cell, plugin, round, outcome);
     withhold_bandwidth(cell, plugin);
-    if (status == cell_status::ok) summarise_cell(cell, plugin);
   });
 }
 

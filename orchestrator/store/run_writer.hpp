@@ -6,7 +6,7 @@
 
 #include "analysis/summary.hpp"
 #include "model/manifest.hpp"
-#include "model/run.hpp"
+#include "model/results/run.hpp"
 #include "store/connection.hpp"
 
 namespace gpusweep {
@@ -42,9 +42,9 @@ class run_writer {
   void add_round(std::size_t position, const manifest& plugin, int round,
                  const round_outcome& outcome, cell_status status);
 
-  // Further metrics and attachments of a round that is stored.
+  // Further metrics and attachments of a pending cell's round.
   void add_to_round(std::size_t position, const manifest& plugin, int round,
-                    const round_outcome& outcome, cell_status status);
+                    const round_outcome& outcome);
 
   void set_owed_passes(std::size_t position, const owed_passes& owed);
 

@@ -1,6 +1,6 @@
 #include "store/searches.hpp"
 
-#include "store/row_readers.hpp"
+#include "store/reading/row_readers.hpp"
 
 #define SEARCH_COLUMNS                                                                        \
   "s.job, s.experiment, s.fixed, s.sizes, s.searched, s.metric, s.unit, s.better, s.budget, " \

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "store/database.hpp"
+#include "store/reading/run_reader.hpp"
 #include "store/run_writer.hpp"
 
 namespace gpusweep {
@@ -22,6 +23,10 @@ class shared_database {
     const std::scoped_lock turn(mutex_);
     if (!db_) mark_abandoned_runs(db_.emplace(open_for_writing(path_)));
     return use(*db_);
+  }
+
+  run_record load(std::int64_t id, run_detail detail = run_detail::rounds) {
+    return with([&](connection& db) { return load_run(db, id, detail); });
   }
 
  private:

@@ -5,9 +5,9 @@
 #include <thread>
 #include <utility>
 
-#include "base/interrupt.hpp"
 #include "base/quantity.hpp"
-#include "model/secrets.hpp"
+#include "base/system/interrupt.hpp"
+#include "model/secrets/secrets.hpp"
 
 namespace gpusweep {
 namespace {
@@ -45,6 +45,8 @@ agent_client::agent_client(const target& where, installation programs, wait_poli
       programs_(std::move(programs)),
       waiting_(std::move(waiting)),
       process_(where, start_script(), {programs_.agent(), where.working_directory}) {
+  // A build waits for measurements, so it comes before any lock.
+  if (programs_.build_shipped) programs_.built_shipped = programs_.build_shipped(waiting_.notify);
   greet();
   connected_ = true;
   // Only a network goes silent. A run that is merely suspended here must survive.

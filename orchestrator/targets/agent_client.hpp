@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "model/probe_result.hpp"
+#include "model/results/probe_result.hpp"
 #include "targets/installation.hpp"
 #include "targets/transport.hpp"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <utility>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 
 namespace gpusweep {
 namespace {

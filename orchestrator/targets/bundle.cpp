@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <set>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "base/uuid.hpp"
 
 namespace gpusweep {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
-#include "model/secrets.hpp"
+#include "base/system/files.hpp"
+#include "model/secrets/secrets.hpp"
 
 namespace gpusweep {
 namespace {
@@ -35,9 +35,9 @@ std::string archive_of(const bundle& sources) {
 
 installation installation_for(const target& where, const fs::path& library,
                               const std::vector<manifest_ptr>& plugins) {
-  if (where.directory.empty()) return {library, false, {}};
+  if (where.directory.empty()) return {library, false, {}, {}, {}};
   const bundle sources(library, plugins, where.runs_on);
-  return {home_of(where) / "lib", true, sources.stamps()};
+  return {home_of(where) / "lib", true, sources.stamps(), {}, {}};
 }
 
 void deploy(const target& where, const bundle& sources, const notifier& notify) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/probe_result.hpp"
+#include "model/results/probe_result.hpp"
 #include "targets/installation.hpp"
 #include "targets/transport.hpp"
 

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "model/part.hpp"
+#include "model/results/part.hpp"
 #include "protocol/worker.hpp"
 
 namespace gpusweep {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "model/manifest.hpp"
-#include "model/round_outcome.hpp"
+#include "model/results/round_outcome.hpp"
 
 namespace gpusweep {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 #include "protocol/worker.hpp"
 
 namespace gpusweep {
@@ -23,7 +23,7 @@ std::string further_libraries_of(const cell_request& next) {
 }  // namespace
 
 std::string worker_key(const manifest& plugin, const cell& which) {
-  std::string key = plugin.name;
+  std::string key = plugin.name + (has_one_stream(plugin, which) ? "\none stream" : "\n");
   for (const parameter& spec : plugin.parameters) {
     const setting* given = which.find(spec.name);
     const std::string& value = given != nullptr ? given->text : spec.default_value->text;
@@ -118,8 +118,7 @@ round_outcome target_connection::measure(cell_request next) {
 
 round_outcome target_connection::attempt(const cell_request& next) {
   const bool is_timed = next.later_pass == nullptr;
-  const std::string key = worker_key(*next.plugin, *next.which) + further_libraries_of(next) +
-                          (next.has_one_stream ? "\n1" : "");
+  const std::string key = worker_key(*next.plugin, *next.which) + further_libraries_of(next);
   if (key != worker_key_ || (is_timed && worker_was_observed_)) replace_worker(next, key);
   worker_key_.clear();
   worker_->send_files(next, files_sent_);

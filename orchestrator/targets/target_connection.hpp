@@ -9,8 +9,9 @@
 
 namespace gpusweep {
 
-// Cells may share a worker if this is equal. It holds the plugin, the values of its process-wide
-// parameters, any `own_worker` values, and the shared libraries that its host functions load.
+// Cells may share a worker if this is equal. It holds all that a worker is set up by, so no cell's
+// setting up depends on its neighbours: the plugin, whether the cell has one stream, the values of
+// process-wide parameters and of `own_worker`, and the shared libraries of its host functions.
 std::string worker_key(const manifest& plugin, const cell& which);
 
 // Holds a target's device, and measures any cell that it is handed, in any order. It replaces the

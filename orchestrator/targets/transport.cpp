@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/uuid.hpp"
-#include "model/secrets.hpp"
+#include "model/secrets/secrets.hpp"
 
 namespace gpusweep {
 namespace {

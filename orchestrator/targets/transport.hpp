@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/child_process.hpp"
-#include "base/program.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/program.hpp"
 #include "model/target.hpp"
 
 namespace gpusweep {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/quantity.hpp"
-#include "model/secrets.hpp"
+#include "model/secrets/secrets.hpp"
 #include "support/machine_fault.hpp"
 
 namespace gpusweep {
@@ -90,7 +90,7 @@ void worker_client::begin_opening(const cell_request& first, bool is_crowded) {
   add({"option", "core_offset",
        physical != agent_->identity().end() ? physical->second : std::to_string(where.gpu)});
   if (is_crowded) add({"option", "crowded", "true"});
-  if (first.has_one_stream) add({"option", "one_stream", "true"});
+  if (has_one_stream(*first.plugin, *first.which)) add({"option", "one_stream", "true"});
   add({"open"});
   agent_->write(std::exchange(request_, ""));
 }
@@ -126,14 +126,16 @@ void worker_client::add_history(const cell_request& next) {
 }
 
 void worker_client::send_files(const cell_request& next, std::set<std::string>& sent) {
-  const auto send_those_of = [&](const manifest& plugin, const cell& which) {
-    for (const kernel_file& each : plugin.subject->files_of(which)) {
+  const auto send = [&](std::span<const kernel_file> files) {
+    for (const kernel_file& each : files) {
       if (sent.insert(each.digest).second) send_file(each);
     }
   };
   for (const cell& part : with_further_kernels(*next.plugin, {*next.which}))
-    send_those_of(*next.plugin, part);
-  if (next.baseline != nullptr) send_those_of(*next.baseline->plugin, next.baseline->which);
+    send(next.plugin->subject->files_of(part));
+  if (next.baseline != nullptr)
+    send(next.baseline->plugin->subject->files_of(next.baseline->which));
+  if (next.further_files != nullptr) send(*next.further_files);
 }
 
 void worker_client::send_file(const kernel_file& file) {
@@ -157,15 +159,15 @@ void worker_client::add_cell(const cell_request& next) {
   for (const auto& [name, further] : further_kernels(*plugin_, *next.which))
     add_values(*plugin_, further, name + protocol::kernel_separator);
   if (plugin_->subject->is_process()) add({"option", "scratch", agent_->scratch()});
-  if (next.is_trial) add({"option", "trial", "true"});
-  const measure_settings& settings = *next.settings;
+  if (next.purpose == round_purpose::screening) add({"option", "trial", "true"});
+  const sampling_plan& plan = next.settings->sampling;
   add({"option", "round", std::to_string(next.round)});
   add({"option", "seed", std::to_string(next.seed)});
-  add({"option", "min_samples", std::to_string(settings.min_samples)});
-  add({"option", "max_samples", std::to_string(settings.max_samples)});
-  add({"option", "budget_ns", std::to_string(settings.budget.count())});
-  if (next.is_brief) add({"option", "brief", "true"});
-  add({"option", "timeout_ns", std::to_string(settings.timeout.count())});
+  add({"option", "min_samples", std::to_string(plan.min_samples)});
+  add({"option", "max_samples", std::to_string(plan.max_samples)});
+  add({"option", "budget_ns", std::to_string(plan.budget.count())});
+  if (plan.is_brief.value_or(false)) add({"option", "brief", "true"});
+  add({"option", "timeout_ns", std::to_string(next.settings->timeout.count())});
 }
 
 void worker_client::begin_building(const cell_request& next, const fact_map& facts) {
@@ -191,8 +193,8 @@ round_outcome worker_client::measure(const cell_request& next) {
     add({"option", "pass", std::string(next.later_pass->name)});
     add({"option", "metrics", join(next.plugin->metrics_of_pass(next.later_pass->name), ",")});
     if (next.settings->passes.contains(next.later_pass->name)) add({"option", "stated", "true"});
-    if (next.is_first) add({"option", "first", "true"});
-    if (next.has_more) add({"option", "more", "true"});
+    if (next.cells_before == 0) add({"option", "first", "true"});
+    if (next.cells_after > 0) add({"option", "more", "true"});
   }
   add({"measure"});
   reply_reader reply = await_reply(next.settings->timeout, is_pass);

@@ -5,11 +5,15 @@
 #include "model/cell.hpp"
 #include "model/measure_settings.hpp"
 #include "model/output_baseline.hpp"
-#include "model/round_outcome.hpp"
+#include "model/results/round_outcome.hpp"
 #include "targets/agent_client.hpp"
 #include "targets/reply_reader.hpp"
 
 namespace gpusweep {
+
+// A screening looks at many cells, of which only a few will count. So they may share a worker with
+// earlier batches, are examined less, and their builds needn't be kept.
+enum class round_purpose : std::uint8_t { figure, screening };
 
 // One round of one cell, or a later pass over that round.
 struct cell_request {
@@ -19,17 +23,17 @@ struct cell_request {
   int round;
   std::int64_t seed;
   const pass* later_pass = nullptr;
-  bool is_first = false;  // of that pass, in this run
-  bool has_more = false;  // that pass follows for another cell
-  bool is_brief = false;  // the run's figures are exact enough with fewer samples in each round
-  bool has_one_stream = false;      // as have all cells that share its worker
-  bool is_trial = false;            // a search's try, whose build needn't be kept for long
+  std::size_t cells_before = 0;  // that have had that pass in this run
+  std::size_t cells_after = 0;   // that get it next
+  round_purpose purpose = round_purpose::figure;
   const fact_map* memos = nullptr;  // that the cell's earlier rounds have left
   const output_baseline* baseline = nullptr;
   const std::set<std::string>* avoided = nullptr;  // the risky steps that have ended a worker
 
   // How many workers like its own the run will need from here on, if they may start together.
   int workers_ahead = 1;
+
+  const std::vector<kernel_file>* further_files = nullptr;  // that the target needs for the pass
 };
 
 // A new worker process on the agent's target, with one plugin loaded. It replaces the one before.

@@ -9,7 +9,7 @@ metrics:
   wall_time:
     description: >-
       From the program's start until it has exited. It decides only if the experiment has neither
-      `metrics` nor `results`.
+      `metrics` nor `results`, or gives it a margin of its own.
     decides: true
   max_rss:
     description: The peak resident size of its largest process.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sdk/cuda/gate.hpp"
+#include "sdk/cuda/timers/gate.hpp"
 #include "sdk/cuda/workload.hpp"
 
 namespace gpusweep {

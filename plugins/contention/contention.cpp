@@ -2,8 +2,8 @@
 #include <deque>
 
 #include "background.hpp"
-#include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/device.hpp"
+#include "sdk/cuda/timers/block_stamps.hpp"
 #include "sdk/cuda/workload.hpp"
 #include "sdk/cuda/workload_loop.hpp"
 #include "sdk/cupti/tracer.hpp"
@@ -93,7 +93,7 @@ void record_timestamps(const cell& cell, launchers& threads, std::size_t count, 
   workload& first = threads.work().front();
   count = std::min(count, block_stamps::most_launches(first.plan()) / threads.work().size());
   for (const workload& each : threads.work()) {
-    if (!block_stamps::can_stamp(each.plan(), count)) return;
+    if (!block_stamps::can_stamp(each.measured(), count)) return;
   }
   const block_stamps together(first.plan(), count * threads.work().size());
   const block_stamps alone(first.plan(), 1);

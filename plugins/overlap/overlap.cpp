@@ -1,4 +1,4 @@
-#include "sdk/cuda/block_stamps.hpp"
+#include "sdk/cuda/timers/block_stamps.hpp"
 #include "sdk/cuda/workload_loop.hpp"
 #include "sdk/plugin.hpp"
 

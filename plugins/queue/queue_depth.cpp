@@ -1,9 +1,9 @@
 #include "queue_depth.hpp"
 
-#include "sdk/cuda/device_clock.hpp"
 #include "sdk/cuda/handles.hpp"
 #include "sdk/cuda/kernel.hpp"
 #include "sdk/cuda/service_kernels.hpp"
+#include "sdk/cuda/timers/device_clock.hpp"
 #include "support/stopwatch.hpp"
 
 namespace gpusweep {

@@ -1,12 +1,12 @@
 #include <algorithm>
-#include <cstdlib>
 #include <iomanip>
 
-#include "sdk/cuda/batch_timer.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/cuda/gated_timer.hpp"
-#include "sdk/cuda/l2_flusher.hpp"
-#include "sdk/cuda/sustained.hpp"
+#include "sdk/cuda/timers/batch_timer.hpp"
+#include "sdk/cuda/timers/gated_timer.hpp"
+#include "sdk/cuda/timers/l2_flusher.hpp"
+#include "sdk/cuda/timers/sustained.hpp"
+#include "sdk/cuda/worker_settling.hpp"
 #include "sdk/cuda/workload_loop.hpp"
 #include "sdk/cupti/observers.hpp"
 #include "sdk/plugin.hpp"
@@ -95,11 +95,8 @@ void record_rates(workload& work, const std::vector<double>& kernel_us, const re
 
 }  // namespace
 
-// One stream's copies follow each other, so they need no further queues. Those would make a context
-// take a third longer to make and to end.
-void prepare_process(const cell& process) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads the environment yet
-  if (process.options().has("one_stream")) setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "1", 0);
+void prepare_process(const cell& /*process*/) {
+  expect_gated_timers();
 }
 
 // How long the kernels take by themselves, and how long until the host has their results.

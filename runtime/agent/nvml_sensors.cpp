@@ -10,7 +10,7 @@ namespace gpusweep {
 namespace agent {
 namespace {
 
-using sdk::shared_library;
+using sdk::toolkit_library;
 
 // Constants of nvml.h.
 const int sm_clock = 1;
@@ -30,11 +30,11 @@ std::string bus_id_of(int cuda_device) {
   int ends[2];
   if (pipe(ends) != 0) return "";
   const pid_t child = sdk::process_starter(sdk::process_options()).fork([&]() -> int {
-    const shared_library cuda("libcuda.so.1");
+    const toolkit_library cuda("libcuda.so.1");
     int device = 0;
-    const bool found = cuda.call("cuInit", 0U) == 0 &&
-                       cuda.call("cuDeviceGet", &device, cuda_device) == 0 &&
-                       cuda.call("cuDeviceGetPCIBusId", id.data(), room, device) == 0;
+    const bool found = cuda.try_call("cuInit", 0U) == 0 &&
+                       cuda.try_call("cuDeviceGet", &device, cuda_device) == 0 &&
+                       cuda.try_call("cuDeviceGetPCIBusId", id.data(), room, device) == 0;
     return found && write(ends[1], id.data(), id.size()) > 0 ? 0 : 1;
   });
   close(ends[1]);
@@ -46,13 +46,13 @@ std::string bus_id_of(int cuda_device) {
 
 class nvml_sensors : public sensors {
  public:
-  nvml_sensors(shared_library nvml, void* device) : nvml_(nvml), device_(device) {}
+  nvml_sensors(toolkit_library nvml, void* device) : nvml_(std::move(nvml)), device_(device) {}
 
   facts identity() const override {
     facts found;
     std::array<char, 96> uuid = {{0}};
-    if (nvml_.call("nvmlDeviceGetUUID", device_, uuid.data(), static_cast<unsigned>(uuid.size())) ==
-        0) {
+    if (nvml_.try_call("nvmlDeviceGetUUID", device_, uuid.data(),
+                       static_cast<unsigned>(uuid.size())) == 0) {
       found["gpu_uuid"] = uuid.data();
     }
     add_reading(found, "gpu_index", number("nvmlDeviceGetIndex"));
@@ -109,26 +109,26 @@ class nvml_sensors : public sensors {
   template <class... Arguments>
   double number(const char* function, Arguments... arguments) const {
     unsigned value = 0;
-    return nvml_.call(function, device_, arguments..., &value) == 0 ? value : std::nan("");
+    return nvml_.try_call(function, device_, arguments..., &value) == 0 ? value : std::nan("");
   }
 
   std::uint64_t reasons() const {
     unsigned long long mask = 0;
     for (const char* function :
          {"nvmlDeviceGetCurrentClocksEventReasons", "nvmlDeviceGetCurrentClocksThrottleReasons"}) {
-      if (nvml_.call(function, device_, &mask) == 0) return mask;
+      if (nvml_.try_call(function, device_, &mask) == 0) return mask;
     }
     return 0;
   }
 
-  shared_library nvml_;
+  toolkit_library nvml_;
   void* device_;
 };
 
 }  // namespace
 
 std::unique_ptr<sensors> open_nvml_sensors(int cuda_device) {
-  const shared_library nvml("libnvidia-ml.so.1");
+  const toolkit_library nvml("libnvidia-ml.so.1");
   void* device = sdk::nvml_device(nvml, [&] { return bus_id_of(cuda_device); });
   return std::unique_ptr<sensors>(device != nullptr ? new nvml_sensors(nvml, device) : nullptr);
 }

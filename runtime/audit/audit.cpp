@@ -177,13 +177,15 @@ class auditor {
 
   // This build may round in another way, so only results that vary are held against the reference.
   void launch_skewed() {
-    const std::shared_ptr<void> skew = settings_->skews_warps ? kernel_->skew_warps() : nullptr;
+    const std::shared_ptr<void> skew =
+        settings_->skews_warps ? kernel_->skew_warps(skew_aim::barriers) : nullptr;
     if (!skew) return;
     kernel_->run();
     const first_launch first(*kernel_, settings_->check);
     const stopwatch watch;
     for (unsigned launch = 1; (launch = next_different(first, launch, watch, most_skewed)) != 0;)
-      require_match("it is wrong when some warps are slower than others, so it lacks a barrier: ");
+      require_match(
+          "it is wrong when some warps or copies are late, so it lacks a barrier or a wait: ");
     require_no_trespass();
   }
 

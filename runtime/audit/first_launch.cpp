@@ -25,7 +25,7 @@ std::string first_launch::find_difference(unsigned char paint) const {
   exempt.paint = paint;
   for (const kept_output& kept : outputs_) {
     const output_view now = stand_->view(kept.buffer);
-    const tolerance exact(check_definition(), element_type::uint8, element_type::uint8, 0, 1);
+    const tolerance exact = tolerance::exact();
     if (stand_->surely_match(now, kept.copy, now.buffer->members.empty() ? kept.allowed[0] : exact,
                              paint))
       continue;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "audit/rounding_noise.hpp"
 #include "audit/trespass.hpp"
 #include "support/failure.hpp"
 #include "support/stopwatch.hpp"
@@ -80,6 +79,11 @@ void reference::run_source(const nudge& by, const paints& with) {
   stand.load(inputs_for(stand.layout(), checked_->layout(), inputs_, by), with);
   run_us_ = time_us([&] { stand.run(); });
   is_stale_ = true;
+}
+
+void reference::refresh_source() {
+  if (is_stale_) run_source(nudge());
+  is_stale_ = false;
 }
 
 output_view reference::view_of(const column& of) const {
@@ -184,7 +188,7 @@ bool reference::prepare(const input_choice& inputs) {
 bool reference::picks_among_ties(const column& of) {
   if (is_real(of.found->type.element)) return false;
   const expected_output tied(*of.wanted, view_of(of).read, "", check_definition(), whole_output);
-  const tolerance exact(check_definition(), element_type::uint8, element_type::uint8, 0, 1);
+  const tolerance exact = tolerance::exact();
   const auto moves_with = [&](int side) -> bool {
     for (unsigned number = 1; number <= tie_breaks; ++number) {
       run_source({number, least_nudge(checked_->layout(), source_->stand->layout()), side});
@@ -194,8 +198,7 @@ bool reference::picks_among_ties(const column& of) {
   };
   // A test of the sign moves too, but only when zeros go to one side.
   const bool moves = moves_with(1) && moves_with(-1);
-  run_source(nudge());
-  is_stale_ = false;
+  refresh_source();
   return moves;
 }
 
@@ -240,8 +243,7 @@ std::string reference::find_difference() {
   if (source_->is_baseline && !difference_in_form().empty()) return difference_in_form();
   unordered_.clear();
   for (const column& each : columns_) {
-    if (is_stale_) run_source(nudge());
-    is_stale_ = false;
+    refresh_source();
     std::string found = is_compared(each) ? difference_in(each) : missing_pick_in(each);
     if (!found.empty()) return found;
   }
@@ -280,9 +282,8 @@ bool reference::is_comparable_on_device(const column& of) const {
 }
 
 bool reference::is_matched_exactly() {
-  if (is_stale_) run_source(nudge());
-  is_stale_ = false;
-  const tolerance exact(check_definition(), element_type::uint8, element_type::uint8, 0, 1);
+  refresh_source();
+  const tolerance exact = tolerance::exact();
   return std::all_of(columns_.begin(), columns_.end(), [&](const column& each) -> bool {
     const output_view found = checked_->view(each.buffer);
     if (is_comparable_on_device(each))
@@ -317,9 +318,35 @@ std::string reference::difference_in(const column& of) {
   };
   const disputed_output disputed = {of.found,         found.read,       of.wanted, &expected,
                                     of.check.of_sums, of.now.magnitude, allowed,   exempt};
+  if (is_shuffled_.count(&of) > 0 && has_same_values(disputed, wanted.read))
+    return difference_in_order(of, order::varies_alike, differing);
   // Places that swap their values would seem to move by much, and so excuse anything.
-  switch (source_->is_baseline ? order_of(disputed, differing, again) : order::fixed) {
+  const order seen = source_->is_baseline ? order_of(disputed, differing, again) : order::fixed;
+  if (seen == order::fixed && is_rounding_noise(disputed, differing, again)) return "";
+  if (!source_->is_baseline) return differing.text();
+  return difference_in_order(
+      of, order_with_pauses(seen, [&] { return order_of(disputed, differing, again); }), differing);
+}
+
+// What only follows from the usual pace of the reference's warps doesn't last when those pause.
+order reference::order_with_pauses(order usual, const std::function<order()>& look) const {
+  if (usual == order::varies_alike || usual == order::varies_in_values) return usual;
+  const std::shared_ptr<void> skew = source_->stand->skew_warps(skew_aim::atomics);
+  if (!skew) return usual;
+  order paused = look();
+  if (paused == order::varies_further) paused = look();
+  if (paused == order::varies_further) return order::varies_in_other_buckets;
+  // A race that only the pauses bring out in the reference excuses nothing.
+  const bool excuses =
+      paused == order::varies_alike || (paused == order::varies_in_values && usual != order::fixed);
+  return excuses ? paused : usual;
+}
+
+std::string reference::difference_in_order(const column& of, order seen,
+                                           const mismatch& differing) {
+  switch (seen) {
     case order::varies_alike:
+      is_shuffled_.insert(&of);
       unordered_.push_back(&of);
       return "";
     case order::varies_further:
@@ -332,6 +359,8 @@ std::string reference::difference_in(const column& of) {
       unsteady_ =
           concat(source_->name, "'s own ", of.found->name, " differs widely from run to run");
       return "";
+    case order::varies_in_other_buckets:
+      return differing.first + "; the values are the same, but in other buckets";
     case order::varies_in_other_places:
       return differing.first + "; the values are the same, but fill other places";
     case order::varies_otherwise:
@@ -339,7 +368,7 @@ std::string reference::difference_in(const column& of) {
     case order::fixed:
       break;
   }
-  return is_rounding_noise(disputed, differing, again) ? "" : differing.text();
+  return differing.text();
 }
 
 // Another process may have held the device once, but hardly every time.

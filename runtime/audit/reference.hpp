@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "audit/input_kinds.hpp"
+#include "audit/rounding_noise.hpp"
 #include "audit/test_stand.hpp"
 #include "audit/value_profile.hpp"
 #include "kernel_spec/expected_output.hpp"
@@ -72,6 +74,9 @@ class reference {
   void add_columns(const own_buffer& own, const own_buffer& other, std::size_t other_position);
   void run_source(const nudge& by, const paints& with = usual_paints);
   bool run_source_first();
+  void refresh_source();
+  order order_with_pauses(order usual, const std::function<order()>& look) const;
+  std::string difference_in_order(const column& of, order seen, const mismatch& differing);
   output_view view_of(const column& of) const;
   std::string origin_of(const column& of) const;
   value_profile profile(const column& of, bool every_element) const;
@@ -89,9 +94,10 @@ class reference {
   const reference_source* source_;
   test_stand* checked_;
   std::vector<column> columns_;
-  std::string lacking_;    // an output of the source that the kernel doesn't have
-  std::string unchecked_;  // and the other way round
-  std::string unsteady_;   // why the spread of the source's own runs leaves a doubt
+  std::string lacking_;                  // an output of the source that the kernel doesn't have
+  std::string unchecked_;                // and the other way round
+  std::set<const column*> is_shuffled_;  // on any inputs so far
+  std::string unsteady_;                 // why the spread of the source's own runs leaves a doubt
   std::vector<const column*> unordered_;
   double run_us_ = 0;
   double usual_run_us_ = 0;

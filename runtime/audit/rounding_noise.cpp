@@ -132,6 +132,11 @@ bool is_rounding_noise(const disputed_output& output, mismatch found, const reru
   return true;
 }
 
+bool has_same_values(const disputed_output& output, const buffer_reader& read_wanted) {
+  const std::vector<double> wanted = sorted_values(*output.wanted, read_wanted);
+  return are_alike(sorted_values(*output.found, output.read_found), wanted, output.allowed);
+}
+
 order order_of(const disputed_output& output, const mismatch& found, const rerun& again) {
   if (output.of_sums) return order::fixed;
   std::vector<double> first;

@@ -32,12 +32,16 @@ bool is_rounding_noise(const disputed_output& output, mismatch found, const reru
 
 enum class order : std::uint8_t {
   fixed,
-  varies_alike,      // the values are the same ones
-  varies_further,    // likewise, but the kernel's have moved further than the reference's ever do
-  varies_in_values,  // as where any writer may win; the kernel's are only spread alike
-  varies_in_other_places,  // than those that the reference always fills, such as its buckets
+  varies_alike,    // the values are the same ones
+  varies_further,  // likewise, but the kernel's have moved further than the reference's ever do
+  varies_in_other_buckets,  // likewise, and even when its warps pause
+  varies_in_values,         // as where any writer may win; the kernel's are only spread alike
+  varies_in_other_places,   // than those that the reference always fills, such as its buckets
   varies_otherwise
 };
+
+// In whatever order.
+bool has_same_values(const disputed_output& output, const buffer_reader& read_wanted);
 
 // Whether the reference's own results differ widely between runs, as when atomics decide their
 // order, and if so, whether the kernel's are like those of one more such run.

@@ -42,9 +42,8 @@ class test_stand {
   // waits.
   virtual void run() = 0;
 
-  // While the handle lasts, runs are slower in a way that brings out a missing barrier. It may be
-  // null.
-  virtual std::shared_ptr<void> skew_warps() { return nullptr; }
+  // While the handle lasts, some warps are late. It may be null.
+  virtual std::shared_ptr<void> skew_warps(skew_aim /*aim*/) { return nullptr; }
 
   // A negative offset is in the margin. The bytes last until any stand's next call.
   virtual const void* read(std::size_t buffer, std::ptrdiff_t offset, std::size_t bytes) = 0;

@@ -47,11 +47,12 @@ whole = mkdir -p $(@D) && $(1) -o $@.part && mv $@.part $@
 
 # `used` gives some folders and all that they use. `objects_in` gives the objects of some folders.
 used = $(sort $(1) $(foreach folder,$(1),$(call used,$($(folder).uses))))
+sources_in = $(wildcard $(1)/*.cpp $(1)/*/*.cpp $(1)/*.cu $(1)/*/*.cu)
 objects_in = $(call objects,$(core),$(foreach folder,$(1),$(if $(filter $(folder),$(joined)), \
-  core/$(folder),$(wildcard core/$(folder)/*.cpp core/$(folder)/*.cu))))
+  core/$(folder),$(call sources_in,core/$(folder)))))
 
 $(call objects_in,$(joined)): $(core)/%.o:
-	$(call whole,$(host) $(addprefix -include ,$(sort $(wildcard $*/*.cpp))) -x c++ -c /dev/null)
+	$(call whole,$(host) $(addprefix -include ,$(sort $(call sources_in,$*))) -x c++ -c /dev/null)
 $(core)/core/sdk/%.o: ; $(call whole,$(compile) -c core/sdk/$*)
 $(core)/%.o: ; $(call whole,$(host) -c $*)
 

@@ -1,6 +1,6 @@
 # The runtime's folders, and which others each may use. The Makefile beside this includes it and
 # runtime/CMakeLists.txt parses it, so keep to comments and lines of the form `name = words`.
-# A folder's sources are the .cpp and .cu files directly in it.
+# A folder's sources are the .cpp and .cu files in it, and in the folders directly below it.
 
 standard = 11
 

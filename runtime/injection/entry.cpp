@@ -1,16 +1,14 @@
 // gpusweep-injection.so. The CUDA driver loads the library that CUDA_INJECTION64_PATH names into a
-// program as it initialises, and calls InitializeInjection(). This one tallies the program's
-// kernels, and leaves a report when the process exits. It never prints, and never fails the
+// program as it initialises, and calls InitializeInjection(). This one traces the program's
+// kernels, and leaves the trace when the process exits. It never prints, and never fails the
 // program.
 #include <link.h>
 #include <unistd.h>
 #include <cstdlib>
 #include <exception>
 
-#include "sdk/cupti/kernel_tally.hpp"
-#include "sdk/cupti/part_name.hpp"
+#include "injection/launch_sample.hpp"
 #include "sdk/cupti/tracer.hpp"
-#include "support/failure.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -33,7 +31,7 @@ void prefer_loaded_cupti() {
 class traced_process : public tracer::listener {
  public:
   explicit traced_process(const std::string& directory)
-      : report_(directory + '/' + std::to_string(process_) + ".tally") {}
+      : file_(directory + '/' + std::to_string(process_) + ".trace") {}
 
   bool begin() {
     try {
@@ -42,50 +40,46 @@ class traced_process : public tracer::listener {
       tracing_.reset(new tracer(tracer::extent::kernels));
       return true;
     } catch (const std::exception& error) {
-      leave(kernel_tally::failure_report(error.what()));
+      leave({{}, error.what()});
       return false;
     }
   }
 
   // A process that only opened the GPU may end as it likes, so this waits for the first launch.
   void on_first_record() override {
-    leave(kernel_tally::failure_report(
-        "a process of the program launched kernels, and ended without running its exit handlers"));
+    leave(
+        {{},
+         "a process of the program launched kernels, and ended without running its exit handlers"});
   }
 
-  void on_activity(const activity& seen) override {
-    std::string& name = part_names_[seen.name];
-    if (name.empty()) name = part_name_of(seen.name);
-    tally_.add_launch(name, seen.end - seen.start);
-  }
+  void on_event(const trace_event& seen) override { launches_.add(seen); }
 
   void end() const {
     if (getpid() != process_) return;  // a forked child, which has only a copy of the records
     try {
       tracer::end_stream();
-      leave(tally_.report());
+      leave(launches_.recorded());
     } catch (const std::exception& error) {
-      leave(kernel_tally::failure_report(error.what()));
+      leave({{}, error.what()});
     }
   }
 
  private:
-  void leave(const std::string& text) const {
+  void leave(const protocol::trace& recorded) const {
     try {
-      write_file(report_, text);
+      write_file(file_, protocol::text_of(recorded));
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nobody to tell
     }
   }
 
   pid_t process_ = getpid();
-  std::string report_;
+  std::string file_;
   std::unique_ptr<tracer> tracing_;
-  std::map<std::string, std::string> part_names_;
-  kernel_tally tally_;
+  launch_sample launches_;
 };
 
 void inject() {
-  const std::string directory = environment_value(tally_directory_variable);
+  const std::string directory = environment_value(protocol::trace_directory_variable);
   if (directory.empty()) return;
   // Never destroyed, since CUPTI's thread may outlive this library's statics.
   static auto* const process = new traced_process(directory);

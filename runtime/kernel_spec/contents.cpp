@@ -110,20 +110,81 @@ pattern_tile with_other_last_digits(const pattern_tile& usual, element_type type
   return pattern_tile(std::move(bytes));
 }
 
+// A few neighbours change places, which keeps sums, counts and permutations. A sorted input stays
+// sorted: there, the one takes the other's value.
+pattern_tile with_other_order(const pattern_tile& usual, element_type type, std::uint32_t seed) {
+  byte_list bytes = usual.bytes();
+  const std::size_t size = size_of(type);
+  const std::size_t count = bytes.size() / size;
+  bool is_sorted = true;
+  for (std::size_t i = 1; i < count && is_sorted; ++i)
+    is_sorted = load_element(type, bytes.data(), i - 1) <= load_element(type, bytes.data(), i);
+  std::minstd_rand random(seed);
+  for (std::size_t i = 1 + random() % 64; i + 1 < count; i += 2 + random() % 128) {
+    unsigned char* const own = &bytes[i * size];
+    if (is_sorted) std::copy(own + size, own + 2 * size, own);
+    if (!is_sorted) std::swap_ranges(own, own + size, own + size);
+  }
+  return pattern_tile(std::move(bytes));
+}
+
+bool has_last_digits(const own_buffer& buffer) {
+  return is_real(buffer.type.element) && size_of(buffer.type.element) > 1;
+}
+
+bool differs_between_seeds(const own_buffer& buffer) {
+  return is_input(buffer.use) &&
+         (buffer.fill.is_random() || has_last_digits(buffer) || !buffer.members.empty());
+}
+
 // A formula is worked out once.
-std::function<pattern_tile(std::uint32_t)> maker_of_contents(const own_buffer& buffer) {
+std::function<pattern_tile(std::uint32_t)> maker_of_contents(const own_buffer& buffer,
+                                                             bool may_reorder) {
   const auto kept = std::make_shared<std::vector<pattern_tile>>();
-  return [buffer, kept](std::uint32_t seed) -> pattern_tile {
+  const bool reorders = may_reorder && buffer.type.lanes == 1 &&
+                        buffer.shape.pitch == buffer.shape.width * buffer.type.bytes();
+  return [buffer, kept, reorders](std::uint32_t seed) -> pattern_tile {
     if (buffer.fill.of_index && kept->empty()) kept->push_back(contents_of(buffer, seed));
     pattern_tile usual = kept->empty() ? contents_of(buffer, seed) : kept->front();
-    const element_type type = buffer.type.element;
-    if (seed < first_unseen_seed || buffer.fill.is_random() || !is_real(type) || size_of(type) == 1)
-      return usual;
-    return with_other_last_digits(usual, type, seed);
+    if (seed < first_unseen_seed || buffer.fill.is_random()) return usual;
+    if (has_last_digits(buffer)) return with_other_last_digits(usual, buffer.type.element, seed);
+    return reorders ? with_other_order(usual, buffer.type.element, seed) : usual;
   };
 }
 
+// Each half has one value of each pair of neighbours. With few values, the two would differ in
+// character, as a mask of zeros does from one of ones.
+bool keep_to_half(own_buffer& buffer, bool first_half) {
+  bool has_changed = false;
+  for (own_buffer& each : buffer.members) has_changed |= keep_to_half(each, first_half);
+  const double least = buffer.fill.least;
+  const double most = buffer.fill.most;
+  if (!buffer.members.empty() || !buffer.fill.is_random() || is_real(buffer.type.element) ||
+      most - least < 15)
+    return has_changed;
+  buffer.fill.change = [least, most, first_half](double value, std::uint64_t /*index*/) -> double {
+    const double pair = std::floor((value - least) / 2);
+    const bool is_swapped = (static_cast<std::uint64_t>(pair) * 0x9E3779B97F4A7C15U) >> 63U != 0;
+    return std::min(most, least + 2 * pair + (is_swapped == first_half ? 1 : 0));
+  };
+  return true;
+}
+
 }  // namespace
+
+std::vector<pattern_tile> contents_from_half(const pipeline& kernel, bool first_half,
+                                             std::uint32_t seed) {
+  std::vector<own_buffer> buffers = kernel.buffers;
+  bool has_changed = false;
+  for (own_buffer& each : buffers) {
+    if (is_input(each.use) && each.reset != reset_rule::never)
+      has_changed |= keep_to_half(each, first_half);
+  }
+  std::vector<pattern_tile> all;
+  for (std::size_t i = 0; has_changed && i < buffers.size(); ++i)
+    all.push_back(is_input(buffers[i].use) ? contents_of(buffers[i], seed) : pattern_tile());
+  return all;
+}
 
 pattern_tile contents_of(const own_buffer& buffer, std::uint32_t seed) {
   pattern_tile dense = values_of(buffer, seed);
@@ -139,6 +200,11 @@ kernel_descriptor descriptor_of(const pipeline& kernel) {
   descriptor.own_state = kernel.symbol_reset;
   descriptor.flops = kernel.flops;
   descriptor.streams_differ = false;  // so that one run of the reference checks them all
+  // Whole numbers may describe a structure, for which a function may keep a plan. So they are left
+  // alone if anything else can make an input new, and for a kernel, whose state can be reset.
+  const bool may_reorder =
+      kernel.has_call &&
+      std::none_of(kernel.buffers.begin(), kernel.buffers.end(), differs_between_seeds);
   for (const own_buffer& each : kernel.buffers) {
     const element_type type = each.type.element;
     argument described(each.name, type, each.use, each.shape.bytes() / size_of(type));
@@ -146,7 +212,7 @@ kernel_descriptor descriptor_of(const pipeline& kernel) {
     described.reset = each.reset;
     described.needs_zeros = each.needs_zeros;
     described.array = each.array;
-    described.contents = maker_of_contents(each);
+    described.contents = maker_of_contents(each, may_reorder);
     described.kind_of_contents = concat(each.fill.least, ' ', each.fill.most, ' ',
                                         each.fill.of_index ? each.fill.of_index(0) : 0);
     descriptor.arguments.push_back(described);

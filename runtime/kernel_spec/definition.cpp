@@ -56,13 +56,15 @@ class walker {
     visit(key + ".value", each.value);
     visit(key + ".count", each.count);
     visit(key + ".pitched", each.pitched);
-    visit(key + ".role", each.role);
+    visit(key + ".has_role", each.has_role);
+    visit_enum(key + ".role", each.use);
     visit(key + ".fill", each.fill);
     visit(key + ".range", each.range);
     visit(key + ".file", each.file);
     visit(key + ".label", each.label);
-    visit(key + ".kind", each.kind);
-    visit(key + ".reset", each.reset);
+    visit_enum(key + ".kind", each.kind);
+    visit(key + ".states_reset", each.states_reset);
+    visit(key + ".reset", each.is_reset);
     visit(key + ".partial", each.is_partial);
     visit(key + ".same_as", each.same_as);
     visit(key + ".image", each.image);
@@ -106,6 +108,13 @@ class walker {
     std::string text = flag ? "true" : "";
     visit(key, text);
     flag = !text.empty();
+  }
+
+  template <class Enum>
+  void visit_enum(const std::string& key, Enum& value) const {
+    std::string number = value == Enum() ? "" : concat(static_cast<int>(value));
+    visit(key, number);
+    value = static_cast<Enum>(std::stoi("0" + number));
   }
 
   template <class Item>

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sdk/api/cell.hpp"
+#include "sdk/workload/kernel_descriptor.hpp"
 
 // An entry of an experiment's `kernels:`, as the orchestrator checked it and sends it with each
 // cell. Numbers are still expressions, and paths are relative to the experiment's file. What was
@@ -28,24 +29,32 @@ struct image_definition {
   std::string address;         // `wrap`, `clamp`, `mirror` or `border`
 };
 
+enum class argument_kind : std::uint8_t { numbers, structure, texture, surface, stream, null };
+
+// In the order of `role`, as the file spells them.
+const char* const role_names[] = {"in", "out", "inout", "scratch"};
+
 // An argument, a symbol, or a field of either.
 struct argument_definition {
-  bool is(const char* what) const { return kind == what; }
+  bool is(argument_kind what) const { return kind == what; }
   bool has_star() const { return type.find('*') != std::string::npos; }
-  bool is_image() const { return is("texture") || is("surface"); }
+  bool reads() const { return has_role && is_input(use); }
+  bool is_image() const { return is(argument_kind::texture) || is(argument_kind::surface); }
 
   std::string name;
   std::string label;  // in expressions and among buffers: its name, or its path if names clash
-  std::string kind;   // `numbers`, `struct`, `texture`, `surface`, `stream` or `null`
+  argument_kind kind = argument_kind::numbers;
   std::string type;
   text_list value;  // one for each number
   text_list count;  // the length, or the width, height and depth
   bool pitched = false;
-  std::string role;  // of a buffer only
+  bool has_role = false;  // a buffer has one, and another name for a buffer may
+  role use = role::in;
   std::string fill;  // `random`, `index` or an expression
   text_list range;   // of random values
   std::string file;
-  std::string reset;  // `true` or `false`
+  bool states_reset = false;
+  bool is_reset = false;
   bool is_partial = false;
   std::string same_as;
   image_definition image;

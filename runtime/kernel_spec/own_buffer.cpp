@@ -123,7 +123,7 @@ void add_members(const argument_definition& given, const struct_place& place, ow
     if (to.members.size() == most_members)
       throw std::invalid_argument(concat("a struct may have up to ", most_members, " fields"));
     require_room(field, scope);
-    if (!field.is("struct")) {
+    if (!field.is(argument_kind::structure)) {
       to.members.push_back(member_of(field, {name, offset, place.many, place.which}, to, scope));
       continue;
     }
@@ -158,21 +158,14 @@ array_shape array_of(const argument_definition& given, const value_type& texel,
   made.depth = static_cast<std::size_t>(sizes[2]);
   made.lanes = texel.lanes;
   made.is_layered = given.image.is_layered;
-  made.has_surface = given.is("surface");
+  made.has_surface = given.is(argument_kind::surface);
   return made;
 }
 
 }  // namespace
 
-role role_named(const std::string& name) {
-  if (name == "out") return role::out;
-  if (name == "inout") return role::inout;
-  return name == "scratch" ? role::scratch : role::in;
-}
-
 reset_rule reset_rule_of(const argument_definition& given, bool may_change) {
-  if (given.reset == "true") return reset_rule::always;
-  if (!given.reset.empty()) return reset_rule::never;
+  if (given.states_reset) return given.is_reset ? reset_rule::always : reset_rule::never;
   return may_change ? reset_rule::if_it_matters : reset_rule::if_remembered;
 }
 
@@ -181,14 +174,14 @@ own_buffer buffer_of(const argument_definition& given, const stage_scope& scope)
   own_buffer made;
   made.name = given.label;
   made.type = scope.type_of(given);
-  made.use = role_named(given.role);
+  made.use = given.use;
   made.shape = scope.shape_of(given);
   made.is_partial = given.is_partial;
   made.needs_zeros = made.use == role::scratch && !given.fill.empty();
   made.reset = reset_rule_of(given, made.use == role::inout || made.use == role::scratch);
-  made.states_reset = !given.reset.empty();
+  made.states_reset = given.states_reset;
   if (given.is_image()) made.array = array_of(given, made.type, scope);
-  if (given.is("struct")) {
+  if (given.is(argument_kind::structure)) {
     add_members(given, {made.name, 0, 1, 0}, made, scope);
   } else {
     made.fill = fill_of(given, made, scope);

@@ -49,7 +49,6 @@ struct own_buffer {
 // Of a pointer, an image, or what a struct or a symbol holds. Throws std::invalid_argument.
 own_buffer buffer_of(const argument_definition& given, const stage_scope& scope);
 
-role role_named(const std::string& name);
 reset_rule reset_rule_of(const argument_definition& given, bool may_change);
 
 }  // namespace sdk

@@ -100,13 +100,14 @@ class stage_builder {
 
   void place(const argument_definition& given, std::size_t offset, bound_argument& in) {
     const compiled_type* known = scope_->compiled(given);
-    if (given.has_star() || given.is_image() || given.is("stream")) {
+    if (given.has_star() || given.is_image() || given.is(argument_kind::stream)) {
       room(in, offset, given.is_image() ? sizeof(std::uint64_t) : sizeof(void*));
-      const binding::kind other = given.is("stream") ? binding::stream : binding::address;
-      if (!given.is("null"))
+      const binding::kind other =
+          given.is(argument_kind::stream) ? binding::stream : binding::address;
+      if (!given.is(argument_kind::null))
         in.bindings.push_back(
             {given.is_image() ? binding::image : other, &given, offset, buffer_for(given)});
-    } else if (given.is("struct") && given.count.empty() &&
+    } else if (given.is(argument_kind::structure) && given.count.empty() &&
                (known == nullptr || !known->is_array)) {
       room(in, offset, scope_->type_of(given).bytes());
       for (const argument_definition& field : given.fields) place_field(field, offset, in);
@@ -130,7 +131,7 @@ class stage_builder {
   }
 
   std::size_t buffer_for(const argument_definition& given) {
-    if (given.is("stream") || !given.same_as.empty()) return 0;
+    if (given.is(argument_kind::stream) || !given.same_as.empty()) return 0;
     own_buffer buffer = buffer_of(given, *scope_);
     // Scratch space would be out of the host's reach.
     if (scope_->stage().on_host && buffer.use == role::scratch) buffer.use = role::inout;
@@ -141,7 +142,7 @@ class stage_builder {
 
   bool is_written(const argument_definition& alias) const {
     const compiled_type* known = scope_->compiled(alias);
-    return alias.role.empty() ? known == nullptr || !known->is_const : alias.role != "in";
+    return alias.has_role ? alias.use != role::in : known == nullptr || !known->is_const;
   }
 
   void resolve_aliases(bound_argument& in) {
@@ -149,13 +150,14 @@ class stage_builder {
       if (each.given->same_as.empty()) continue;
       each.buffer = all_->position_of(*all_->find(each.given->same_as));
       own_buffer& shared = all_->buffers[each.buffer];
-      shared.array.has_surface = shared.array.has_surface || each.given->is("surface");
+      shared.array.has_surface = shared.array.has_surface || each.given->is(argument_kind::surface);
       if (shared.use == role::in && is_written(*each.given)) {
         shared.use = role::inout;
         moved_ += static_cast<double>(shared.shape.count() * shared.type.bytes());
         if (!shared.states_reset) shared.reset = reset_rule::if_it_matters;
       }
-      if (shared.array.width > 0 ? each.given->is_image() : !each.given->is("surface")) continue;
+      if (shared.array.width > 0 ? each.given->is_image() : !each.given->is(argument_kind::surface))
+        continue;
       throw std::invalid_argument(
           concat(each.given->label, " can't be the same as ", shared.name,
                  ": a surface needs an array, and a pointer can't use one"));
@@ -210,6 +212,7 @@ pipeline lay_out(const std::vector<stage_definition>& stages, const cell_scope& 
                  const grid_chooser& choose, const type_finder& find_types) {
   pipeline all;
   for (std::size_t i = 0; i < stages.size(); ++i) {
+    all.has_call = all.has_call || stages[i].is_call;
     try {
       stage_scope before(cell, stages[i]);
       if (find_types) before = before.with_types(find_types(before));

@@ -41,12 +41,17 @@ struct pipeline {
   double bytes = 0;
   bool assumes_bytes = false;  // a stage has no `bytes`
   double flops = 0;
+  bool has_call = false;  // of a host function
 
   const own_buffer* find(const std::string& name) const;
   std::size_t position_of(const own_buffer& buffer) const {
     return static_cast<std::size_t>(&buffer - buffers.data());
   }
 };
+
+// What late warps are to bring out: a missing barrier or wait, or any order that atomic operations
+// can take.
+enum class skew_aim : std::uint8_t { barriers, atomics };
 
 // Gives a stage's grid. Its scope doesn't know the grid yet.
 using grid_chooser = std::function<grid(std::size_t stage, const stage_scope& scope)>;

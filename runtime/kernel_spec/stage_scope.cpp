@@ -190,7 +190,7 @@ const compiled_type* stage_scope::compiled(const argument_definition& argument) 
 value_type stage_scope::declared_type_of(const argument_definition& argument) const {
   const compiled_type* known = compiled(argument);
   if (argument.is_image()) return parse_value_type(cell_->substituted(argument.image.texel) + '*');
-  if (argument.is("struct")) {
+  if (argument.is(argument_kind::structure)) {
     return {element_type::uint8, known != nullptr ? static_cast<unsigned>(known->bytes) : 1,
             argument.has_star()};
   }
@@ -205,7 +205,7 @@ value_type stage_scope::declared_type_of(const argument_definition& argument) co
 value_type stage_scope::type_of(const argument_definition& argument) const {
   const value_type declared = declared_type_of(argument);
   const compiled_type* known = compiled(argument);
-  if (known == nullptr || !argument.is("numbers") || known->lanes == 0 ||
+  if (known == nullptr || !argument.is(argument_kind::numbers) || known->lanes == 0 ||
       !is_narrow(known->element) || declared.bytes() % size_of(known->element) != 0)
     return declared;
   const auto lanes = static_cast<unsigned>(declared.bytes() / size_of(known->element));

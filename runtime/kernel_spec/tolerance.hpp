@@ -23,6 +23,10 @@ class tolerance {
   static tolerance with_cancellation(const check_definition& check, element_type found,
                                      element_type wanted, double magnitude, double growth);
 
+  static tolerance exact() {
+    return {check_definition(), element_type::uint8, element_type::uint8, 0, 1};
+  }
+
   double rtol() const { return rtol_; }
   double atol() const { return atol_; }
   void widen(double by) { atol_ += by; }

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -17,11 +18,14 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "launcher/opened_files.hpp"
+#include "launcher/servers.hpp"
 #include "protocol/launcher.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
@@ -33,17 +37,22 @@ namespace {
 
 #ifdef __x86_64__
 const std::uint32_t own_architecture = AUDIT_ARCH_X86_64;
+const std::uint32_t statx_call = 332;
 #elif defined(__aarch64__)
 const std::uint32_t own_architecture = AUDIT_ARCH_AARCH64;
+const std::uint32_t statx_call = 291;
 #elif defined(__arm__)
 const std::uint32_t own_architecture = AUDIT_ARCH_ARM;
+const std::uint32_t statx_call = 397;
 #else
 const std::uint32_t own_architecture = 0;
+const std::uint32_t statx_call = 0;
 #endif
 
 // Old headers lack these, and they are the same on every architecture.
 const std::uint32_t io_uring_setup_call = 425;
 const std::uint32_t openat2_call = 437;
+const std::uint32_t faccessat2_call = 439;
 const unsigned group_stop_event = 128;
 const unsigned long kill_with_tracer = 1UL << 20U;
 
@@ -55,6 +64,18 @@ const std::uint32_t has_flags = 8;         // those of open() come after it
 const std::uint32_t points_to_flags = 16;  // their address does
 const std::uint32_t makes_name = 32;
 const std::uint32_t is_foreign = 64;  // of another architecture, whose calls have other numbers
+const std::uint32_t only_tests = 128;
+const std::uint32_t makes_pipe = 256;
+const std::uint32_t sets_times = 512;  // of the descriptor's own file, if the path is null
+
+// These have a descriptor first, and no path.
+const std::uint32_t lists = 1024;
+const std::uint32_t binds = 2048;
+const std::uint32_t listens = 4096;
+const std::uint32_t connects = 8192;
+const std::uint32_t sends = 16384;
+
+using call_arguments = std::array<unsigned long long, 6>;
 
 const std::uint32_t writing_flags = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC;
 
@@ -84,6 +105,41 @@ std::map<std::uint32_t, std::uint32_t> calls_with_paths() {
   return all;
 }
 
+// Those by which a program learns of a file, or has another process work, without opening it.
+std::map<std::uint32_t, std::uint32_t> calls_without_opening() {
+  const std::uint32_t tests_in_directory = 1 | has_directory | only_tests;
+  std::map<std::uint32_t, std::uint32_t> all = {{SYS_faccessat, tests_in_directory},
+                                                {faccessat2_call, tests_in_directory},
+                                                {SYS_readlinkat, tests_in_directory},
+                                                {SYS_chdir, only_tests},
+                                                {SYS_getdents64, lists},
+                                                {SYS_mknodat, 1 | has_directory | makes_pipe},
+                                                {SYS_utimensat, 1 | has_directory | sets_times},
+                                                {SYS_bind, binds},
+                                                {SYS_listen, listens},
+                                                {SYS_connect, connects}};
+#ifdef SYS_open
+  all.insert({{SYS_stat, only_tests},
+              {SYS_lstat, only_tests},
+              {SYS_access, only_tests},
+              {SYS_readlink, only_tests},
+              {SYS_getdents, lists},
+              {SYS_mknod, makes_pipe},
+              {SYS_utimes, sets_times}});
+#endif
+#ifdef SYS_utime
+  all[SYS_utime] = sets_times;
+#endif
+#ifdef SYS_stat64
+  all.insert(
+      {{SYS_stat64, only_tests}, {SYS_lstat64, only_tests}, {SYS_fstatat64, tests_in_directory}});
+#else
+  all[SYS_newfstatat] = tests_in_directory;
+#endif
+  all[statx_call] = tests_in_directory;
+  return all;
+}
+
 // Other calls run at full speed.
 std::vector<sock_filter> filter_of_opens(bool only_writes) {
   std::vector<sock_filter> steps = {
@@ -95,21 +151,27 @@ std::vector<sock_filter> filter_of_opens(bool only_writes) {
     steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
     steps.push_back(BPF_STMT(BPF_RET | BPF_K, action));
   };
-  const auto stop_if_writing = [&](std::uint32_t call, std::uint32_t kind) {
-    const auto flags = static_cast<std::uint32_t>(
-        offsetof(seccomp_data, args) + sizeof(std::uint64_t) * ((kind & place_bits) + 1));
+  const auto stop_if_any = [&](std::uint32_t call, std::uint32_t kind, std::size_t argument,
+                               std::uint32_t bits) {
+    const auto place =
+        static_cast<std::uint32_t>(offsetof(seccomp_data, args) + sizeof(std::uint64_t) * argument);
     steps.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 4));
-    steps.push_back(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, flags));
-    steps.push_back(BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, writing_flags, 0, 1));
+    steps.push_back(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, place));
+    steps.push_back(BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, bits, 0, 1));
     steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE | kind));
     steps.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
   };
   for (const auto& call : calls_with_paths()) {
     if (only_writes && (call.second & has_flags) != 0) {
-      stop_if_writing(call.first, call.second);
+      stop_if_any(call.first, call.second, (call.second & place_bits) + 1, writing_flags);
     } else {
       answer(call.first, SECCOMP_RET_TRACE | call.second);
     }
+  }
+  if (!only_writes) {
+    for (const auto& call : calls_without_opening())
+      answer(call.first, SECCOMP_RET_TRACE | call.second);
+    stop_if_any(SYS_sendto, sends, 5, ~0U);  // the length of an address
   }
   // A ring opens files without a call. Libraries do without one, as on an old kernel.
   answer(io_uring_setup_call, SECCOMP_RET_ERRNO | ENOSYS);
@@ -129,20 +191,21 @@ bool install_filter(int parent, bool only_writes) {
   return write(parent, &error, sizeof(error)) > 0 && error == 0;
 }
 
-std::string text_at(pid_t thread, unsigned long address) {
+// Up to `size` bytes, or for a text up to the first NUL. Empty if they can't be read.
+std::string bytes_at(pid_t thread, unsigned long address, std::size_t size, bool is_text) {
   std::string text;
   const std::size_t before = address % sizeof(long);
-  for (unsigned long at = address - before; text.size() < PATH_MAX; at += sizeof(long)) {
+  for (unsigned long at = address - before; text.size() < before + size; at += sizeof(long)) {
     errno = 0;
     const long word = ptrace(PTRACE_PEEKDATA, thread, at, nullptr);
-    if (errno != 0) break;
+    if (errno != 0) return "";
     std::array<char, sizeof(long)> bytes = {};
     std::memcpy(bytes.data(), &word, sizeof(word));
     text.append(bytes.data(), bytes.size());
-    const std::size_t end = text.find('\0', before);
+    const std::size_t end = is_text ? text.find('\0', before) : std::string::npos;
     if (end != std::string::npos) return text.substr(before, end - before);
   }
-  return "";
+  return text.empty() ? "" : text.substr(before, size);
 }
 
 // Empty if there is no such file.
@@ -151,13 +214,48 @@ std::string resolved(const std::string& path) {
   return realpath(path.c_str(), whole.data()) != nullptr ? whole.data() : "";
 }
 
+// By its name, and by the one that links lead to.
+void note_names(const std::string& mark, const std::string& path, path_set& opened) {
+  opened.insert(mark + path);
+  const std::string real = resolved(path);
+  const std::string directory = real.empty() ? resolved(sdk::directory_of(path)) : "";
+  if (!real.empty()) opened.insert(mark + real);
+  if (!directory.empty()) opened.insert(mark + directory + path.substr(path.rfind('/')));
+}
+
 void note_file(const std::string& path, path_set& opened) {
   struct stat status = {};
-  const bool exists = stat(path.c_str(), &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) return;
-  opened.insert(path);
-  const std::string real = resolved(exists ? path : sdk::directory_of(path));
-  if (!real.empty()) opened.insert(exists ? real : real + path.substr(path.rfind('/')));
+  if (stat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode)) note_names("", path, opened);
+}
+
+// It is static, since a launcher follows one program.
+server_finder& servers() {
+  static server_finder all;
+  return all;
+}
+
+void note_server(const std::string& process, const std::string& name, path_set& opened) {
+  if (!name.empty()) opened.insert(protocol::server_mark + name + '\n' + resolved(process + "exe"));
+}
+
+void note_descriptor(pid_t thread, unsigned long kind, const call_arguments& values,
+                     path_set& opened) {
+  const std::string process = sdk::concat("/proc/", thread, '/');
+  const std::string descriptor = sdk::concat(process, "fd/", static_cast<int>(values[0]));
+  if (kind == lists) {
+    opened.insert(protocol::listed_mark + resolved(descriptor));
+    return;
+  }
+  const std::size_t place = kind == sends ? 4 : 1;
+  const auto size =
+      std::min<std::size_t>(static_cast<socklen_t>(values.at(place + 1)), sizeof(sockaddr_storage));
+  const std::string address =
+      kind == listens ? ""
+                      : bytes_at(thread, static_cast<unsigned long>(values.at(place)), size, false);
+  // A socket that sends gets a port too, at which it may be answered.
+  servers().add_socket(process, descriptor, kind == binds ? address : "");
+  if (kind == connects || kind == sends)
+    note_server(process, servers().at_address(process, address), opened);
 }
 
 // Opening a file goes through a link, and making a name doesn't.
@@ -169,47 +267,86 @@ void note_written(char mark, std::string path, bool follows_link, path_set& open
     opened.insert(mark + (real.empty() ? directory + path.substr(path.rfind('/')) : real));
 }
 
+void note_opening(const std::string& process, const std::string& path, unsigned long flags,
+                  path_set& opened) {
+  // What lies behind a standard stream isn't the program's choice.
+  const bool is_stream = sdk::starts_with(path, "/dev/std") || sdk::starts_with(path, "/dev/fd/");
+  const bool may_find = (flags & O_ACCMODE) != O_WRONLY && (flags & (O_TRUNC | O_DIRECTORY)) == 0;
+  const std::string real = may_find ? resolved(path) : "";
+  if (!real.empty() && opened.count(protocol::written_mark + real) == 0)
+    opened.insert(protocol::found_mark + real);
+  if ((flags & writing_flags) != 0 && (flags & O_DIRECTORY) == 0 && !is_stream) {
+    note_written((flags & O_APPEND) != 0 ? protocol::appended_mark : protocol::written_mark, path,
+                 true, opened);
+  }
+  if ((flags & O_ACCMODE) != O_WRONLY) note_file(path, opened);
+  if ((flags & O_DIRECTORY) != 0) note_names({protocol::tested_mark}, path, opened);
+  if (!is_stream) note_server(process, servers().behind_pipe(path), opened);
+}
+
+// On the clock that dates files. The first call comes before the program starts.
+std::pair<std::time_t, long> start_of_program() {
+  static const timespec start = [] {
+    timespec now = {};
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+  }();
+  return {start.tv_sec, start.tv_nsec};
+}
+
+// A program that has just written a file may date it too, as `cp -p` does.
+void note_new_times(const std::string& path, path_set& opened) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) == 0 &&
+      std::make_pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) < start_of_program())
+    note_written(protocol::touched_mark, path, true, opened);
+}
+
 // False if the call can't be read.
 bool note_call(pid_t thread, unsigned long kind, path_set& opened) {
   const std::string process = sdk::concat("/proc/", thread, '/');
   long number = -1;
-  std::array<unsigned long long, 5> values = {};
+  call_arguments values = {};
   std::ifstream call(process + "syscall");
   call >> number >> std::hex;
   for (unsigned long long& each : values) call >> each;
   if (!call || number < 0 || (kind & is_foreign) != 0) return false;
+  if (kind >= lists) {
+    note_descriptor(thread, kind, values, opened);
+    return true;
+  }
   const std::size_t place = kind & place_bits;
-  std::string path = text_at(thread, static_cast<unsigned long>(values.at(place)));
+  std::string path = bytes_at(thread, static_cast<unsigned long>(values.at(place)), PATH_MAX, true);
+  if (kind == (1 | has_directory | sets_times) && values[1] == 0)
+    path = sdk::concat(process, "fd/", static_cast<int>(values[0]));
   if (path.empty()) return true;
   if (path[0] != '/') {
     const int from =
         (kind & has_directory) == 0 ? AT_FDCWD : static_cast<int>(values.at(place - 1));
     path.insert(0, resolved(process + (from == AT_FDCWD ? "cwd" : sdk::concat("fd/", from))) + '/');
   }
-  // What lies behind a standard stream isn't the program's choice.
-  const bool is_stream = sdk::starts_with(path, "/dev/std") || sdk::starts_with(path, "/dev/fd/");
   path = sdk::replaced(path, "/proc/self/", process);
   if ((kind & makes_name) != 0) {
     note_written(protocol::written_mark, path, false, opened);
-    return true;
+  } else if ((kind & only_tests) != 0) {
+    note_names({protocol::tested_mark}, path, opened);
+  } else if ((kind & makes_pipe) != 0) {
+    servers().add_pipe(path);
+  } else if ((kind & sets_times) != 0) {
+    note_new_times(path, opened);
+  } else {
+    auto flags = static_cast<unsigned long>(values.at(place + 1));
+    if ((kind & points_to_flags) != 0)
+      flags = static_cast<unsigned long>(ptrace(PTRACE_PEEKDATA, thread, flags, nullptr));
+    note_opening(process, path, (kind & (has_flags | points_to_flags)) != 0 ? flags : 0, opened);
   }
-  auto flags = static_cast<unsigned long>(values.at(place + 1));
-  if ((kind & points_to_flags) != 0) {
-    flags = static_cast<unsigned long>(ptrace(PTRACE_PEEKDATA, thread, flags, nullptr));
-  } else if ((kind & has_flags) == 0) {
-    flags = O_RDONLY;
-  }
-  if ((flags & writing_flags) != 0 && (flags & O_DIRECTORY) == 0 && !is_stream) {
-    note_written((flags & O_APPEND) != 0 ? protocol::appended_mark : protocol::written_mark, path,
-                 true, opened);
-  }
-  if ((flags & O_ACCMODE) != O_WRONLY) note_file(path, opened);
   return true;
 }
 
 }  // namespace
 
 pid_t start_followed(const sdk::process_starter& program, bool only_writes) {
+  start_of_program();
   std::array<int, 2> ends = {};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category(), "socketpair");
@@ -244,7 +381,10 @@ void resume_followed(pid_t thread, int status, path_set& opened) {
       is_stopped())
     throw std::system_error(ENOTSUP, std::generic_category(), "ptrace");
   // The kernel opens a script's interpreter by itself.
-  if (event == PTRACE_EVENT_EXEC) note_file(sdk::concat("/proc/", thread, "/exe"), opened);
+  if (event == PTRACE_EVENT_EXEC) {
+    note_file(sdk::concat("/proc/", thread, "/exe"), opened);
+    note_command(thread);
+  }
   ptrace(PTRACE_CONT, thread, nullptr, event == 0 ? signal_number : 0UL);
 }
 

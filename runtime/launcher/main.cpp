@@ -65,8 +65,11 @@ std::string hear_children(pid_t child, const sdk::stopwatch& watch, path_set& op
     if (heard <= 0) return "";
     if (WIFSTOPPED(status)) {
       resume_followed(heard, status, opened);
-    } else if (heard == child) {
-      const double elapsed_us = watch.elapsed_us();
+      continue;
+    }
+    const double elapsed_us = watch.elapsed_us();
+    note_ending(heard, status, opened);
+    if (heard == child) {
       return sdk::concat(WIFEXITED(status) ? "status " : "signal ",
                          WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), ' ',
                          elapsed_us, ' ', used.ru_maxrss);

@@ -21,8 +21,14 @@ pid_t start_followed(const sdk::process_starter& program, bool only_writes);
 
 // Lets one of them go on, of whose stop wait4() has told. A file is noted by the name that was
 // asked for, even if there is none of that name, and also by the one that links lead to. One
-// that is written is noted with a mark before its name, as protocol/launcher.hpp says.
+// that is written, tested or listed is noted with a mark before its name, and so is a server, as
+// protocol/launcher.hpp says.
 void resume_followed(pid_t thread, int status, path_set& opened);
+
+// These note how each of its commands has ended. The first is for a process that has just executed
+// a program, and the second for one of whose end wait4() has told.
+void note_command(pid_t process);
+void note_ending(pid_t process, int status, path_set& opened);
 
 // Hears of the files that are opened under some directories, and doesn't touch the program. It
 // can't tell who opened them.

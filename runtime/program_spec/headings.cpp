@@ -75,7 +75,7 @@ std::string field_of(const std::string& line) {
   return line.substr(0, line.find_first_of(":=") + 1);
 }
 
-// As "Epoch 3: no improvement", "best loss 0.4172" and "New record!" are.
+// As "Epoch 3: no improvement", "best loss 0.4172", "Saved out/model-10" and "New record!" are.
 bool is_remark(const std::string& line) {
   const std::vector<row_word> words = words_of_row(line);
   const auto is_size = [](const row_word& each) { return each.is_called_size; };
@@ -83,8 +83,10 @@ bool is_remark(const std::string& line) {
   if (words.empty() || are_ruled({line})) return false;
   if (!repetition_of(line).empty()) return true;
   const char end = trimmed(line).back();
+  const bool counts_progress =
+      line.find_first_of("0123456789") != std::string::npos && !progress_words_of(line).empty();
   return std::none_of(words.begin(), words.end(), is_size) &&
-         (end == '!' || std::any_of(words.begin(), words.end(), is_measured));
+         (end == '!' || counts_progress || std::any_of(words.begin(), words.end(), is_measured));
 }
 
 // A log's messages come unevenly, or also follow the last figure, as "done" does. `uses` counts how

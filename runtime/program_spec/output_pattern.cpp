@@ -55,6 +55,25 @@ void output_pattern::follow(attempt from, const char* line, std::size_t size, st
   }
 }
 
+bool output_pattern::may_span(const char* text, std::size_t size) const {
+  reach_ = reach::widened;
+  reached_in_.resize(code_.size());
+  now_.clear();
+  ++step_;
+  for (attempt each = {}; each.next < code_.size(); ++each.next) follow(each, text, size, 0, now_);
+  for (std::size_t at = 0; at < size && !now_.empty(); ++at) {
+    ++step_;
+    later_.clear();
+    for (attempt& each : now_) {
+      const instruction& now = code_[each.next++];
+      if (now.what == action::take && now.bytes[static_cast<unsigned char>(text[at])])
+        follow(each, text, size, at + 1, later_);
+    }
+    now_.swap(later_);
+  }
+  return !now_.empty();
+}
+
 bool output_pattern::find(const char* line, std::size_t size, std::size_t from, reach how,
                           match& found) const {
   if (from > size || !may_match(line + from, size - from)) return false;

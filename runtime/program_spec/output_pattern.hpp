@@ -47,6 +47,9 @@ class output_pattern {
   // False if the text lacks something that every match holds. It is much faster than find().
   bool may_match(const char* text, std::size_t size) const;
 
+  // False if no match can run through all of the text, whatever comes before and after it.
+  bool may_span(const char* text, std::size_t size) const;
+
   bool has(group which) const { return has_[which]; }
 
   // The first match that starts at `from` or later. One thread at a time may call it.

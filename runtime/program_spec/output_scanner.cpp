@@ -55,6 +55,11 @@ std::vector<std::string> output_scanner::take_lines_between() {
   return lines;
 }
 
+void output_scanner::note_piece(const char* piece, std::size_t size) {
+  may_match_ = may_match_ || pattern_->may_match(piece, size);
+  if (may_match_ && may_span_cut_) may_have_cut_match_ = true;
+}
+
 void output_scanner::add(const char* bytes, std::size_t size) {
   const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
   const char* after_lines = bytes + size;
@@ -65,6 +70,9 @@ void output_scanner::add(const char* bytes, std::size_t size) {
     const char* const end = pending_.data() + pending_.size();
     const char* line = pending_.data();
     const bool may_match = pattern_->may_match(pending_.data(), pending_.size());
+    if (searched_ != 0)
+      note_piece(line, static_cast<std::size_t>(std::find_if(line, end, is_line_end) - line));
+    may_match_ = may_span_cut_ = false;
     // Then only the last lines matter.
     if (!may_match && pending_.size() > most_match_bytes)
       line = std::find_if(end - most_match_bytes, end, is_line_end) + 1;
@@ -81,8 +89,10 @@ void output_scanner::add(const char* bytes, std::size_t size) {
   pending_.append(after_lines, bytes + size);
 
   if (pending_.size() <= most_line_bytes) return;
-  const std::size_t rest =
-      search(pending_.data(), pending_.size(), pending_.size() - most_match_bytes);
+  const std::size_t overlap = pending_.size() - most_match_bytes;
+  may_span_cut_ = may_span_cut_ || pattern_->may_span(&pending_[overlap], most_match_bytes);
+  note_piece(pending_.data(), pending_.size());
+  const std::size_t rest = search(pending_.data(), pending_.size(), overlap);
   pending_.erase(0, rest - context_bytes);
   searched_ = context_bytes;
 }

@@ -14,8 +14,8 @@ namespace sdk {
 // widened.
 class output_scanner {
  public:
-  // In a line that is longer than the first, a match that is longer than the second may be missed.
-  static const std::size_t most_line_bytes = 65536;
+  // A line that is longer than the first is searched in pieces, which overlap by the second.
+  static const std::size_t most_line_bytes = 1048576;
   static const std::size_t most_match_bytes = 4096;
 
   // So much of a line stays before the rest of it, for reading a match in its context.
@@ -36,11 +36,15 @@ class output_scanner {
   // For a last line without an end.
   void finish() { add("\n", 1); }
 
+  // Whether a match may have run from one piece of a line into the next, and so been misread.
+  bool may_have_cut_match() const { return may_have_cut_match_; }
+
   // The last lines with words or a symbol that didn't match, since this was last called.
   std::vector<std::string> take_lines_between();
 
  private:
   void keep_line(const char* line, std::size_t size);
+  void note_piece(const char* piece, std::size_t size);
   std::string& next_kept_line();
   std::size_t search(const char* line, std::size_t size, std::size_t last_start);
 
@@ -52,6 +56,12 @@ class output_scanner {
   std::string unended_symbol_;        // a line that a carriage return has ended
   bool has_matched_ = false;          // in the current line
   std::size_t searched_ = 0;          // of the first line in pending_
+
+  // Of the current line, once it has been cut.
+  bool may_span_cut_ = false;
+  bool may_match_ = false;
+
+  bool may_have_cut_match_ = false;
 };
 
 }  // namespace sdk

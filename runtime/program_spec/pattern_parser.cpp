@@ -121,13 +121,16 @@ class pattern_parser {
     return atom(plain);
   }
 
-  // Only a label or the line's start shows that a figure in another unit is the same metric.
+  // Only a label, the line's start or the "/step" of "ms/step" shows that a figure in another unit
+  // is the same metric.
   void note_end_of_value(bool has_label) {
-    if (!has_label && !starts_with(*text_, "^")) return;
-    for (after_value_ = at_;; after_value_ += 2) {
-      after_value_ = text_->find_first_not_of(" *+?", after_value_);
-      if (after_value_ == std::string::npos || text_->compare(after_value_, 2, "\\s") != 0) return;
-    }
+    std::size_t unit = text_->find_first_not_of(" *+?", at_);
+    while (unit != std::string::npos && text_->compare(unit, 2, "\\s") == 0)
+      unit = text_->find_first_not_of(" *+?", unit + 2);
+    if (unit == std::string::npos) return;
+    const std::string start = text_->substr(unit, 5);
+    const bool is_per_thing = contains(start, "s/") || contains(start, "s\\/");
+    if (has_label || is_per_thing || starts_with(*text_, "^")) after_value_ = unit;
   }
 
   // Sets `plain` if the atom is one character that stands for itself.

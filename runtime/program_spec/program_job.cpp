@@ -1,5 +1,7 @@
 #include "program_spec/program_job.hpp"
 
+#include <algorithm>
+#include <array>
 #include <sstream>
 #include <stdexcept>
 
@@ -9,6 +11,16 @@
 namespace gpusweep {
 namespace sdk {
 namespace {
+
+const std::array<const char*, 4> file_role_names = {{"", "stale", "fallback", "product"}};
+
+program_job::file_role file_role_named(const std::string& name) {
+  const auto number =
+      std::find(file_role_names.begin(), file_role_names.end(), name) - file_role_names.begin();
+  if (static_cast<std::size_t>(number) == file_role_names.size())
+    throw std::invalid_argument("the description of the program's files is garbled");
+  return static_cast<program_job::file_role>(number);
+}
 
 std::string encode_command(const std::string& step, const program_job::command& command) {
   std::string text;
@@ -26,10 +38,14 @@ void add_to_job(program_job& job, const protocol::message& fields) {
     job.start_directory = fields[2];
     job.results = fields[3];
   } else if (kind == "file" && fields.size() == 5) {
-    job.files.push_back({fields[1], fields[2], fields[3] == "executable", fields[4] == "stale"});
+    job.files.push_back(
+        {fields[1], fields[2], fields[3] == "executable", file_role_named(fields[4])});
   } else if (kind == "metric" && fields.size() == 6) {
     job.metrics.push_back(
         {fields[1], fields[2], fields[3], fields[4] == "time", fields[5] == "parts"});
+  } else if (kind == "names" && fields.size() == 3) {
+    job.experiment = fields[1];
+    job.cell = fields[2];
   } else if (kind == "hidden" && fields.size() == 2) {
     job.hidden_digests.push_back(fields[1]);
   } else if ((kind == "argument" || kind == "variable") && fields.size() == 3) {
@@ -44,10 +60,11 @@ void add_to_job(program_job& job, const protocol::message& fields) {
 
 std::string encode_job(const program_job& job) {
   std::string text = protocol::encode({"job", job.copy_name, job.start_directory, job.results});
+  if (!job.experiment.empty()) text += protocol::encode({"names", job.experiment, job.cell});
   for (const program_job::file& each : job.files)
     text +=
         protocol::encode({"file", each.path, each.digest, each.is_executable ? "executable" : "",
-                          each.may_be_stale ? "stale" : ""});
+                          file_role_names.at(static_cast<std::size_t>(each.role))});
   for (const program_job::printed_metric& each : job.metrics) {
     text += protocol::encode({"metric", each.name, each.pattern, each.unit,
                               each.is_time ? "time" : "", each.finds_parts ? "parts" : ""});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,11 +10,19 @@ namespace sdk {
 // What an experiment's `command:` section asks for one cell, with the cell's values filled in. The
 // orchestrator sends it as the option `program`.
 struct program_job {
+  // Git ignores all but a `source`, so the build may be meant to make them.
+  enum class file_role : std::uint8_t {
+    source,
+    named,           // by `files`, or there is no build; it is always laid out
+    fallback,        // only included, or an argument; it is laid out unless the build makes it
+    likely_product,  // a fallback whose name is in the build's command or among its files
+  };
+
   struct file {
     std::string path;    // in the private copy
     std::string digest;  // in the target's cache; empty for a directory
     bool is_executable;
-    bool may_be_stale;  // git ignores it, so the build may be meant to make it
+    file_role role;
   };
 
   struct command {
@@ -29,6 +38,8 @@ struct program_job {
     bool finds_parts;  // in a table, beyond those that the pattern names
   };
 
+  std::string experiment;       // tells it from the run's others, and from its other versions
+  std::string cell;             // tells it from the experiment's other cells
   std::string copy_name;        // cells with the same one share a private copy, and its build
   std::string start_directory;  // in the copy
   std::vector<file> files;

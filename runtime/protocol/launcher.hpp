@@ -32,6 +32,23 @@ const char written_mark = '>';
 const char appended_mark = '+';
 const char* const launcher_only_writes = "GPUSWEEP_ONLY_WRITES";
 
+// In either case, these come before each program, or script of an interpreter, whose process has
+// ended. One that has failed is followed by a newline and its arguments.
+const char succeeded_mark = '\1';
+const char failed_mark = '\2';
+
+// Without that variable, these come before a path that it has only asked about, a directory that it
+// has listed, and a server that is none of its processes. A server's address is followed by a
+// newline and the program that has turned to it.
+const char tested_mark = '?';
+const char listed_mark = '*';
+const char server_mark = '!';
+
+// And these before a file that it has opened to read, or given a new date, and hadn't itself
+// written by then.
+const char found_mark = '<';
+const char touched_mark = '~';
+
 // The pass that builds and executes a cell's program once in that way. With the option, it watches
 // that directory and the private copy. Its attachment has these messages, with absolute paths:
 //
@@ -39,9 +56,28 @@ const char* const launcher_only_writes = "GPUSWEEP_ONLY_WRITES";
 //   read PATH                less what the build has itself written outside the copy
 //   built PATH               a file of the copy that the build has read
 //   compiled PATH            a program outside the copy that the execution has made and used
+//   kept PATH NAME...        a file outside the copy that was read as an earlier process left it,
+//                            with the names of its folders and variables if it is in a cache
+//   product PATH             likewise, one that a program is known to have made
 //   remade PATH              a file of the copy that git ignores, and that the cell has made again
+//   tested PATH              outside the copy, and whether or not it exists
+//   missing PATH             opened or tested for, and neither there nor written
+//   listed PATH              a directory
+//   server NAME              a client such as `docker` or `sudo`, or an address that the execution
+//                            has turned to, less the machine's services
+//   linked PATH NAME...      a program or a library that was read, with some of its sources' names
+//   zip PATH NAME...         a zip archive that was read, with the paths of its members
+//   lines PATH DIGEST...     a text that was read, with the short digests of some of its lines
+//   script PATH DIGEST...    likewise, one that starts with #!
+//   date PATH SECONDS        when a file outside the copy last changed, or when a server started
+//   now SECONDS              the target's clock at the end
 const char* const reads_pass = "reads";
 const char* const watched_option = "reads.under";
+// A message of further files for the copy: each one's path from the start directory, and its
+// digest.
+const char* const offered_option = "reads.offered";
+const char* const age_option = "reads.age_ms";  // since the comparison began
+const unsigned most_marks_of_origin = 64;       // in `linked`, `lines` and `script`
 
 const int launcher_report = 3;
 

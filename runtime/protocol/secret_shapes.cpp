@@ -11,11 +11,18 @@ namespace {
 
 // A variable's name may also end so, but elsewhere these words are too common.
 const char* const weak_endings =
-    "KEY KEYS PASS _PWD _PW _PAT AUTH COOKIE CREDS DSN JWT WEBHOOK SIGNATURE LICENSE LICENCE";
+    "KEY KEYS PASS _PWD _PSW _PW _PAT _SAS AUTH COOKIE CREDS DSN JWT WEBHOOK SIGNATURE LICENSE "
+    "LICENCE";
 const char* const strong_endings =
     "TOKEN SECRET SECRETS PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS APIKEY API_KEY "
-    "ACCESS_KEY SECRET_KEY PRIVATE_KEY AUTHORIZATION CONNECTION_STRING";
+    "ACCESS_KEY SECRET_KEY PRIVATE_KEY AUTHORIZATION CONNECTION_STRING _ART_API";
 const char* const harmless_endings = "_FILE _PATH _DIR _SOCK ASKPASS BYPASS _PER_TOKEN";
+
+// In any case of letters these suggest a secret too, but only beside a value that may be one.
+const char* const doubtful_endings = "_KEY _AUTH _PAT _PW _PSW _PWD _CREDS _JWT";
+const char* const keys_of_data =
+    "SORT_KEY CACHE_KEY PRIMARY_KEY FOREIGN_KEY PARTITION_KEY GROUP_KEY JOIN_KEY INDEX_KEY "
+    "LOOKUP_KEY HASH_KEY ROW_KEY SHAPE_KEY KERNEL_KEY CELL_KEY CONFIG_KEY PUBLIC_KEY _PER_KEY";
 
 // What a message says after an option's name.
 const char* const words_about_options =
@@ -69,6 +76,33 @@ bool has_word(const std::string& name, const char* words, const char* after) {
   return false;
 }
 
+// As in size, top1_accuracy and uint64_t: short words, with a few digits only at their ends.
+bool is_made_of_words(const std::string& value) {
+  std::size_t letters = 0;
+  std::size_t digits = 0;
+  std::size_t humps = 0;
+  for (const unsigned char c : value) {
+    if (std::isalnum(c) == 0) {
+      letters = digits = humps = 0;
+    } else if (std::isdigit(c) != 0) {
+      if (++digits > 4) return false;
+    } else {
+      if (std::isupper(c) != 0 && letters > 0) ++humps;
+      ++letters;
+      if (digits > 0 || letters > 13 || (humps > 2 && humps + 1 < letters)) return false;
+    }
+  }
+  return true;
+}
+
+bool is_doubtful_secret(const std::string& variable, const std::string& value) {
+  const std::string name = variable + ' ';
+  if (!has_word(name, doubtful_endings, " ") || has_word(name, keys_of_data, " ")) return false;
+  const bool has_digit = value.find_first_of("0123456789:") != std::string::npos;
+  return value.size() >= 8 &&
+         (!is_made_of_words(value) || (has_digit && !has_word(name, "_KEY", " ")));
+}
+
 class shape_finder {
  public:
   explicit shape_finder(const std::string& text) : text_(&text) {}
@@ -80,8 +114,8 @@ class shape_finder {
       if (is_one_of(at, "-") && is_one_of(at - 1, " \"'")) take_short_option(at);
       if (is_one_of(at, " ")) take_setting(at);
       if (is_one_of(at, ":")) take_header(at);
-      if (is_one_of(at, "?&")) take_query_value(at + 1);
-      if (has_at(at, "://")) take_user(at + 3);
+      if (has_at(at, "password") && is_one_of(at - 1, " \t\n")) take_login(at);
+      take_connection_secret(at);
       if (has_at(at, "PRIVATE KEY")) at = std::max(at, take_key(at));
       if (is_one_of(at, "=:")) at = std::max(at, take_named_value(at));
     }
@@ -89,6 +123,15 @@ class shape_finder {
   }
 
  private:
+  // In an address, a connection string or a configuration's element.
+  void take_connection_secret(std::size_t at) {
+    if (is_one_of(at, "?&")) take_query_value(at + 1);
+    if (has_at(at, "://")) take_user(at + 3);
+    if (is_one_of(at, "@")) take_data_source(at);
+    if (has_at(at, "</")) take_element(at);
+    if (is_one_of(at, "=")) take_connection_field(at);
+  }
+
   // Positions before the text's start wrap around, and so lie beyond its end.
   bool is_one_of(std::size_t i, const char* bytes) const {
     return i < text_->size() && (*text_)[i] != '\0' && std::strchr(bytes, (*text_)[i]) != nullptr;
@@ -194,12 +237,16 @@ class shape_finder {
       place.first += colon + 1;
     }
     const std::string value = part(place.first, place.second);
+    if (value != name && std::strstr(words_about_options, (' ' + value + ' ').c_str()) == nullptr)
+      take_argument(place.first, place.second);
+  }
+
+  // Unless it is too short for a secret, another option or a placeholder.
+  void take_argument(std::size_t start, std::size_t end) {
+    const std::string value = part(start, end);
     const bool is_short_number =
         value.size() < 6 && value.find_first_not_of("0123456789") == std::string::npos;
-    if (value.size() < 4 || is_short_number || is_one_of(place.first, "-${<[(*") || value == name ||
-        std::strstr(words_about_options, (' ' + value + ' ').c_str()) != nullptr)
-      return;
-    take(place.first, place.second);
+    if (value.size() >= 4 && !is_short_number && !is_one_of(start, "-${<[(*")) take(start, end);
   }
 
   // As in `mysql -pVALUE` and `docker login -p VALUE`.
@@ -214,11 +261,7 @@ class shape_finder {
     const auto place = is_one_of(dash + 2, " \"'")
                            ? next_argument(dash + 2)
                            : std::make_pair(dash + 2, first_of(dash + 2, " \t\r\n\"'"));
-    const std::string value = part(place.first, place.second);
-    const bool is_short_number =
-        value.size() < 6 && value.find_first_not_of("0123456789") == std::string::npos;
-    if (value.size() >= 4 && !is_short_number && !is_one_of(place.first, "-${<[(*"))
-      take(place.first, place.second);
+    take_argument(place.first, place.second);
   }
 
   // As in `aws configure set aws_secret_access_key VALUE`. Prose has no such name, and a count or a
@@ -237,6 +280,20 @@ class shape_finder {
         value.find_first_not_of("0123456789.+-emuns") != std::string::npos &&
         value.find('=') >= value.find_last_not_of('='))
       take(start, start + value.size());
+  }
+
+  // As in .netrc's `login me password VALUE`, in one line or in two.
+  void take_login(std::size_t word) {
+    const char* const blanks = " \t\r\n";
+    const auto word_before = [&](std::size_t i) -> std::size_t {
+      for (const std::size_t end = i; is_one_of(i - 1, blanks) && end - i < 100;) --i;
+      return back_to(i, blanks);
+    };
+    const std::size_t login = word_before(word_before(word));
+    const std::size_t machine = word_before(word_before(login));
+    const std::size_t start = past(word + std::strlen("password"), " \t");
+    if (has_at(login, "login ") && has_at(machine, "machine ") && is_one_of(start - 1, blanks))
+      take_argument(start, first_of(start, blanks));
   }
 
   // Whatever the scheme of an Authorization, and all of a Cookie.
@@ -271,11 +328,60 @@ class shape_finder {
       take(sign + 1, end);
   }
 
-  // A user without a password is a secret only if it is as long as a token.
+  // A user without a password is a secret only if it looks like a token.
   void take_user(std::size_t start) {
     const std::string host = part(start, past_word(start, "-._~%!$&*+=:@^#"));
     const std::size_t end = host.rfind('@');
-    if (end != std::string::npos && (host.find(':') < end || end >= 20)) take(start, start + end);
+    if (end == std::string::npos) return;
+    if (host.find(':') < end || end >= (is_made_of_words(host.substr(0, end)) ? 20U : 12U))
+      take(start, start + end);
+  }
+
+  // The start of the bytes before `i` that are none of these.
+  std::size_t back_to(std::size_t i, const char* bytes) const {
+    const std::size_t limit = i - std::min(i, most_value_bytes);
+    while (i > limit && !is_one_of(i - 1, bytes)) --i;
+    return i;
+  }
+
+  // As in Go's app:VALUE@tcp(db:3306)/name.
+  void take_data_source(std::size_t sign) {
+    const std::size_t end = past_word(sign + 1, "");
+    const std::string network = ' ' + part(sign + 1, end) + ' ';
+    if (!is_one_of(end, "(") ||
+        std::strstr("  tcp tcp4 tcp6 udp unix ", network.c_str()) == nullptr)
+      return;
+    const std::size_t colon = first_of(back_to(sign, " \t\r\n\"'"), ":");
+    if (colon < sign && !has_at(colon, ":${")) take(colon + 1, sign);
+  }
+
+  // As in <password>VALUE</password>. The closing tag has the name without any attributes.
+  void take_element(std::size_t close) {
+    const std::size_t end = past_word(close + 2, "_-.:");
+    const std::string name = as_variable(part(back_to(end, ":/"), end));
+    if (!is_one_of(end, ">") ||
+        (name != "PWD" && name != "PASS" && !has_word(name + ' ', strong_endings, " ")))
+      return;
+    const bool is_quoted = has_at(close - 3, "]]>");
+    const std::size_t start = past(back_to(close - (is_quoted ? 3 : 0), ">"), " \t\r\n");
+    if (start + 4 <= close && !has_at(start, "${") && !has_at(start, "***")) take(start, close);
+  }
+
+  // As in ODBC's Uid=me;Pwd=VALUE; where braces quote a value. The shell's PWD is a path.
+  void take_connection_field(std::size_t sign) {
+    if (!is_one_of(sign - 1, "dD")) return;
+    std::size_t name_start = sign;
+    while (is_word_byte(name_start - 1, "_") && sign - name_start < 10) --name_start;
+    const std::string name = as_variable(part(name_start, sign));
+    if ((name != "PWD" && name != "PASSWORD") || has_at(name_start, "PWD=/") ||
+        has_at(sign, "=${") || has_at(sign, "=$PWD"))
+      return;
+    const bool is_quoted = is_one_of(sign + 1, "{");
+    const std::size_t start = sign + (is_quoted ? 2 : 1);
+    const std::size_t end = first_of(start, is_quoted ? "}\r\n" : "; \t\r\n\"'");
+    const bool is_field = is_one_of(name_start - 1, ";") || has_at(name_start - 2, "; ") ||
+                          is_one_of(end + (is_quoted ? 1 : 0), ";");
+    if (is_field && end >= start + 4) take(start, end);
   }
 
   // From a BEGIN line to the END line, of which a text that was cut may have only one.
@@ -297,6 +403,16 @@ class shape_finder {
     return 0;
   }
 
+  // Between quotes it may hold spaces and any sign.
+  std::size_t take_quoted_password(const std::string& variable, std::size_t start) {
+    if (!is_one_of(start - 1, "\"'") || is_one_of(start, " {<%") ||
+        !has_word(variable + ' ', "PASSWORD PASSWD PASSPHRASE SECRET", " "))
+      return 0;
+    const std::string quote = part(start - 1, start);
+    const std::size_t end = first_of(start, (quote + "\r\n").c_str());
+    return is_one_of(end, quote.c_str()) && end >= start + 6 ? take(start, end) : 0;
+  }
+
   // As in PASSWORD=... or "api_key": "...". In "unexpected token: identifier" and "time per token:
   // 12.5" the value is no secret, nor in TOKEN=$OTHER.
   std::size_t take_named_value(std::size_t sign) {
@@ -310,12 +426,17 @@ class shape_finder {
     const std::string variable = as_variable(name);
     const bool is_variable = name == variable && name.find('_') != std::string::npos;
     const bool is_strong = has_word(variable + ' ', strong_endings, " ");
-    if ((!is_variable && !is_strong) || !is_secret_name(name)) return 0;
-    const std::size_t end = past_word(start, "_-+/=.~%!$^*@#");
+    if (!is_secret_name(name)) return 0;
+    if (const std::size_t last = take_quoted_password(variable, start)) return last;
+    // It may be a user's name with the password.
+    const bool is_pair = has_word(variable + ' ', "_AUTH _CREDS", " ");
+    const std::size_t end = past_word(start, is_pair ? "_-+/=.~%!$^*@#:" : "_-+/=.~%!$^*@#");
     const std::string value = part(start, end);
     const bool is_prose = is_one_of(sign, ":") && !is_variable &&
                           value.find_first_of("0123456789") == std::string::npos;
-    if (value.size() < (is_strong ? 6U : 16U) || is_prose ||
+    const bool is_evident =
+        (is_variable || is_strong) && value.size() >= (is_strong ? 6U : 16U) && !is_prose;
+    if ((!is_evident && !is_doubtful_secret(variable, value)) ||
         value.find_first_not_of("0123456789.+-emuns") == std::string::npos)
       return 0;
     return take(start, end);

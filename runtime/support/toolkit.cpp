@@ -57,7 +57,8 @@ const std::vector<std::string>& toolkit_roots() {
   return roots;
 }
 
-toolkit_library::toolkit_library(const std::string& name, const char* override) : name_(name) {
+toolkit_library::toolkit_library(const std::string& name, const char* override)
+    : name_("lib" + name) {
   const auto load = [&](const std::string& path) {
     if (!is_loaded()) handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   };
@@ -67,9 +68,9 @@ toolkit_library::toolkit_library(const std::string& name, const char* override) 
     return;
   }
   // Only the driver's libraries have a version 1, and a toolkit has mere stubs of those.
-  load("lib" + name + ".so.1");
+  load(name_ + ".so.1");
   if (is_loaded()) return;
-  for (const std::string& path : candidates("lib" + name + ".so")) load(path);
+  for (const std::string& path : candidates(name_ + ".so")) load(path);
 }
 
 std::string toolkit_library::path_of(const char* function) const {

@@ -19,6 +19,10 @@ class toolkit_library {
   // instead, or `none`.
   toolkit_library(const std::string& name, const char* override);
 
+  // The file of just this name, wherever the loader finds it.
+  explicit toolkit_library(const char* file)
+      : name_(file), handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {}
+
   bool is_loaded() const { return handle_ != nullptr; }
   bool has(const char* function) const {
     return is_loaded() && dlsym(handle_, function) != nullptr;
@@ -29,7 +33,7 @@ class toolkit_library {
 
   template <class Function>
   Function* function(const char* name) const {
-    if (!has(name)) throw std::runtime_error("lib" + name_ + " has no " + name);
+    if (!has(name)) throw std::runtime_error(name_ + " has no " + name);
     return reinterpret_cast<Function*>(dlsym(handle_, name));
   }
 
@@ -42,6 +46,12 @@ class toolkit_library {
   template <class... Arguments>
   int call(const char* name, Arguments... arguments) const {
     return function<int(Arguments...)>(name)(arguments...);
+  }
+
+  // Likewise, but a function that the library lacks only fails.
+  template <class... Arguments>
+  int try_call(const char* name, Arguments... arguments) const {
+    return has(name) ? call(name, arguments...) : -1;
   }
 
  private:

@@ -223,6 +223,34 @@ void f() { value(); })");
   box.write("k.yaml", replace_all(read(box.path("k.yaml")), "kernel: k", "kernel: k, probe: true"));
 }
 
+TEST_CASE("a kernel is not compared where it uses an installed copy of what has changed") {
+  SKIP_WITHOUT_COMPILERS();
+  const temporary_directory outside;
+  const std::string prefix = outside.path().string();
+  const bool is_library = GENERATE(false, true);
+  CAPTURE(is_library);
+  repository box;
+  if (is_library) {
+    make_library(box, "libv.a", 1);
+    fs::copy(box.path("lib/libv.a"), outside.path("libv.a"));
+    box.write("lib/Makefile", "libv.a: v.o\n");
+    write_host_function(box, fmt::format("options: [{}, -lv]", json_quote("-L" + prefix)));
+  } else {
+    outside.write("h.h", good_header);
+    box.write("lib/h.h", good_header);
+    write_kernel(box, {"nvrtc", fmt::format("options: [{}]", json_quote("-I" + prefix))});
+  }
+  commit_kernel(box);
+  box.write("notes.py", "");
+  box.git("add notes.py");
+  CHECK(run_kernel(box, {"--against", "HEAD"}).status == 0);
+  const std::string source = is_library ? "lib/v.c" : "lib/h.h";
+  box.write(source, read(box.path(source)) + "// Slower\n");
+  const finished change = run_kernel(box, {"--against", "HEAD"});
+  CHECK(change.status == 1);
+  CHECK_THAT(change.out, has_text("not compared") && has_text("made from " + source));
+}
+
 words probed_in_last_run(const sandbox& box) {
   return box.query(
       "SELECT experiment, CAST(value AS INT) FROM results WHERE metric = 'probed' AND "

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 #include "base/text.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
@@ -12,6 +12,30 @@ using nlohmann::json;
 
 constexpr const char* two_cells =
     "plugin: scripted\nmatrix: {level: [10, 2000]}\nmeasure: {rounds: 2}";
+
+TEST_CASE("the version names the commit, and a build follows its checkout") {
+  sandbox box;
+  CHECK_THAT(box.run({"--version"}).out,
+             Catch::Matches(R"(gpusweep [0-9.]+ \(commit ([0-9a-f]{12}(-dirty)?|unknown)\)\n)"));
+  box.env["SCRIPT"] = (source_directory() / "cmake/source_commit.cmake").string();
+  const auto source_for = [&](const std::string& folder) {
+    return box
+        .shell(fmt::format(
+            R"(cmake -DSOURCE="$PWD/{}" -DOUTPUT=out.cpp -P "$SCRIPT" && cat out.cpp)", folder))
+        .out;
+  };
+  box.write("clone/unpacked/file", "1");
+  const finished made = box.shell(
+      "cd clone && git init -q && git add . && git -c user.name=test -c "
+      "user.email=test@example.com commit -qm one && "
+      "git rev-parse --short=12 HEAD");
+  REQUIRE(made.status == 0);
+  const std::string commit(trim(made.out));
+  CHECK_THAT(source_for("clone"), has_text('"' + commit + '"'));
+  CHECK_THAT(source_for("clone/unpacked"), has_text("\"unknown\""));
+  box.write("clone/unpacked/file", "22");
+  CHECK_THAT(source_for("clone"), has_text('"' + commit + "-dirty\""));
+}
 
 TEST_CASE("every command's help shows an example") {
   sandbox box;

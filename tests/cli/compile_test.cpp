@@ -16,6 +16,7 @@ TEST_CASE("the example kernels compile in every wrapper") {
                                                                       {"frame", "kernel=filter"},
                                                                       {"matmul", "TILE=32"}}));
   sandbox box;
+  box.env["GPUSWEEP_COMPILER"] = GENERATE("nvrtc", "nvcc");
   fs::copy(source_directory() / "examples/kernels", box.path());
   std::string yaml = replace_all(read(box.path(name + ".yaml")), "plugin: roundtrip\n", "");
   yaml = replace_all(yaml, "  dispatch: [launch, graph, persistent]\n", "");
@@ -23,9 +24,7 @@ TEST_CASE("the example kernels compile in every wrapper") {
       compile(box, yaml, {"--only", cell, "--set", "wrap=plain,fused,stamped,flagged,resident"});
   CAPTURE(ran.err);
   CHECK(ran.status == 0);
-  CHECK(
-      box.query("SELECT DISTINCT status, substr(detail, 1, 5), detail LIKE '%nvcc%' FROM cells") ==
-      words{"ok|NVRTC|0"});
+  CHECK(box.query("SELECT DISTINCT status, detail LIKE '%warning%' FROM cells") == words{"ok|0"});
 }
 
 TEST_CASE("the examples and benchmarks that need a GPU can at least be planned") {
@@ -74,7 +73,7 @@ TEST_CASE("compiling doesn't count towards a cell's timeout") {
             .status == 0);
 }
 
-TEST_CASE("a source with host code falls to nvcc") {
+TEST_CASE("a source may have host code") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;
   box.write("k.cu",
@@ -155,7 +154,7 @@ TEST_CASE("arguments that don't match the signature are an error") {
 TEST_CASE("a kernel is wrapped only if that can't hang it or give it stale data") {
   SKIP_WITHOUT_COMPILERS();
   sandbox box;
-  box.env["GPUSWEEP_COMPILER"] = "nvrtc";
+  box.env["GPUSWEEP_COMPILER"] = GENERATE("nvrtc", "nvcc");
   std::string kernels;
   words names;
   for (const auto& [name, source, ptx, expected] : wrapping_cases()) {

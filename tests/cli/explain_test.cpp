@@ -32,6 +32,15 @@ TEST_CASE("explain answers the five questions from the recorded run") {
   CHECK_THAT(said["low_occupancy"], has_text("predicts 8 blocks on an SM, but 4 run there"));
 }
 
+TEST_CASE(
+    "explain chooses an isolation by its deadline, and calls no cell without a neighbour best") {
+  sandbox box;
+  REQUIRE(box.run({"import", source_directory() / "db/recorded/h200-sharing.json"}).status == 0);
+  const std::string said = box.run({"explain", "--format", "csv"}).out;
+  CHECK_THAT(said, has_text("cheapest isolation that meets the deadline is"));
+  CHECK_THAT(said, !has_text("best_cell"));
+}
+
 TEST_CASE("run ends with its top findings, except in a program's format") {
   sandbox box;
   const std::string drifting = "plugin: scripted\nmatrix: {slope: 5}";

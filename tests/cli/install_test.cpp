@@ -60,6 +60,40 @@ TEST_CASE("an installed gpusweep measures, bisects and tunes a program") {
   CHECK(box.query("SELECT cell FROM winners") == words{"n=2"});
 }
 
+// The build itself is that of `deploy`, which has its own tests, so a script stands in for it.
+TEST_CASE("a package without GPU code builds that once, when a GPU target first needs it") {
+  const fs::path library = build_directory() / "lib/gpusweep";
+  SKIP_UNLESS(fs::exists(library / "plugins/throughput/cuda.so"), "built without CUDA");
+  sandbox box;
+  box.env["BUILT"] = build_directory();
+  REQUIRE(box.shell(R"(cmake --install "$BUILT" --prefix p && rm p/lib/gpusweep/plugins/*/cuda.so)")
+              .status == 0);
+  const auto run_on = [&](const std::string& target) {
+    return box.shell("p/bin/gpusweep run quickstart --rounds 1 --target " + target);
+  };
+  box.write("p/lib/gpusweep/deploy/on_first_use", "");
+  const std::string script = "p/lib/gpusweep/deploy/core/build/install.sh";
+  box.write(script, "echo nvcc is missing; exit 1");
+  CHECK(run_on("cpu").status == 0);
+  const finished failed = run_on("local");
+  CHECK(failed.status == 3);
+  CHECK_THAT(failed.err, has_text("holds no GPU code") && has_text("nvcc is missing"));
+
+  box.write(script,
+            R"(echo >>builds; mkdir -p "$1/lib"; cp -r "$BUILT/lib/gpusweep/plugins" "$1/lib")");
+  for (const bool is_first : {true, false}) {
+    const finished ran = run_on("local");
+    CAPTURE(ran.err);
+    CHECK((ran.err.find("holds no GPU code") != std::string::npos) == is_first);
+    // Only the plugin can say that there is none.
+    CHECK((ran.status == 0 || ran.err.find("no GPU: ") != std::string::npos));
+    CHECK(read(box.path("builds")) == "\n");
+  }
+  box.env["CUDAARCHS"] = "87";
+  run_on("local");
+  CHECK(read(box.path("builds")) == "\n\n");
+}
+
 TEST_CASE("a file goes before a study of its name, and a misspelt study is named") {
   sandbox box;
   CHECK_THAT(box.run({"plan", "memory-mode"}).err, has_text(R"(did you mean "memory-modes"?)"));

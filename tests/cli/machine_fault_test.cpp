@@ -45,6 +45,20 @@ TEST_CASE("a search keeps only a few copies of a program's files") {
   CHECK(std::stoi(box.shell("sort -n copies | tail -1").out) <= 12);
 }
 
+TEST_CASE("a search keeps the written files of only a few cells") {
+  sandbox box;
+  write_built_program(box, "",
+                      fmt::format("[ -e input ] || ./make $1; touch input; "
+                                  "ls -d ../cells/*/ | wc -l >>'{}'",
+                                  box.path("kept").string()));
+  box.write("app.yaml", replace_all(read(box.path("app.yaml")), "build: [./make, '{x}'], ", ""));
+  REQUIRE(box.shell(tune_app).status == 0);
+  CHECK(box.query("SELECT cell, tried FROM winners") == words{"x=30|32"});
+  const int most = std::stoi(box.shell("sort -n kept | tail -1").out);
+  CHECK(most > 0);
+  CHECK(most <= 12);
+}
+
 TEST_CASE("a disk with room for a few copies is enough for any number of builds") {
   sandbox box;
   SKIP_WITHOUT_MOUNTS(box);
@@ -80,7 +94,7 @@ TEST_CASE("a full disk stops a search, which finds the winner when it is resumed
 
 TEST_CASE("what a program reports of the machine is no result of its cell") {
   sandbox box;
-  const auto [command, is_of_machine] = GENERATE(table<std::string, bool>({
+  const auto [command, is_of_machine] = GENERATE(Catch::Generators::table<std::string, bool>({
       {"echo 1 | cat >/dev/full", true},
       {"ulimit -n 3; cat built", true},
       {"ulimit -f 1; cat data >copy", true},

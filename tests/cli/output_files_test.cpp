@@ -2,7 +2,7 @@
 #include <unistd.h>
 #include <csignal>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

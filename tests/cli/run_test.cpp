@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -64,14 +64,17 @@ TEST_CASE("a cell that lacks room beside spare workers gets the device to itself
   CHECK(seen.opened_alone == 6);
 }
 
-TEST_CASE("rounds are brief only with the usual settings, and where nothing is claimed") {
+TEST_CASE("rounds are brief only with the usual settings, whatever is claimed") {
   const auto [more, is_brief] = GENERATE(Catch::Generators::table<std::string, bool>(
       {{"", true},
        {"measure: {rounds: 11, margin: 10%}", true},
        {"measure: {rounds: 9}", false},
        {"measure: {margin: 2%}", false},
        {"measure: {max_samples: 1000}", false},
-       {"expect: [{claim: It has a number, metric: pid, above: 0}]", false}}));
+       {"measure: {min_samples: 5}", false},
+       {"measure: {max_samples: 200}", false},
+       {"measure: {budget: 20ms}", false},
+       {"expect: [{claim: It has a number, metric: pid, above: 0}]", true}}));
   CAPTURE(more);
   sandbox box;
   REQUIRE(box.sweep("plugin: crowding\nmatrix: {id: 1}\n" + more).status == 0);

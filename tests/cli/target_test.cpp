@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <csignal>
 
-#include "base/child_process.hpp"
+#include "base/system/child_process.hpp"
 #include "support/catch.hpp"
 #include "support/server.hpp"
 #include "support/tegra_trees.hpp"

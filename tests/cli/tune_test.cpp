@@ -302,6 +302,26 @@ TEST_CASE("a replay stores nothing, and learns only from other targets") {
   }
 }
 
+TEST_CASE("a search leaves out another kernel of the same name, unless it has no better history") {
+  sandbox box;
+  const auto import_run = [&](const std::string& target, int best, const std::string& extra) {
+    std::string csv = fmt::format("experiment,target,metric,unit,value,x,y{}\n", extra);
+    for (int i = 0; i < 400; ++i) {
+      csv += fmt::format("e,{},time,us,{},{},{}{}\n", target, i == best ? 1 : 100 + i, i / 20,
+                         i % 20, extra.empty() ? "" : ",7");
+    }
+    REQUIRE(box.import(csv).status == 0);
+  };
+  const auto first_try = [&] {
+    return box.run({"tune", "--replay", "1", "--budget", "1", "--format", "csv"}).out;
+  };
+  import_run("own", 176, "");
+  for (const char* target : {"b", "c", "d"}) import_run(target, 22, ",z");
+  CHECK_THAT(first_try(), has_text("x=1 y=2,"));
+  import_run("e", 176, "");
+  CHECK_THAT(first_try(), has_text("x=8 y=16,"));
+}
+
 TEST_CASE("plan gives a space's size, and refuses a bad search with its place") {
   sandbox box;
   const std::string range = "{from: 1, to: 1000, step: 1}";

@@ -1,7 +1,7 @@
 // libFuzzer's entry point, for the parser that GPUSWEEP_PARSER names. scripts/fuzz runs it.
 #include <cstdint>
 
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 #include "fuzz/parsers.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/quantity.hpp"
 #include "kernel_spec/expression.hpp"
-#include "model/part.hpp"
+#include "model/results/part.hpp"
 #include "program_spec/output_scanner.hpp"
 #include "program_spec/printed_number.hpp"
 #include "program_spec/row_names.hpp"

@@ -52,7 +52,7 @@ const char* const calling_kernels = R"(kernels:
 TEST_CASE("the examples of cuBLAS, CUB and Thrust run and are right") {
   SKIP_WITHOUT_GPU();
   sandbox box;
-  const finished ran = box.run({"run", source_directory() / "examples/calls", "--rounds", "1"});
+  const finished ran = box.run({"run", source_directory() / "examples/calls"});
   INFO(ran.err);
   CHECK(ran.status == 0);
   CHECK(box.query("SELECT status, count(*) FROM cells GROUP BY 1") == words{"ok|6"});

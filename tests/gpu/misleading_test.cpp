@@ -23,8 +23,7 @@ kernels:
   found: &k {source: k.cu, function: step, threads: 1, args: [&mask {name: mask, type: int*, count: 1, role: inout, fill: 1}]}
   refused: {<<: *k, args: [{<<: *mask, reset: false}]}
   idle: {<<: *k, args: [{<<: *mask, fill: 0}]}
-matrix: {kernel: [found, refused, idle], memory: device}
-measure: {rounds: 1})")
+matrix: {kernel: [found, refused, idle], memory: device})")
             .status == 0);
   CHECK_THAT(detail_of(box, "found"),
              has_text("reset before each sample: mask, since it runs faster on used contents"));
@@ -36,14 +35,13 @@ TEST_CASE("an output that is mostly unwritten is reported, with or without a che
   SKIP_WITHOUT_GPU();
   sandbox box;
   box.write("k.cu", "__global__ void k(int* y) { y[blockIdx.x * blockDim.x + threadIdx.x] = -1; }");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels:
   unchecked: &k {source: k.cu, function: k, args: [&y {name: y, type: int*, count: elements, role: out}]}
   checked: {<<: *k, check: {against: unchecked}}
   meant: {<<: *k, args: [{<<: *y, partial: true}]}
   covered: {<<: *k, extent: elements}
-matrix: {kernel: [unchecked, checked, meant, covered], elements: 2^20, threads: 256})") +
-                            briefly)
+matrix: {kernel: [unchecked, checked, meant, covered], elements: 2^20, threads: 256})")
             .status == 1);
   const auto reported = has_text("wrong_result: only 256 of the 1048576 values of y are written");
   CHECK_THAT(outcome_of(box, "unchecked"), reported);
@@ -66,8 +64,7 @@ kernels:
     parameters: [share]
     extent: elements / share
     args: [{name: x, type: const float*, count: elements}, {name: y, type: float*, count: elements, role: inout}]
-matrix: {kernel: k, elements: 2^26, threads: 256, share: [1, 16]}
-measure: {rounds: 3})");
+matrix: {kernel: k, elements: 2^26, threads: 256, share: [1, 16]})");
   CHECK(box.query("SELECT json_extract(params, '$.share') FROM cells WHERE detail LIKE "
                   "'%questioned: its bandwidth is beyond%'") == words{"16"});
   CHECK_THAT(ran.out, has_text("questioned"));
@@ -80,7 +77,7 @@ TEST_CASE("a bfloat16 that is given as half is checked as bfloat16") {
 __global__ void k(const __nv_bfloat16* x, __nv_bfloat16* y, float factor) {
   y[threadIdx.x] = __float2bfloat16(factor * __bfloat162float(x[threadIdx.x]));
 })");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels:
   simple: &k
     source: k.cu
@@ -90,8 +87,7 @@ kernels:
            {name: factor, type: float, value: 1}]
   right: {<<: *k, check: {against: simple}}
   wrong: {<<: *k, check: {against: simple}, args: [*x, *y, {name: factor, type: float, value: 1.03}]}
-matrix: {kernel: [right, wrong]})") +
-                            briefly)
+matrix: {kernel: [right, wrong]})")
             .status == 1);
   CHECK(outcome_of(box, "right") == "ok");
   CHECK_THAT(detail_of(box, "right"), has_text("is filled and checked as __nv_bfloat16"));
@@ -106,10 +102,9 @@ TEST_CASE("a failed assertion and a grid.sync() without `cooperative` say what h
 __global__ void asserts() { assert(threadIdx.x == 1000); }
 __global__ void syncs() { cooperative_groups::this_grid().sync(); }
 __global__ void fine() {})");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels: {asserts: {source: k.cu}, syncs: {source: k.cu}, fine: {source: k.cu}}
-matrix: {kernel: [asserts, syncs, fine], grid: 2x32})") +
-                            briefly)
+matrix: {kernel: [asserts, syncs, fine], grid: 2x32})")
             .status == 1);
   CHECK_THAT(outcome_of(box, "asserts"), has_text("an assertion failed on the device: k.cu:3") &&
                                              has_text("threadIdx.x == 1000"));

@@ -24,7 +24,15 @@ TEST_CASE("the example kernels run and are right, by either compiler") {
   SKIP_WITHOUT_GPU();
   sandbox box;
   box.env["GPUSWEEP_COMPILER"] = GENERATE("nvrtc", "nvcc");
-  CHECK(box.run({"run", source_directory() / "examples/kernels", "--rounds", "1"}).status == 0);
+  CHECK(box.run({"run", source_directory() / "examples/kernels"}).status == 0);
+  CHECK(statuses(box) == words{"ok|"});
+}
+
+TEST_CASE("a kernel of relocatable code runs and is right") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.env["NVCC_APPEND_FLAGS"] = "-rdc=true";
+  CHECK(box.run({"run", source_directory() / "examples/kernels"}).status == 0);
   CHECK(statuses(box) == words{"ok|"});
 }
 

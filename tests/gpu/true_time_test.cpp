@@ -55,7 +55,7 @@ TEST_CASE("a cell's share of the L2 cache ends with it, and a cold cache is cold
   const char* const copy = "elements=67108864 kernel=copy";
   REQUIRE(box.measure("alone.yaml") == 0);
   const double alone = figure_of(box, copy, "kernel_time");
-  REQUIRE(box.measure("e.yaml", "5") == 0);
+  REQUIRE(box.measure() == 0);
   CHECK(box.number(
             std::string("SELECT max(value) FROM rounds WHERE metric = 'kernel_time' AND cell = '") +
             copy + "'") < 1.25 * alone);
@@ -99,7 +99,7 @@ template <bool KEEPS> __global__ void k(const int* x, float* y) {
   y[i] = KEEPS && table[v] != 0 ? table[v] : slow(v);
   if (KEEPS) table[v] = y[i];
 })");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels:
   simple: &k
     source: k.cu
@@ -110,13 +110,43 @@ kernels:
   plain: {<<: *k, check: {against: simple}}
   keeps: {<<: *k, function: k<true>, check: {against: simple}}
   meant: {<<: *k, function: k<true>, symbols: [{name: table, type: float, count: 256, fill: 0, reset: false}]}
-matrix: {kernel: [plain, keeps, meant]})") +
-                            briefly)
+matrix: {kernel: [plain, keeps, meant]})")
             .status == 0);
   CHECK(detail_of(box, "plain").empty());
   const double plain = figure_of(box, "kernel=plain", "kernel_time");
   CHECK(figure_of(box, "kernel=keeps", "kernel_time") > 0.8 * plain);
   CHECK(figure_of(box, "kernel=meant", "kernel_time") < 0.5 * plain);
+}
+
+TEST_CASE("a host function that keeps a table of results for whole numbers gets no time") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(__global__ void k(const int* x, float* y, float* table) {
+  const int i = blockIdx.x * 256 + threadIdx.x, v = x[i] & 255;
+  float r = table ? table[v] : 0;
+  if (r == 0) for (int n = 0; n < 20000; ++n) r = fmaf(r, 0.5F, v + 1);
+  y[i] = r;
+  if (table) table[v] = r;
+}
+template <bool KEEPS> void call(const int* x, float* y, cudaStream_t on) {
+  static float* table;
+  if (!table) cudaMalloc(&table, 1024), cudaMemset(table, 0, 1024), cudaDeviceSynchronize();
+  k<<<16, 256, 0, on>>>(x, y, KEEPS ? table : nullptr);
+})");
+  CHECK(run_on_gpu(box, R"(
+kernels:
+  plain: &k
+    source: k.cu
+    call: call<false>
+    args: [&x {name: x, type: const int*, count: 4096}, &y {name: y, type: float*, count: 4096, role: out},
+           &on {name: on, type: cudaStream_t}]
+  keeps: {<<: *k, call: call<true>}
+  meant: {<<: *k, call: call<true>, args: [{<<: *x, reset: false}, *y, *on]}
+matrix: {kernel: [plain, keeps, meant]})")
+            .status == 0);
+  CHECK_THAT(outcome_of(box, "keeps"), has_text("unsupported: the function keeps results"));
+  CHECK(figure_of(box, "kernel=meant", "kernel_time") <
+        0.5 * figure_of(box, "kernel=plain", "kernel_time"));
 }
 
 TEST_CASE("an input that only many runs use up is reset") {
@@ -130,13 +160,13 @@ TEST_CASE("an input that only many runs use up is reset") {
   }
   y[threadIdx.x] = r;
 })");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels:
   k:
     source: k.cu
     threads: 32
     args: [{name: life, type: int*, count: 32, role: inout, fill: 100}, {name: y, type: float*, count: 32, role: out}]
-matrix: {kernel: k})") + briefly)
+matrix: {kernel: k})")
             .status == 0);
   CHECK_THAT(detail_of(box, "k"), has_text("life, since it runs faster on used contents"));
 }

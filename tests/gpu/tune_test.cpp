@@ -27,7 +27,6 @@ kernels:
     args: [{name: x, type: const float*, count: 4096}, {name: y, type: float*, count: 32, role: out}]
   sum: {<<: *sum, defines: {WAY: 1}, check: {against: plain}}
 matrix: {kernel: sum, WAY: [0, 1, 2, 3]}
-measure: {rounds: 3}
 tune: {over: WAY})");
   const finished done = box.run({"tune", "sum.yaml"});
   INFO(done.err);

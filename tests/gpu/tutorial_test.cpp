@@ -8,11 +8,11 @@ TEST_CASE("the tutorial works as written on a GPU") {
   SKIP_WITHOUT_GPU();
   sandbox box;
   const finished done = follow_tutorial(box, "With a GPU");
-  INFO(done.out << done.err);
+  INFO(done.err << done.out);
   REQUIRE(done.status == 0);
   const std::string database = "transpose/gpusweep.db";
   CHECK(box.query("SELECT kind FROM runs", database) ==
-        words{"full", "comparison", "tuning", "full"});
+        words{"full", "comparison", "tuning", "full", "confirmation"});
   CHECK(box.query("SELECT cell FROM cells WHERE run_id = 4 AND status = 'ok' ORDER BY 1",
                   database) == box.query("SELECT cell FROM winners ORDER BY 1", database));
   CHECK_THAT(done.out, has_text("improved") && has_text("OnCalendar"));

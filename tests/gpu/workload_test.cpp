@@ -39,7 +39,6 @@ matrix:
   case: [{threads: 2048}, {shared_bytes: 1MiB}, {elements: 2^40}, {streams: 2, stream_kind: per_thread},
          {shared_bytes: 48KiB}, {stream_kind: per_thread}, {streams: 130, elements: 100}, {cache: cold},
          {streams: 3, priorities: staggered}]
-measure: {rounds: 2}
 )")
             .status == 0);
   CHECK(box.query("SELECT cell FROM cells WHERE status != 'ok' ORDER BY 1") ==

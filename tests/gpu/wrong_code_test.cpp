@@ -34,7 +34,7 @@ TEST_CASE("a missing barrier that warps in step would hide is wrong") {
   __syncthreads();
   y[blockIdx.x * 64 + threadIdx.x] = t[threadIdx.x];
 })");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels:
   waits: &k
     source: k.cu
@@ -44,11 +44,48 @@ kernels:
     args: [{name: x, type: const float*, count: 64}, {name: y, type: float*, count: 1024, role: out}]
   right: {<<: *k, check: {against: waits}}
   hasty: {<<: *k, function: k<false>, check: {against: waits}}
-matrix: {kernel: [right, hasty]})") +
-                            briefly)
+matrix: {kernel: [right, hasty]})")
             .status == 1);
   CHECK(outcome_of(box, "right") == "ok");
   CHECK_THAT(outcome_of(box, "hasty"), has_text("wrong_result: "));
+}
+
+TEST_CASE("a tile that is read before its asynchronous copy's wait is wrong") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(#include <cuda_pipeline.h>
+template <int LAST> __global__ void k(const float* x, float* y) {
+  __shared__ float tiles[2][64];
+  const auto load = [&](int n) {
+    if (n < 4) __pipeline_memcpy_async(&tiles[n % 2][threadIdx.x], x + 64 * n + threadIdx.x, 4);
+    __pipeline_commit();
+  };
+  float sum = 0;
+  load(0);
+  for (int n = 0; n < 4; ++n) {
+    load(n + 1);
+    if (n < 3) __pipeline_wait_prior(1); else __pipeline_wait_prior(LAST);
+    for (const long long start = clock64(); clock64() - start < 20000;) {}
+    __syncthreads();
+    sum += tiles[n % 2][63 - threadIdx.x];
+    __syncthreads();
+  }
+  y[blockIdx.x * 64 + threadIdx.x] = sum;
+})");
+  CHECK(run_on_gpu(box, R"(
+kernels:
+  waits: &k
+    source: k.cu
+    function: k<0>
+    blocks: 16
+    threads: 64
+    args: [{name: x, type: const float*, count: 256}, {name: y, type: float*, count: 1024, role: out}]
+  right: {<<: *k, function: k<1>, check: {against: waits}}
+  hasty: {<<: *k, function: k<2>, check: {against: waits}}
+matrix: {kernel: [right, hasty]})")
+            .status == 1);
+  CHECK(outcome_of(box, "right") == "ok");
+  CHECK_THAT(outcome_of(box, "hasty"), has_text("lacks a barrier or a wait"));
 }
 
 TEST_CASE("a kernel that changes its input is wrong") {
@@ -67,7 +104,7 @@ TEST_CASE("a kernel that reads what it hasn't written is wrong, unless it declar
     CHECK_THAT(outcome_of(box, name), has_text("wrong_result: the result depends on what y held"));
   CHECK_THAT(outcome_of(box, "unwritten_scratch"), has_text("depends on what t held"));
   box.edit("e.yaml", "role: scratch", "role: scratch, fill: 0");
-  CHECK(box.run({"run", "e.yaml", "--rounds=1", "--only=kernel=unwritten_scratch"}).status == 0);
+  CHECK(box.run({"run", "e.yaml", "--only=kernel=unwritten_scratch"}).status == 0);
 }
 
 TEST_CASE("a kernel that reads shared memory which it hasn't written is wrong") {
@@ -82,7 +119,7 @@ TEST_CASE("a kernel that reads shared memory which it hasn't written is wrong") 
   y[blockIdx.x * 64 + threadIdx.x] = most;
 }
 void calls(const float* x, float* y) { k<65, 128><<<16, 64>>>(x, y); })");
-  CHECK(run_on_gpu(box, std::string(R"(
+  CHECK(run_on_gpu(box, R"(
 kernels:
   right: &k
     source: k.cu
@@ -93,8 +130,7 @@ kernels:
   near: {<<: *k, function: "k<65, 128>"}
   far: {<<: *k, function: "k<65, 12000>"}
   called: {source: k.cu, call: calls, args: *a}
-matrix: {kernel: [right, near, far, called]})") +
-                            briefly)
+matrix: {kernel: [right, near, far, called]})")
             .status == 1);
   CHECK_THAT(outcome_of(box, "right"), has_text("ok"));
   for (const char* name : {"near", "far", "called"}) {
@@ -117,7 +153,7 @@ TEST_CASE("a change that skips work has changed its output, and a harmless one h
   SKIP_WITHOUT_GPU();
   kernel_case box("wrong-but-faster");
   REQUIRE(box.shell(std::string("git init -q && git add k.* && ") + commit_all).status == 0);
-  const words against{"run", "k.yaml", "--against", "HEAD", "--rounds", "3", "--margin", "90%"};
+  const words against{"run", "k.yaml", "--against", "HEAD", "--margin", "90%"};
   box.edit("k.cu", "x[(i + k) % n]", "x[(i + TAPS - 1 - k) % n]");
   const finished harmless = box.run(against);
   CHECK(harmless.status == 0);
@@ -135,7 +171,7 @@ TEST_CASE("without a check, a variant must have the default cell's outputs") {
   box.edit("k.cu", "#define TAPS 64", "");
   box.edit("k.yaml", "extent:", "defines: {TAPS: 64}\n    extent:");
   box.edit("k.yaml", "2^22}",
-           "2^20, TAPS: [32, 64], threads: [128, 256]}\nmeasure: {rounds: 3}\ntune: {over: [TAPS, "
+           "2^20, TAPS: [32, 64], threads: [128, 256]}\ntune: {over: [TAPS, "
            "threads]}");
   CHECK(box.run({"tune", "k.yaml"}).status == 0);
   CHECK(box.query("SELECT DISTINCT json_extract(params, '$.TAPS'), status FROM cells ORDER BY 1") ==
@@ -166,7 +202,7 @@ kernels:
   strays: {<<: *k, function: k<2>}
   peeks: {<<: *k, function: k<3>}
 matrix: {kernel: [fine, races, strays, peeks]}
-measure: {rounds: 1, sanitize: true})")
+measure: {sanitize: true})")
             .status == 1);
   CHECK(outcome_of(box, "fine") == "ok");
   CHECK_THAT(outcome_of(box, "races"), has_text("wrong_result: compute-sanitizer's racecheck"));

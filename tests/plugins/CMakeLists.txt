@@ -1,7 +1,7 @@
 # Host-side plugins that misbehave on request, so that faults are tested without a GPU.
 set(output ${PROJECT_BINARY_DIR}/tests/plugins)
 gpusweep_add_plugin(scripted MANIFEST scripted/plugin.yaml CPU scripted/scripted.cpp OUTPUT ${output})
-foreach(name auditing compiling crowding pacing pairing released sampled staged tracing)
+foreach(name auditing compiling crowding one_stream pacing pairing released sampled staged toy_observer tracing)
   gpusweep_add_plugin(${name} MANIFEST ${name}/plugin.yaml CPU ${name}/cpu.cpp OUTPUT ${output})
 endforeach()
 gpusweep_add_plugin(copying MANIFEST copying/plugin.yaml CUDA copying/cuda.cpp OUTPUT ${output})

@@ -68,6 +68,14 @@ int fake_grid(std::uint64_t nanoseconds, std::int32_t blocks) {
   return fake_advance(2 * nanoseconds);
 }
 
+int fake_upload(std::uint64_t start, std::uint64_t end, std::uint64_t bytes) {
+  CUpti_ActivityMemcpy record{};
+  record.streamId = 7;
+  record.copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+  record.bytes = bytes;
+  return add(record, CUPTI_ACTIVITY_KIND_MEMCPY, start, end);
+}
+
 // With the driver's call that the runtime makes meanwhile.
 int fake_call(std::uint64_t start, std::uint64_t end) {
   CUpti_ActivityAPI record{};

@@ -1,7 +1,7 @@
 #include "support/files.hpp"
 
 #include "base/error.hpp"
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 
 namespace gpusweep::test {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "experiment/plugin_catalog.hpp"
 
 namespace gpusweep::test {

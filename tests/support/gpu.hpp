@@ -7,6 +7,7 @@
 
 namespace gpusweep::test {
 
+// For a matrix of hundreds of cells. Other tests keep to the default settings, as users do.
 inline constexpr const char* briefly = "\nmeasure: {rounds: 1, max_samples: 3, timeout: 120s}";
 
 // Axes of a matrix.

@@ -52,6 +52,14 @@ class host_stand : public test_stand {
     }
   }
 
+  // A body may ask, and then keep to no usual order.
+  [[nodiscard]] bool is_skewed() const { return !skew_.expired(); }
+  std::shared_ptr<void> skew_warps(skew_aim /*aim*/) override {
+    std::shared_ptr<void> handle = std::make_shared<bool>();
+    skew_ = handle;
+    return handle;
+  }
+
   void run() override {
     for (std::size_t i = 0; i < memory_.size(); ++i) {
       const own_buffer& each = layout_.buffers[i];
@@ -87,6 +95,7 @@ class host_stand : public test_stand {
 
   pipeline layout_;
   body body_;
+  std::weak_ptr<void> skew_;
   std::vector<std::vector<unsigned char>> memory_;
   std::vector<pattern_tile> inputs_;
   paints paints_ = usual_paints;

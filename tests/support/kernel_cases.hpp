@@ -10,9 +10,9 @@ namespace gpusweep::test {
 struct kernel_case : sandbox {
   explicit kernel_case(const std::string& name) { fs::copy(case_file("kernels/" + name), path()); }
 
-  // With the default settings, apart from the number of rounds.
-  int measure(const std::string& file = "e.yaml", const std::string& rounds = "2") {
-    const finished done = run({"run", file, "--rounds", rounds});
+  // With the default settings.
+  int measure(const std::string& file = "e.yaml") {
+    const finished done = run({"run", file});
     UNSCOPED_INFO(done.out << done.err);
     return done.status;
   }

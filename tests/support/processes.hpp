@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "analysis/statistics.hpp"
-#include "exchange/csv_reader.hpp"
+#include "exchange/csv/csv_reader.hpp"
 #include "support/files.hpp"
 
 namespace gpusweep::test {

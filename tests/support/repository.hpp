@@ -8,7 +8,7 @@
 namespace gpusweep::test {
 
 // A git repository with a program that prints the product of the numbers in src/*.cost, and of the
-// one in the ignored file `machine`. That is test data, not a measurement.
+// one in `machine`, which leads out of the repository. That is test data, not a measurement.
 struct repository : sandbox {
   repository() {
     for (const char* role : {"AUTHOR", "COMMITTER"}) {
@@ -17,13 +17,14 @@ struct repository : sandbox {
     }
     env["GIT_CONFIG_GLOBAL"] = "/dev/null";
     write(".gitignore", "/*\n!/.git?*\n!/*.yaml\n/gpusweep.yaml\n!/src\n!/notes\n!/plugin\n");
-    write("machine", "1\n");
+    host.write("machine", "1\n");
+    fs::create_symlink(host.path("machine"), path("machine"));
     write("src/base.cost", "100\n");
     write("src/build", "true\n");
     write(
         "src/app",
         fmt::format(R"(cat src/*.cost '{}' | awk -v p="$1" '{{ p *= $1 }} END {{ print "t=" p }}')",
-                    path("machine").string()));
+                    host.path("machine").string()));
     describe("n: 1");
     git("init -q -b main");
     first = commit("Begin");
@@ -73,6 +74,7 @@ struct repository : sandbox {
     return rows.empty() ? words() : split(trim(rows), '\n');
   }
 
+  temporary_directory host;
   std::string first;
 };
 

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <thread>
 
-#include "base/host.hpp"
+#include "base/system/host.hpp"
 
 namespace gpusweep::test {
 

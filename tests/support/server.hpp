@@ -2,13 +2,14 @@
 
 #include <string>
 
-#include "base/child_process.hpp"
-#include "base/program.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/program.hpp"
 #include "support/sandbox.hpp"
 
-#define SKIP_WITHOUT_ROOT()                                                      \
-  SKIP_UNLESS(output_of({"unshare", "--net", "true"}, std::chrono::seconds(10)), \
-              "the test's Slurm needs root and a network namespace")
+#define SKIP_WITHOUT_ROOT()                                                                      \
+  SKIP_UNLESS(                                                                                   \
+      run_program({"sh", "-c", "unshare --net true"}, std::chrono::seconds(10)).failure.empty(), \
+      "the test's Slurm needs root and a network namespace")
 
 namespace gpusweep::test {
 

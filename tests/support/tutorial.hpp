@@ -12,7 +12,7 @@ namespace gpusweep::test {
 // "matrix:" replaces the end of the file that was saved last.
 inline std::string tutorial_script(const std::string& section) {
   std::istringstream page(read(source_directory() / "docs/tutorial.md"));
-  std::string script = "set -e\n";
+  std::string script = "set -e\ntrap 'echo \"failed: $BASH_COMMAND\" >&2' ERR\n";
   std::string file;
   bool is_read = false;
   for (std::string line; std::getline(page, line);) {

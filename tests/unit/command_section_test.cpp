@@ -69,6 +69,48 @@ TEST_CASE("a value that can't reach the program is pointed out") {
              has_text("n never reaches the program"));
 }
 
+TEST_CASE("values share a build only where their variable is shown to be for the program alone") {
+  const auto [variable, build, file, text, is_shared] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::string, std::string, bool>(
+          {{"OMP_NUM_THREADS", "make", "Makefile", "app: app.c", true},
+           {"CUDA_VISIBLE_DEVICES", "make", "Makefile", "app: app.c", true},
+           {"OMP_NUM_THREADS", "make", "Makefile", "CFLAGS = -DT=$(OMP_NUM_THREADS)", false},
+           {"OMP_NUM_THREADS", "make", "Makefile", "CFLAGS = -DT=$(shell nproc)", false},
+           {"OMP_NUM_THREADS", "sh, -c, 'cc -DT=$(nproc) a.c'", "a.c", "", false},
+           {"OMP_NUM_THREADS", "make", "generate.c", "getenv(name)", true},
+           {"CUDA_VISIBLE_DEVICES", "make", "Makefile", "JOBS = $(shell nproc)", true},
+           {"TILE", "make", "Makefile", "app: app.c", true},
+           {"TILE", "./compile", "compile", "#!/usr/bin/env sh\ncc app.c", true},
+           {"TILE", "make", "options.py", "os.environ.get(name.upper())", false},
+           {"TILE", "make", "generate.c", "getenv(name)", false},
+           {"TILE", "make", "Makefile", "CFLAGS = -DT=$($(NAME))", false},
+           {"TILE", "cmake, .", "CMakeLists.txt", "set(T $ENV{${name}})", false},
+           {"TILE", "bash, compile", "compile", "cc -DT=${!name} app.c", false},
+           {"TILE", "sh, -c, 'printenv >settings'", "Makefile", "", false},
+           {"TILE", "cmake, .", "a/b/flags.txt", "add_definitions(-DT=$ENV{TILE})", false},
+           {"TILE", "pip, install, .", "options.py", "os.environ['TILE']", false},
+           {"TILE", "pip, install, .", "setup.py", "import bench", false},
+           {"TILE", "make", "generate.c", "getenv(\"TILE\")", false},
+           {"TILE", "python3, bench.py, --build", "Makefile", "", false},
+           {"TILE", "/opt/app/build", "Makefile", "", false},
+           {"TILE", "make", "bench.py", "print(1)", false},
+           {"TORCH_CUDA_ARCH_LIST", "pip, install, .", "setup.py", "", false},
+           {"GOAMD64", "go, build", "go.mod", "", false}}));
+  CAPTURE(variable, build, text);
+  const program_tree tree;
+  tree.write("repository/bench/bench.py", fmt::format("print(os.environ['{}'])", variable));
+  tree.write("repository/bench/" + file, text);
+  const std::string command = fmt::format(
+      "files: [.], build: [{}], run: [python3, bench.py], parameters: tile, env: {{{}: "
+      "'{{tile}}'}}",
+      build, variable);
+  const experiment read = parse_experiments(with_command(command, "tile: [1, 2]"),
+                                            tree.path("repository/bench/e.yaml"), plugins())
+                              .front();
+  const subject_spec& subject = *read.plugin->subject;
+  CHECK((subject.build_name(read.cells[0]) == subject.build_name(read.cells[1])) == is_shared);
+}
+
 TEST_CASE("a directory travels whole, less git's files, the database and dangling links") {
   const program_tree tree;
   tree.write("repository/gpusweep.db", "");

@@ -41,7 +41,8 @@ void host(float* x) {
 }
 
 TEST_CASE("a draft follows constants and plain assignments") {
-  const auto [outside, body, threads] = GENERATE(table<std::string, std::string, std::string>({
+  const auto [outside, body,
+              threads] = GENERATE(Catch::Generators::table<std::string, std::string, std::string>({
       {"", "k<<<1, 64>>>(x);", "[64]"},
       {"", "k<<<n >> 2, dim3(8, 4, 2), 0, 0>>>(x);", "[8, 4, 2]"},
       {"", "dim3 g(n), b{8, 4}; k<<<g, b>>>(x);", "[8, 4]"},
@@ -66,7 +67,7 @@ TEST_CASE("a draft follows constants and plain assignments") {
 }
 
 TEST_CASE("a draft marks as guessed each block that may be another") {
-  const auto [outside, body] = GENERATE(table<std::string, std::string>({
+  const auto [outside, body] = GENERATE(Catch::Generators::table<std::string, std::string>({
       {"", "int t = 64; if (n) t = 32; k<<<1, t>>>(x);"},
       {"", "int t = 64; if (n) { t = 32; } else { t = 16; } k<<<1, t>>>(x);"},
       {"", "dim3 b(8, 8); if (n) b.y = 4; b.x = 2; k<<<1, b>>>(x);"},

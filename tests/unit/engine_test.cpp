@@ -1,7 +1,7 @@
 // The jobs, called as functions. They measure the scripted plugin on the CPU.
-#include "engine/differ.hpp"
-#include "engine/nightly_job.hpp"
-#include "engine/sweep.hpp"
+#include "engine/compare/differ.hpp"
+#include "engine/nightly/nightly_job.hpp"
+#include "engine/run/sweep.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
 #include "support/sandbox.hpp"
@@ -28,19 +28,22 @@ class project_on_cpu : public sandbox {
 // Halves `level` for as long as the reading is above 10, and gives the last cell two more rounds.
 class halving_search : public scheduler {
  public:
-  batch next(std::vector<run_cell>& cells) override {
-    if (cells.back().rounds_left() == 0) {
-      if (reading_ <= 10) return {};
-      const run_cell last = cells.back();
-      cells.push_back({last.plugin, last.experiment,
-                       parse_cell(*last.plugin, "level=" + std::to_string(reading_ / 2)), 1});
+  batch next(run_cells cells) override {
+    const run_cell& last = cells.back();
+    batch made;
+    if (last.rounds_done == 0 || (reading_ <= 10 && last.status == cell_status::pending)) {
+      made.rounds.push_back({.position = cells.size() - 1, .is_last = last.rounds_done == 2});
+    } else if (reading_ > 10) {
+      const cell half = parse_cell(*last.plugin, "level=" + std::to_string(reading_ / 2));
+      made.ended = {cells.size() - 1};
+      made.rounds.push_back(
+          {.position = cells.size(), .fresh = run_cell{last.plugin, last.experiment, half}});
     }
-    return {cells.size() - 1};
+    return made;
   }
 
-  void take(run_cell& measured, const round_outcome& outcome) override {
+  void take(const run_cell& /*measured*/, const round_outcome& outcome) override {
     reading_ = outcome.samples.at("reading").at(1);
-    measured.rounds = reading_ > 10 ? 1 : 3;
   }
 
  private:
@@ -61,8 +64,11 @@ TEST_CASE("a scheduler adds cells and rounds as the results come in") {
 // Hands over cells that a sweep would have kept apart.
 class one_batch : public scheduler {
  public:
-  batch next(std::vector<run_cell>& cells) override {
-    return cells.front().rounds_left() > 0 ? batch{0, 1, 2} : batch{};
+  batch next(run_cells cells) override {
+    batch made;
+    for (std::size_t i = 0; i < cells.size() && cells[i].rounds_done == 0; ++i)
+      made.rounds.push_back({.position = i, .is_last = true});
+    return made;
   }
 };
 

@@ -113,7 +113,7 @@ matrix: {kernel: fma}
       measure_settings::from_json(experiments[0].info.measure.to_json());
   CHECK(measure.rounds == 3);
   CHECK(measure.timeout == 120s);
-  CHECK(measure.max_samples == 500);
+  CHECK(measure.sampling.max_samples == 500);
   CHECK(measure.margin_of("kernel_time") == 0.02);
   CHECK(measure.margin_of("total_time") == 0.1);
   CHECK(experiments[1].info.name == "sweep");

@@ -1,6 +1,6 @@
 #include "base/error.hpp"
-#include "exchange/dates.hpp"
-#include "exchange/decimals.hpp"
+#include "exchange/csv/dates.hpp"
+#include "exchange/csv/decimals.hpp"
 #include "support/catch.hpp"
 
 namespace gpusweep::test {

@@ -2,8 +2,8 @@
 #include "experiment/subjects/subject_kind.hpp"
 
 #include "base/uuid.hpp"
-#include "engine/code_version.hpp"
-#include "engine/sweep.hpp"
+#include "engine/run/sweep.hpp"
+#include "engine/versions/code_version.hpp"
 #include "support/catch.hpp"
 #include "support/experiments.hpp"
 #include "support/sandbox.hpp"

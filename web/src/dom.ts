@@ -42,31 +42,31 @@ export function list(items: Child[]): HTMLElement {
   );
 }
 
+/** A name that stays as it was written. */
+export function code(text: string): HTMLElement {
+  return element("code", { class: "name" }, [text]);
+}
+
+export function folded(summary: string, children: Child[]): HTMLElement {
+  const made = element("details", {}, [element("summary", {}, [summary]), ...children]);
+  made.addEventListener("toggle", () => {
+    fitTables(made);
+  });
+  return made;
+}
+
 export function controls(children: Child[]): HTMLElement {
   return element("div", { class: "controls" }, children);
 }
 
-const mostRows = 1000;
+const phoneWidth = 640;
 
-/** A column with nothing in it is left out. On a phone, each figure follows its column's name. */
-export function table(columns: string[], all: Child[][]): HTMLElement {
-  const rows = all.slice(0, mostRows);
-  const shown = [...columns.entries()].filter(([i]) => rows.some((row) => row[i]));
-  const head = shown.map(([, name]) => element("th", { scope: "col" }, [name]));
-  const body = rows.map((row) =>
-    element(
-      "tr",
-      {},
-      shown.map(([i, name]) => element("td", { "data-column": name }, [asProse(row[i])])),
-    ),
+/** In a table that is too wide, or on a phone, each figure follows its column's name. */
+function fitTables(outer: Element): void {
+  const tooWide = [...outer.querySelectorAll(".table")].filter(
+    (each) => innerWidth <= phoneWidth || each.scrollWidth > each.clientWidth,
   );
-  return element("div", { class: "scroll", tabindex: "0" }, [
-    element("table", {}, [
-      element("thead", {}, [element("tr", {}, head)]),
-      element("tbody", {}, body),
-    ]),
-    all.length > mostRows && note(`The first ${mostRows} of ${all.length} rows.`),
-  ]);
+  for (const each of tooWide) each.classList.add("stacked");
 }
 
 function valuesOf(select: HTMLSelectElement): string {
@@ -100,8 +100,9 @@ export function fill(outer: Element, children: Child[]): void {
       old.before(...siblings.slice(0, place));
       old.after(...siblings.slice(place + 1));
     });
-    return;
+  } else {
+    outer.replaceChildren(...fresh.childNodes);
+    if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
   }
-  outer.replaceChildren(...fresh.childNodes);
-  if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
+  fitTables(outer);
 }

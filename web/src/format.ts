@@ -1,4 +1,4 @@
-import { data, own, type Cell, type Figure } from "./data";
+import { data, extent, own, type Cell, type Figure } from "./data";
 import { timeText } from "./text";
 
 const scales: Record<string, [number, string][]> = {
@@ -52,20 +52,24 @@ export function readable(value: number, unit: string, digits = 3, like = value):
   return `${number}${["", "×", "%"].includes(name) ? "" : " "}${name}`;
 }
 
-export function interval({ low, high }: Figure, unit: string): string {
-  return low === null || high === null ? "" : `${readable(low, unit)} to ${readable(high, unit)}`;
+/** The value whose unit suits all of these best. */
+export function middleOf(values: number[]): number {
+  const [least, most] = extent(values.map(Math.abs).filter((each) => each > 0));
+  return most > 0 ? Math.sqrt(least) * Math.sqrt(most) : 0;
 }
 
-export function figureText(
-  cell: Cell,
-  figure: Figure | undefined,
-  unit: string,
-  like?: number,
-): string {
-  if (!figure) return cell.status === "ok" ? "" : cell.status;
-  return (
-    readable(figure.value, unit, 3, like) + (cell.status === "unverified" ? " (unverified)" : "")
-  );
+/** "2 ms (1.9 ms to 2.1 ms)" */
+export function withInterval({ value, low, high }: Omit<Figure, "p99">, unit: string): string {
+  const text = (each: number): string => readable(each, unit, 3, value);
+  return low === null || high === null
+    ? text(value)
+    : `${text(value)} (${text(low)} to ${text(high)})`;
+}
+
+/** What follows a cell's figure, or stands in its place. */
+export function statusText({ status }: Cell, figure: Figure | undefined): string {
+  if (!figure) return status === "ok" ? "" : status;
+  return status === "unverified" ? " (unverified)" : "";
 }
 
 export function counted(count: number, noun: string): string {

@@ -15,7 +15,9 @@ export const palette = [
   "#d6c51e",
 ];
 
-const letterWidth = 7.4;
+export const letterWidth = 7.4;
+
+export const marginRight = 34;
 
 export function width(): number {
   return document.querySelector("main")?.clientWidth ?? 640;
@@ -70,17 +72,22 @@ export function namesAcross(
   };
 }
 
+function linesOf(text: string, room: number): string[] {
+  const letters = Math.max(2, Math.floor(room));
+  const line = new RegExp(`.{1,${letters}}(?: |$)|.{1,${letters - 1}}[=_]|.{1,${letters}}`, "g");
+  return spelt(text).match(line) ?? [""];
+}
+
 /** A row for each name, with room for it at the left. A long name wraps. */
 export function namesDown(
   label: string,
   names: string[],
   leastHeight = 26,
+  mostMargin = Infinity,
 ): Plot.PlotOptions & { marginLeft: number; height: number } {
-  const marginLeft = Math.max(marginFor(names), 28);
-  const letters = Math.max(2, Math.floor((marginLeft - 19) / letterWidth));
-  const line = new RegExp(`.{1,${letters}}(?: |$)|.{1,${letters - 1}}[=_]|.{1,${letters}}`, "g");
-  const linesOf = (name: string): string[] => spelt(name).match(line) ?? [""];
-  const lines = extent([1, ...names.map((each) => linesOf(each).length)])[1];
+  const marginLeft = Math.max(Math.min(marginFor(names), mostMargin), 28);
+  const wrapped = (name: string): string[] => linesOf(name, (marginLeft - 19) / letterWidth);
+  const lines = extent([1, ...names.map((each) => wrapped(each).length)])[1];
   return {
     y: {
       type: "band",
@@ -89,7 +96,7 @@ export function namesDown(
       padding: 0.08,
       ticks: names,
       tickSize: 0,
-      tickFormat: (name: string) => linesOf(name).join("\n"),
+      tickFormat: (name: string) => wrapped(name).join("\n"),
     },
     marginLeft,
     height: 74 + Math.max(leastHeight, 14 * lines + 8) * names.length,
@@ -102,40 +109,57 @@ function labelsOf({ ticks, tickFormat }: Plot.ScaleOptions): string[] {
     : [];
 }
 
+const lineHeight = 13;
+
 // Left to itself, Plot drops most labels of a log axis. A text channel keeps them.
 function axis(
   mark: typeof Plot.axisX,
-  scale: Plot.ScaleOptions,
-  labelAnchor: "center" | "top",
+  { ticks, tickFormat, tickRotate, tickSize }: Plot.ScaleOptions,
+  title: Pick<Plot.AxisOptions, "label" | "labelAnchor" | "labelOffset">,
 ): Plot.Markish {
-  const { ticks, tickFormat, tickRotate, tickSize } = scale;
-  const letters = Math.floor((width() - (labelAnchor === "top" ? 10 : 90)) / 6.6);
-  const whole = spelt(scale.label ?? "");
-  const short = whole.length > letters ? whole.replace(/ \(\w+ is better\)$/, "") : whole;
-  const label = short.length > letters ? `${short.slice(0, letters - 1)}…` : short;
-  const options = { label, labelAnchor, labelArrow: false, tickRotate, tickSize };
+  const options = { ...title, labelArrow: false, tickRotate, tickSize };
   return Array.isArray(ticks) && typeof tickFormat === "function"
     ? mark(ticks, { ...options, text: tickFormat })
     : mark({ ...options, ticks });
 }
 
+/** A long title of an axis wraps, and the chart grows by its further lines. */
 export function draw(
   label: string,
   { x = {}, y = {}, marks = [], ...options }: Plot.PlotOptions,
-): Element {
+): Element & Plot.Plot {
+  const {
+    marginLeft = Math.max(44, marginFor(labelsOf(y))),
+    marginRight: right = marginRight,
+    marginBottom = 44,
+    height = Math.min(420, Math.max(300, width() / 2)) + marginBottom - 44,
+  } = options;
+  // The lower title is centred on the axis, and so is nearer to one edge.
+  const lower = linesOf(x.label ?? "", (width() - Math.abs(marginLeft - right) - 8) / letterWidth);
+  const upper = linesOf(y.label ?? "", (width() - 8) / letterWidth);
+  const below = 6 + lineHeight * (lower.length - 1);
+  const above = lineHeight * (upper.length - 1);
   const made = Plot.plot({
+    ...options,
     width: width(),
-    height: Math.min(420, Math.max(300, width() / 2)) + (options.marginBottom ?? 44) - 44,
-    marginLeft: Math.max(44, marginFor(labelsOf(y))),
-    marginRight: 34,
-    marginTop: 30,
-    marginBottom: 44,
+    height: height + below + above,
+    marginLeft,
+    marginRight: right,
+    marginTop: 30 + above,
+    marginBottom: marginBottom + below,
     style: { fontSize: "12px" },
     ariaLabel: label,
-    ...options,
     x,
     y,
-    marks: [axis(Plot.axisX, x, "center"), axis(Plot.axisY, y, "top"), ...marks],
+    marks: [
+      axis(Plot.axisX, x, {
+        label: lower.join("\n"),
+        labelAnchor: "center",
+        labelOffset: marginBottom + below - 7,
+      }),
+      axis(Plot.axisY, y, { label: upper.join("\n"), labelAnchor: "top" }),
+      ...marks,
+    ],
   });
   made.classList.add("chart");
   return made;

@@ -1,5 +1,6 @@
 // Scales whose ticks are chosen here, so that each has a label in the metric's own units.
 import type * as Plot from "@observablehq/plot";
+import { day } from "./age";
 import { extent, type Metric } from "./data";
 import { readable } from "./format";
 import { width } from "./plot";
@@ -57,6 +58,22 @@ export function scaleOf(
   };
 }
 
+/** Exactly from `least` to `most`, over so many pixels. */
+export function stretchScale(
+  quantity: Quantity,
+  least: number,
+  most: number,
+  pixels: number,
+): Plot.ScaleOptions {
+  const ticks = linearTicks(least, most, 2 + Math.max(2, Math.floor(pixels / 130)));
+  return {
+    ...scaleOf("x", quantity, [least, most]),
+    domain: [least, most],
+    ticks: ticks.filter((each) => each >= least && each <= most),
+    inset: 0,
+  };
+}
+
 /** Logarithmic by default where the values span a wide range, and only where all are positive. */
 export function chooseIsLog(
   direction: Direction,
@@ -65,7 +82,10 @@ export function chooseIsLog(
   const [least, most] = extent(values);
   const words: [string, ...string[]] = least > 0 ? ["linear", "log"] : ["linear"];
   if (most >= 20 * least) words.reverse();
-  const { value, control } = chooseWord(`${direction}scale`, words, `${direction} scale`);
+  const { value, control } = chooseWord(`${direction}scale`, words, {
+    label: `${direction} scale`,
+    isKept: false,
+  });
   return { value: value === "log", control };
 }
 
@@ -81,6 +101,22 @@ export function chooseScale(
     options: scaleOf(direction, quantity, [0, ...values, ...margins], isLog),
     isLog,
     control,
+  };
+}
+
+/** Whole days from `first` to `last`, which are in milliseconds. */
+export function dateScale(first: number, last: number): Plot.ScaleOptions {
+  const [from, to] = [Math.ceil(first / day), Math.floor(last / day)];
+  const step = Math.ceil((to - from + 1) / Math.max(4, Math.floor(width() / 110)));
+  const count = Math.floor((to - from) / step) + 1;
+  return {
+    type: "utc",
+    label: "date (UTC)",
+    domain: [first, last],
+    ticks: Array.from({ length: count }, (_, i) => new Date((to - i * step) * day)).reverse(),
+    // From "Thu, 05 Mar 2026 00:00:00 GMT", whose form is the same in every browser.
+    tickFormat: (date: Date) => date.toUTCString().replace(/^\w+, 0?(\d+ \w+) (\d+).*/, "$1\n$2"),
+    inset: 8,
   };
 }
 

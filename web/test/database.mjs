@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { addFleet } from "./fleet.mjs";
 
 const { GPUSWEEP_BUILD: build, GPUSWEEP_SOURCE_DIR: source } = process.env;
 
@@ -44,6 +45,7 @@ function withInstruments(gpusweep, write, directory) {
     ["copy", 100, 90, 0, 2],
     ["fma", 200, 45, 900, 5],
     ["matmul", 900, 2, 80, 14],
+    ["spilling", 4000, 0.02, 70, 60],
   ]) {
     for (const figure of [
       `kernel_time,us,${time}`,
@@ -55,6 +57,8 @@ function withInstruments(gpusweep, write, directory) {
     ])
       rows.push(`roofs,board,1,${figure},${kernel}`);
   }
+  for (const counter of ["memory_throughput_share,%,85", "sm_throughput_share,%,20"])
+    rows.push(`roofs,board,1,${counter},spilling`);
   write("roofs.csv", rows.join("\n"));
   gpusweep("import", "roofs.csv", "--db", "roofs.db");
   gpusweep("export", "--db", "roofs.db", "-o", "roofs.json");
@@ -79,6 +83,31 @@ function many() {
         rows.push(`many ${count},board,time,us,${n + variant},v${variant},${n}`);
   }
   return rows.join("\n");
+}
+
+// A trace as PyTorch's profiler writes it. After 30 ms come nine frames of 1 ms, but for the fifth,
+// which takes 2. In each, the host waits for two kernels, and then works alone.
+function cameraTrace() {
+  const events = [];
+  const add = (cat, name, ts, dur, args = {}) =>
+    events.push({ ph: "X", cat, name, pid: 1, tid: 1, ts, dur, args });
+  add("cuda_runtime", "cudaMalloc", 0, 30000);
+  for (let frame = 0; frame < 9; ++frame) {
+    const start = 30000 + 1000 * (frame + (frame > 4));
+    add("user_annotation", "frame", start, frame === 4 ? 2000 : 1000);
+    add("user_annotation", hostile, start, 25);
+    add("cpu_op", hostile, start + 5, 450);
+    for (const [name, called, begun, length] of [
+      ["blur", 10, 20, 100],
+      ["sharpen", 30, 120, 300],
+    ]) {
+      const correlation = start + called;
+      add("cuda_runtime", "cudaLaunchKernel", start + called, 10, { correlation });
+      add("kernel", name, start + begun, length, { correlation, device: 0, stream: 7 });
+    }
+    add("cuda_runtime", "cudaDeviceSynchronize", start + 50, 400);
+  }
+  return JSON.stringify({ schemaVersion: 1, traceEvents: events });
 }
 
 // A program in git that two nights measure. Then a commit slows it down, and a third night follows.
@@ -108,7 +137,7 @@ export function makeDatabase() {
     GPUSWEEP_LOCK_DIR: directory,
     GPUSWEEP_CUPTI: `${build}/tests/libfake_cupti.so`,
   };
-  const options = { cwd: directory, env, encoding: "utf8", stdio: "pipe" };
+  const options = { cwd: directory, env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 26 };
   const gpusweep = (...words) => execFileSync(`${build}/gpusweep`, words, options);
   const write = (name, text) => writeFileSync(join(directory, name), text);
 
@@ -117,6 +146,10 @@ export function makeDatabase() {
   write("many.csv", many());
   gpusweep("import", recorded, `${source}/db/recorded/published.csv`, "nights.csv", "many.csv");
   gpusweep("import", withInstruments(gpusweep, write, directory));
+  gpusweep("import", `${source}/db/recorded/h200-sharing.json`);
+  addFleet(gpusweep, write);
+  write("camera.json", cameraTrace());
+  gpusweep("diagnose", "camera.json");
   gpusweep("import", "many.csv", "--db", "empty.db");
   gpusweep("remove", "1", "--db", "empty.db");
   gpusweep("report", "--db", "empty.db", "-o", "empty.html");
@@ -155,7 +188,7 @@ measure: {rounds: 2}`,
     `plugin: command
 command:
   run: [expr, "{n}", "*", "{tile}", "%", "17", "+", "3"]
-  parameters: [n, tile]
+  parameters: {n: 2, tile: 3}
   metrics: {time: {pattern: '(\\d+)', unit: us}}
 matrix: {n: [2, 5], tile: {from: 1, to: 20, step: 1}}
 measure: {rounds: 3}
@@ -163,5 +196,9 @@ tune: {over: tile, budget: 12}`,
   );
   gpusweep("tune", "tuned.yaml", "--target", "cpu", "--seed", "1");
   gpusweep("report", "-o", "report.html");
-  return { directory, sql: (query) => JSON.parse(gpusweep("sql", "--format", "json", query)) };
+  return {
+    directory,
+    gpusweep,
+    sql: (query) => JSON.parse(gpusweep("sql", "--format", "json", query)),
+  };
 }

@@ -9,9 +9,17 @@ function faultsInPage() {
   const faults = [];
   const outside = (inner, outer) => inner.left < outer.left - 1 || inner.right > outer.right + 1;
   if (document.documentElement.scrollWidth > innerWidth) faults.push("too wide");
-  for (const cell of innerWidth < 640 ? document.querySelectorAll("td") : [])
-    if (cell.getBoundingClientRect().right > innerWidth)
-      faults.push(`off the screen: ${cell.textContent}`);
+  for (const table of document.querySelectorAll("table")) {
+    if (table.parentNode.scrollWidth > table.parentNode.clientWidth) faults.push("a cut table");
+    const units = new Map();
+    for (const { cellIndex, textContent } of table.querySelectorAll("td")) {
+      const unit = textContent.match(/^[\d.]+ (ns|µs|ms|s)(?!\w)/)?.[1];
+      if (unit && (units.get(cellIndex) ?? unit) !== unit) faults.push(`mixed: ${textContent}`);
+      if (unit) units.set(cellIndex, unit);
+    }
+  }
+  for (const key of document.querySelectorAll(".chart span"))
+    if (parseFloat(getComputedStyle(key).fontSize) < 12) faults.push("a small legend");
 
   for (const chart of document.querySelectorAll("svg[aria-label]")) {
     const frame = chart.getBoundingClientRect();
@@ -20,8 +28,12 @@ function faultsInPage() {
         ...chart.querySelectorAll(`g[aria-label="${axis}-axis ${kind}"] text`),
       ];
       const [ticks, [title]] = [texts("tick label"), texts("label")];
-      const isOrdered = !["band", "point"].includes(chart.closest(".chart").scale(axis).type);
-      if (!title?.textContent.trim()) faults.push(`no ${axis} title`);
+      // A card's own text names the figure of its small chart, which may have a single level.
+      const isSmall = chart.matches(".small-chart");
+      const isOrdered =
+        !isSmall && !["band", "point"].includes(chart.closest(".chart").scale(axis).type);
+      if (!isSmall && !/[^\s…]$/.test(title?.textContent ?? ""))
+        faults.push(`no whole ${axis} title`);
       if (
         ticks.length < (isOrdered && axis === "y" ? 2 : 1) ||
         ticks.some((each) => !each.textContent)
@@ -29,7 +41,7 @@ function faultsInPage() {
         faults.push(`no ${axis} labels`);
       for (const text of [...ticks, title ?? chart]) {
         const box = text.getBoundingClientRect();
-        if (outside(box, frame) || box.top < frame.top - 1 || box.bottom > frame.bottom + 1)
+        if (outside(box, frame) || box.top < frame.top - 1 || box.bottom > frame.bottom)
           faults.push(`clipped: ${text.textContent}`);
       }
     }
@@ -76,6 +88,6 @@ for (const [device, settings] of [
         }
       }
       assert.deepEqual(faults, []);
-      assert.equal(seen.size, 14);
+      assert.equal(seen.size, 16);
     }));
 }

@@ -52,3 +52,16 @@ test("a stale link says what it misses, and moving between views never does", ()
     await page.reload();
     assert.equal(await page.getByRole("alert").count(), 0);
   }));
+
+test("Back returns to the place and the link that the reader left", () =>
+  withPage(phone, async (page) => {
+    const link = page.getByRole("link", { name: "shared-gpu", exact: true });
+    await link.focus();
+    const left = await page.evaluate(() => scrollY);
+    assert.ok(left > 1000);
+    await redrawn(page, () => page.keyboard.press("Enter"));
+    assert.equal(await page.evaluate(() => document.activeElement.tagName), "H1");
+    await redrawn(page, () => page.goBack());
+    assert.equal(await page.evaluate(() => scrollY), left);
+    assert.ok(await link.evaluate((each) => each === document.activeElement));
+  }));

@@ -1,7 +1,8 @@
 // The first page, and where its cards lead.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertPlots, redrawn, rowsOf, show, sql, withPage } from "./pages.mjs";
+import { hostile } from "./database.mjs";
+import { assertPlots, gpusweep, redrawn, rowsOf, show, sql, visit, withPage } from "./pages.mjs";
 
 test("it opens on what needs attention, and a regression leads to its history", () =>
   withPage({}, async (page) => {
@@ -40,12 +41,36 @@ test("a regression that the nightly job confirmed names its commit, also beside 
     const [{ first_bad_commit: commit }] = sql(
       "SELECT first_bad_commit FROM nightly_changes WHERE verdict = 'regressed'",
     );
-    const card = page.locator("article", { hasText: "cause: code" });
+    const card = page.locator("article", { hasText: "Cause: commit" });
     const said = new RegExp(`from 100 µs to 130 µs.*${commit.slice(0, 7)}`);
     assert.match(await card.textContent(), said);
     await redrawn(page, () => card.getByRole("link").click());
     assert.match(await page.textContent("article"), said);
   }));
+
+test("a finding's card has a small chart, and its acceptance marks the history instead", async () => {
+  const [{ id, since }] = sql("SELECT id, since FROM findings WHERE experiment = 'frames'");
+  const cardOf = (page) => page.locator("article", { hasText: `gpusweep accept ${id} ` });
+  await withPage({}, async (page) => {
+    assert.match(await cardOf(page).textContent(), /orin · frames.*went from 51\d µs to 66\d µs/);
+    assert.match(await cardOf(page).textContent(), new RegExp(`${since.slice(0, 10)}.*for 7 days`));
+    assert.equal(await cardOf(page).locator("svg").count(), 1);
+  });
+  gpusweep("import", "nights.csv", "--db", "accepted.db");
+  gpusweep("accept", "1", "--why", hostile, "--db", "accepted.db");
+  gpusweep("report", "--db", "accepted.db", "-o", "accepted.html");
+  await withPage(
+    {},
+    async (page) => {
+      assert.deepEqual(await page.locator("h2.alarm").allTextContents(), ["Silent targets (1)"]);
+      const cell = "mode=plain size=256";
+      await visit(page, { experiment: "frames", target: "orin", view: "history", cell });
+      assert.equal(await page.textContent("article q"), hostile);
+      assert.match(await page.textContent(".chart"), /accepted: <\/script>/);
+    },
+    "accepted.html",
+  );
+});
 
 test("the nightly job's own page has its problems, failed cells and failed claims", () =>
   withPage(

@@ -9,27 +9,38 @@ if (!browserPath) {
   console.log("SKIPPED: no Chromium");
   process.exit(0);
 }
-export const { directory, sql } = makeDatabase();
+export const { directory, gpusweep, sql } = makeDatabase();
 process.on("exit", () => rmSync(directory, { recursive: true }));
 
 export const phone = { viewport: { width: 375, height: 760 } };
 
+// Starting a browser takes longer than most tests, so it stays until no test has followed.
+let browser;
+let closing;
+
+function closeBrowser() {
+  browser.close();
+  browser = undefined;
+}
+
 // Runs `use` on a page, which must log no error and fetch nothing but itself.
 export async function withPage(settings, use, file = "report.html") {
-  const browser = await launch();
+  clearTimeout(closing);
+  browser ??= await launch();
+  const page = await browser.newPage(settings);
   try {
-    const page = await browser.newPage(settings);
     const url = pathToFileURL(`${directory}/${file}`).href;
     const faults = [];
     page.on("console", (message) => faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-    page.on("request", (request) => request.url().startsWith(url) || faults.push(request.url()));
+    page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
     await page.goto(url);
     await use(page);
     assert.deepEqual(faults, []);
   } finally {
-    await browser.close();
+    await page.close();
+    closing = setTimeout(closeBrowser, 1000);
   }
 }
 

@@ -4,6 +4,9 @@ import { test } from "node:test";
 import { hostile } from "./database.mjs";
 import { assertPlots, choose, redrawn, rowsOf, show, sql, visit, withPage } from "./pages.mjs";
 
+const sizeOf = (text) =>
+  parseFloat(text) * ({ ns: 1e-3, ms: 1e3, s: 1e6 }[text.split(" ")[1]] ?? 1);
+
 test("the chart follows the axis and the target, and plots what SQL has", () =>
   withPage({}, async (page) => {
     await choose(page, "experiment", "frames");
@@ -34,9 +37,7 @@ test("an experiment that has only been tuned shows its winners, and each try", (
   withPage({}, async (page) => {
     await show(page, "tuned");
     const stored = sql("SELECT cell FROM winners ORDER BY cell").map((row) => row.cell);
-    const shown = await page.$$eval("tbody tr", (rows) =>
-      rows.map(({ cells }) => `${cells[0].textContent} ${cells[2].textContent}`),
-    );
+    const shown = (await rowsOf(page)).map((row) => `${row[0]} ${row[2]}`);
     assert.deepEqual(shown, stored);
     await choose(page, "sizes", "n=5");
     await assertPlots(
@@ -73,7 +74,7 @@ test("a study opens on the chart that shows its effect, and each finding links t
         await redrawn(page, () => page.locator("article a").nth(i).click());
         const [, figure, cell] = text.match(/^\S+ (.+?) in ([^,]+)/);
         const row = (await rowsOf(page)).find(([name]) => name === cell);
-        assert.equal(parseFloat(row?.[1]), parseFloat(figure), text);
+        assert.ok(Math.abs(sizeOf(row?.[1]) / sizeOf(figure) - 1) < 0.005, text);
         assert.equal(await page.getByRole("alert").count(), 0);
         await redrawn(page, () => page.goBack());
       }
@@ -82,9 +83,10 @@ test("a study opens on the chart that shows its effect, and each finding links t
 
 test("the best memory mode has a name and a lead, even if it is the default", () =>
   withPage({}, async (page) => {
-    await visit(page, { experiment: "memory-modes", target: "h200" });
+    await visit(page, { experiment: "memory-modes", target: "h200", view: "best" });
     assert.doesNotMatch(await page.textContent("main"), /\bdefault\b/);
-    const [[, best, , lead]] = await rowsOf(page, 1);
+    const [row] = await rowsOf(page);
+    const [best, lead] = [row[2], row.at(-1)];
     assert.match(best, /memory=\w+/);
     assert.match(lead, /^[\d.]+× over .*memory=\w+/);
   }));
@@ -96,9 +98,9 @@ test("boards are compared with a chosen one, on one scale", () =>
       (await rowsOf(page))[0].map((each) => each.replace(/\.\d+/g, "")).slice(0, 1),
       ["mode=plain size=16"],
     );
-    assert.match((await rowsOf(page))[0][2], / µs \(4×\)$/);
+    assert.match((await rowsOf(page))[0][2], /^0\.128 ms \(4×\)$/);
     await choose(page, "base", "tx2");
-    assert.match((await rowsOf(page))[0][1], / µs \(0\.25×\)$/);
+    assert.match((await rowsOf(page))[0][1], /^0\.032 ms \(0\.25×\)$/);
     assert.match(await page.locator(".chart").nth(1).textContent(), /time over tx2's/);
   }));
 

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <iostream>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 #include "cli/comparison_options.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/bisect_job.hpp"
-#include "report/bisect_report.hpp"
+#include "engine/compare/bisect_job.hpp"
+#include "report/commands/bisect_report.hpp"
 
 namespace gpusweep {
 namespace {

@@ -2,10 +2,10 @@
 #include <iostream>
 
 #include "cli/result_options.hpp"
-#include "engine/run_origin.hpp"
-#include "report/compare_report.hpp"
+#include "engine/run/run_origin.hpp"
+#include "report/commands/compare_report.hpp"
 #include "store/database.hpp"
-#include "store/history_reader.hpp"
+#include "store/reading/history_reader.hpp"
 
 namespace gpusweep {
 namespace {

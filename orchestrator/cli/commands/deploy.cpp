@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <atomic>
 
-#include "base/interrupt.hpp"
-#include "base/side_by_side.hpp"
+#include "base/system/interrupt.hpp"
+#include "base/system/side_by_side.hpp"
 #include "cli/command.hpp"
 #include "targets/deployment.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "base/quantity.hpp"
 #include "cli/import_options.hpp"
-#include "engine/differ.hpp"
+#include "engine/compare/differ.hpp"
 
 namespace gpusweep {
 namespace {

@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "cli/result_options.hpp"
-#include "report/explanation_report.hpp"
+#include "report/commands/explanation_report.hpp"
 
 namespace gpusweep {
 namespace {

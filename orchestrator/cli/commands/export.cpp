@@ -1,12 +1,12 @@
 #include <iostream>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "cli/command.hpp"
-#include "exchange/csv_export.hpp"
-#include "exchange/run_json.hpp"
+#include "exchange/csv/csv_export.hpp"
+#include "exchange/json/run_json.hpp"
 #include "report/row_stream.hpp"
 #include "store/database.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {

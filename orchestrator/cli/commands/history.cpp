@@ -1,13 +1,13 @@
 #include <iostream>
 
-#include "analysis/history_line.hpp"
+#include "analysis/history/history_line.hpp"
 #include "base/quantity.hpp"
 #include "cli/result_options.hpp"
-#include "engine/run_origin.hpp"
-#include "report/history_report.hpp"
+#include "engine/run/run_origin.hpp"
+#include "report/commands/history_report.hpp"
 #include "store/database.hpp"
-#include "store/history_reader.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/history_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/embedded.hpp"
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "cli/command.hpp"
 #include "experiment/draft/kernel_draft.hpp"
 #include "report/experiment_schema.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/profiler_launch.hpp"
+#include "engine/run/profiler_launch.hpp"
 
 namespace gpusweep {
 namespace {
@@ -23,7 +23,7 @@ exit_status launch(workspace& here, const arguments& given) {
       *std::ranges::find_if(experiments, [](auto& each) { return !each.cells.empty(); });
   if (planned.plugin->takes_program) throw input_error("start the program itself in the profiler");
   const target where = chosen_target(here, given);
-  if (where.is_remote() || where.slurm)
+  if (where.is_remote())
     throw input_error(
         "--target: a profiler sees only this machine; run gpusweep on the target itself");
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <iostream>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/nightly_job.hpp"
-#include "report/night_report.hpp"
+#include "engine/nightly/nightly_job.hpp"
+#include "report/commands/night_report.hpp"
 
 namespace gpusweep {
 namespace {

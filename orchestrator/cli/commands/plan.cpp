@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 #include <iostream>
 
-#include "analysis/claims.hpp"
+#include "analysis/judge/claims.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/trial_build.hpp"
+#include "engine/run/trial_build.hpp"
+#include "experiment/selection.hpp"
 #include "report/parameter_columns.hpp"
 #include "report/row_stream.hpp"
 
@@ -83,7 +84,8 @@ void compile_kernels(const std::vector<experiment>& experiments, std::optional<i
 }
 
 exit_status plan(workspace& here, const arguments& given) {
-  const std::vector<experiment> experiments = chosen_experiments(here, given);
+  std::vector<experiment> experiments = experiments_as_set(here, given);
+  apply_only(experiments, given.all("--only"));
   const std::optional<int> architecture = given.integer("--arch", 30, 999);
   if (architecture && !given.has("--compile"))
     throw input_error("--arch has no use without --compile");

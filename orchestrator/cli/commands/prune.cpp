@@ -7,7 +7,7 @@
 #include "base/utc.hpp"
 #include "cli/command.hpp"
 #include "store/database.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {

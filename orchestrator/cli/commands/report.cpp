@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "analysis/history_line.hpp"
-#include "base/files.hpp"
+#include "analysis/history/history_line.hpp"
+#include "base/system/files.hpp"
 #include "cli/result_options.hpp"
 #include "engine/report_page.hpp"
-#include "engine/run_origin.hpp"
+#include "engine/run/run_origin.hpp"
 #include "store/database.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 #include <iostream>
 
-#include "base/interrupt.hpp"
+#include "base/system/interrupt.hpp"
 #include "base/utc.hpp"
 #include "cli/comparison_options.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/against_job.hpp"
-#include "engine/sweep.hpp"
-#include "report/explanation_report.hpp"
+#include "engine/compare/against_job.hpp"
+#include "engine/run/sweep.hpp"
+#include "report/commands/explanation_report.hpp"
+#include "report/commands/run_report.hpp"
 #include "report/junit.hpp"
-#include "report/run_report.hpp"
 
 namespace gpusweep {
 namespace {

@@ -4,7 +4,7 @@
 #include "cli/command.hpp"
 #include "model/readable.hpp"
 #include "store/database.hpp"
-#include "store/run_reader.hpp"
+#include "store/reading/run_reader.hpp"
 
 namespace gpusweep {
 namespace {

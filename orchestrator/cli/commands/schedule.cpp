@@ -3,8 +3,8 @@
 
 #include "base/uuid.hpp"
 #include "cli/command.hpp"
-#include "engine/timer_environment.hpp"
-#include "engine/timer_install.hpp"
+#include "engine/nightly/timer_environment.hpp"
+#include "engine/nightly/timer_install.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,8 +1,8 @@
 #include <iostream>
 
 #include "cli/result_options.hpp"
-#include "report/claim_report.hpp"
-#include "report/run_report.hpp"
+#include "report/commands/claim_report.hpp"
+#include "report/commands/run_report.hpp"
 
 namespace gpusweep {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "store/database.hpp"
-#include "store/user_query.hpp"
+#include "store/reading/user_query.hpp"
 
 namespace gpusweep {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <iostream>
 
-#include "base/interrupt.hpp"
-#include "base/side_by_side.hpp"
+#include "base/system/interrupt.hpp"
+#include "base/system/side_by_side.hpp"
 #include "cli/command.hpp"
-#include "report/target_report.hpp"
-#include "targets/deployment.hpp"
+#include "engine/target_programs.hpp"
+#include "report/commands/target_report.hpp"
 #include "targets/probe.hpp"
 
 namespace gpusweep {
@@ -38,10 +38,9 @@ exit_status probe_targets(workspace& here, const arguments& given) {
   side_by_side(groups.size(), [&](std::size_t group) {
     for (const std::size_t i : groups[group]) {
       const target& where = targets[i];
-      found[i] = probe(where, installation_for(where, library_directory(), plugins.all()),
-                       *plugins.named("throughput"), [&](const std::string& message) {
-                         console.say(where.name + ": " + message);
-                       });
+      found[i] =
+          probe(where, programs_of(where, plugins.all()), *plugins.named("throughput"),
+                [&](const std::string& message) { console.say(where.name + ": " + message); });
     }
   });
   print_targets(std::cout, found, given.style());

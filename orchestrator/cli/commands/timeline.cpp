@@ -2,18 +2,17 @@
 #include <algorithm>
 #include <iostream>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "cli/result_options.hpp"
-#include "model/timeline.hpp"
-#include "report/chrome_trace.hpp"
+#include "report/timeline.hpp"
 
 namespace gpusweep {
 namespace {
 
-std::vector<cell_timeline> timelines_in(const run_record& run, workspace& here,
-                                        const arguments& given) {
+std::vector<const cell_record*> cells_with_trace(const run_record& run, workspace& here,
+                                                 const arguments& given) {
   stored_cell_filter filter(here.plugins(), given.all("--only"), "--only");
-  std::vector<cell_timeline> found;
+  std::vector<const cell_record*> found;
   bool matched = false;
   bool was_asked_for = false;
   for (const cell_record& each : run.cells) {
@@ -23,10 +22,9 @@ std::vector<cell_timeline> timelines_in(const run_record& run, workspace& here,
       continue;
     matched = true;
     was_asked_for =
-        was_asked_for || run.find_experiment(id.experiment)->measure.takes(timeline_attachment);
-    const auto stored = std::ranges::find(each.attachments, timeline_attachment, &attachment::name);
-    if (stored != each.attachments.end())
-      found.push_back({id.experiment + ": " + id.key, stored->data});
+        was_asked_for || run.find_experiment(id.experiment)->measure.takes(timeline_pass);
+    if (std::ranges::count(each.attachments, timeline_pass, &attachment::name) > 0)
+      found.push_back(&each);
   }
   if (!matched)
     throw input_error(fmt::format("no cell of run {} matches these options", run.info.id));
@@ -38,8 +36,8 @@ std::vector<cell_timeline> timelines_in(const run_record& run, workspace& here,
 }
 
 exit_status timeline(workspace& here, const arguments& given) {
-  const std::vector<cell_timeline> cells =
-      timelines_in(chosen_run(here, given, run_detail::everything), here, given);
+  const run_record run = chosen_run(here, given, run_detail::everything);
+  const std::vector<const cell_record*> cells = cells_with_trace(run, here, given);
   if (!given.has("--output")) {
     write_chrome_trace(std::cout, cells);
     return exit_status::ok;

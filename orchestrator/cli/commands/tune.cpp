@@ -2,14 +2,14 @@
 #include <iostream>
 #include <random>
 
-#include "base/files.hpp"
-#include "base/interrupt.hpp"
+#include "base/system/files.hpp"
+#include "base/system/interrupt.hpp"
 #include "cli/experiment_options.hpp"
-#include "engine/replay.hpp"
-#include "engine/stored_winners.hpp"
-#include "engine/tune_job.hpp"
+#include "engine/tune/replay.hpp"
+#include "engine/tune/stored_winners.hpp"
+#include "engine/tune/tune_job.hpp"
 #include "experiment/selection.hpp"
-#include "report/winners_report.hpp"
+#include "report/commands/winners_report.hpp"
 #include "store/searches.hpp"
 
 namespace gpusweep {

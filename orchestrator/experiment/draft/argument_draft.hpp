@@ -1,9 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 
-#include "kernel_spec/source_outline.hpp"
+#include "kernel_spec/source/source_outline.hpp"
 
 namespace gpusweep {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "experiment/kernel_files.hpp"
-#include "kernel_spec/include_search.hpp"
+#include "kernel_spec/source/include_search.hpp"
 
 namespace gpusweep {
 namespace {

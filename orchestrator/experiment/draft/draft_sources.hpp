@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "experiment/draft/source_stream.hpp"
-#include "kernel_spec/source_outline.hpp"
+#include "kernel_spec/source/source_outline.hpp"
 
 namespace gpusweep {
 

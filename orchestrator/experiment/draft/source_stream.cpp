@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "kernel_spec/source_tokens.hpp"
+#include "kernel_spec/source/source_tokens.hpp"
 
 namespace gpusweep {
 namespace {

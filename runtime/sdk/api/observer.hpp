@@ -16,7 +16,7 @@ namespace sdk {
 using observer = void (*)(const cell& cell, recorder& out);
 
 // A backend adds its observers when it opens the device. `pass` is a name from the orchestrator's
-// model/pass.hpp, and a later observer of that name replaces the earlier one. A plugin adds its own
+// model/pass.cpp, and a later observer of that name replaces the earlier one. A plugin adds its own
 // in prepare_process(), and they outlast the backend's: after a crash or an interruption, a pass is
 // taken by a worker that has measured nothing.
 void add_observer(const std::string& pass, observer take_pass);

@@ -50,7 +50,7 @@ void count_cell(const cell& cell, recorder& out, int device_number) {
   // The profiler doesn't name its ranges, so a trace of one turn does.
   std::unique_ptr<tracer> tracing(new tracer(tracer::extent::serial_kernels));
   watch_loop(cell, out, [&](const loop& turn) {
-    const std::vector<activity> kernels = outline_of(turn).kernels;
+    const std::vector<trace_event> kernels = outline_of(turn).kernels;
     tracing = nullptr;
     if (kernels.empty()) throw unsupported("CUPTI saw no kernel in a run");
     if (kernels.size() > most_kernels)

@@ -2,7 +2,7 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/cuda/images.hpp"
+#include "sdk/cuda/subjects/images.hpp"
 
 namespace gpusweep {
 namespace sdk {

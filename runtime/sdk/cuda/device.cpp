@@ -6,10 +6,10 @@
 #include <fstream>
 
 #include "sdk/api/plugin.hpp"
+#include "sdk/cuda/check.hpp"
 #include "sdk/cuda/compat.hpp"
-#include "sdk/cuda/device_clock.hpp"
-#include "sdk/cuda/handles.hpp"
-#include "sdk/cuda/service_kernels.hpp"
+#include "sdk/cuda/timers/device_clock.hpp"
+#include "sdk/cuda/worker_settling.hpp"
 #include "sdk/workload/features.hpp"
 #include "sdk/workload/memory_mode.hpp"
 
@@ -129,14 +129,6 @@ int room_for_workers() {
       std::min({on_device / 8, free_host_bytes() / host_bytes_of_one / 8, 16.0}));
 }
 
-// Once two streams have each had about eight launches, the driver leaves 0.2 us more between a
-// graph's kernels, for good. So that no cell depends on those before it, every process starts so.
-void use_a_first_stream() {
-  const owned_stream first = make_stream({stream_kind::non_blocking, 0});
-  for (int i = 0; i < 16; ++i) launch_arithmetic(nullptr, 1, 0, first.get());
-  GPUSWEEP_CUDA(cudaStreamSynchronize(first.get()));
-}
-
 unsigned schedule_flag(const cell& process) {
   if (process.is("wait", "yield")) return cudaDeviceScheduleYield;
   if (process.is("wait", "block")) return cudaDeviceScheduleBlockingSync;
@@ -154,9 +146,7 @@ int device_index() {
 }
 
 void open_device(const cell& process, recorder& out) {
-  // Loading a kernel lazily waits for the device, and so deadlocks behind a spinning kernel.
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread reads the environment yet
-  setenv("CUDA_MODULE_LOADING", "EAGER", 1);
+  set_driver_variables(process);
   const int index = static_cast<int>(process.options().count_or("gpu", 0));
   require_gpu(index);
   GPUSWEEP_CUDA(cudaSetDevice(index));
@@ -166,7 +156,7 @@ void open_device(const cell& process, recorder& out) {
   chosen().facts = read_facts(index);
   report(device(), out);
   add_device_observers();
-  use_a_first_stream();
+  settle_context();
   if (process.options().has("crowded")) return;
   out.fact("room_for_workers", room_for_workers());
   try {

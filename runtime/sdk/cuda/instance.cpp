@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "sdk/cuda/compare_kernels.hpp"
+#include "sdk/cuda/examination/compare_kernels.hpp"
 #include "sdk/cuda/service_kernels.hpp"
 
 namespace gpusweep {

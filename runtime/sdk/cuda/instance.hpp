@@ -4,7 +4,7 @@
 
 #include "sdk/cuda/buffer.hpp"
 #include "sdk/cuda/download.hpp"
-#include "sdk/cuda/launch_plan.hpp"
+#include "sdk/cuda/subject.hpp"
 #include "sdk/workload/verification.hpp"
 
 namespace gpusweep {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "sdk/cuda/kernel.hpp"
-#include "sdk/cuda/subject.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -12,15 +11,14 @@ struct compiled_sizes {
   double static_shared_bytes;
 };
 
-// A subject that is a kernel, or a sequence of kernels, with its grid resolved for this device. So
-// it has registers and an occupancy, and can be launched inside a wrapper.
-class launch_plan : public subject {
+// What a subject offers if it is a kernel, or a sequence of kernels, with its grid resolved for
+// this device: registers, an occupancy, and launches inside a wrapper.
+class launch_plan {
  public:
-  const launch_plan* plan() const override { return this; }
-  void enqueue(const std::vector<void*>& buffers, cudaStream_t stream,
-               std::size_t lane) const final {
-    launch(buffers, stream, wrapping(), lane);
-  }
+  launch_plan() = default;
+  launch_plan(const launch_plan&) = delete;
+  launch_plan& operator=(const launch_plan&) = delete;
+  virtual ~launch_plan() = default;
 
   // Of a sequence's first kernel.
   virtual const grid& shape() const = 0;
@@ -30,7 +28,7 @@ class launch_plan : public subject {
   // `unsupported`.
   virtual void require(wrapper which) const = 0;
 
-  // As enqueue(), inside a wrapper.
+  // As the subject's enqueue(), inside a wrapper.
   virtual void launch(const std::vector<void*>& buffers, cudaStream_t stream, const wrapping& how,
                       std::size_t lane) const = 0;
 
@@ -50,10 +48,6 @@ class launch_plan : public subject {
   static void require_threads(const dimensions& threads, int most);
   static void require_concurrent(std::size_t kernels);
 };
-
-// These throw `unsupported` if the grid exceeds a limit.
-std::unique_ptr<subject> make_builtin_subject(const cell& cell, std::size_t lanes);
-std::unique_ptr<subject> make_own_subject(const cell& cell, std::size_t lanes);
 
 }  // namespace sdk
 }  // namespace gpusweep

@@ -2,12 +2,12 @@
 #include "kernel_spec/stage_grid.hpp"
 #include "sdk/api/observer.hpp"
 #include "sdk/counters/observer.hpp"
-#include "sdk/cuda/block_stamps.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/device_settings.hpp"
-#include "sdk/cuda/examination.hpp"
-#include "sdk/cuda/roofs.hpp"
-#include "sdk/cuda/sustained.hpp"
+#include "sdk/cuda/examination/examination.hpp"
+#include "sdk/cuda/timers/block_stamps.hpp"
+#include "sdk/cuda/timers/roofs.hpp"
+#include "sdk/cuda/timers/sustained.hpp"
 #include "sdk/cuda/workload_loop.hpp"
 #include "sdk/energy/observer.hpp"
 #include "sdk/jit/stage_build.hpp"
@@ -46,7 +46,7 @@ std::string bus_id() {
 }
 
 void observe_device_counters(const cell& cell, recorder& out) {
-  if (10 * device().major + device().minor < 75) {
+  if (device().architecture() < 75) {
     throw unsupported(concat("they need compute capability 7.5, and the device has ",
                              device().major, '.', device().minor,
                              "; there, use nvprof with `gpusweep launch`"));

@@ -1,7 +1,6 @@
 #include "sdk/cuda/subject.hpp"
 
 #include "kernel_spec/definition.hpp"
-#include "sdk/cuda/launch_plan.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -6,12 +6,11 @@
 
 #include "sdk/api/recorder.hpp"
 #include "sdk/cuda/check.hpp"
+#include "sdk/cuda/launch_plan.hpp"
 #include "sdk/workload/verification.hpp"
 
 namespace gpusweep {
 namespace sdk {
-
-class launch_plan;
 
 // What was found out about a subject before it is timed.
 struct subject_behaviour {
@@ -108,8 +107,10 @@ class subject {
 // Prepares a cell's subject for that many streams, or throws `unsupported`.
 using subject_maker = std::unique_ptr<subject> (*)(const cell& cell, std::size_t lanes);
 
-// The maker of the subject that the cell's `kernel` names.
+// The maker of the subject that the cell's `kernel` names, and the two between which it chooses.
 std::unique_ptr<subject> make_subject(const cell& cell, std::size_t lanes);
+std::unique_ptr<subject> make_builtin_subject(const cell& cell, std::size_t lanes);
+std::unique_ptr<subject> make_own_subject(const cell& cell, std::size_t lanes);
 
 }  // namespace sdk
 }  // namespace gpusweep

@@ -4,7 +4,7 @@
 
 #include "sdk/cuda/compat.hpp"
 #include "sdk/cuda/device.hpp"
-#include "sdk/cuda/wear.hpp"
+#include "sdk/cuda/examination/wear.hpp"
 
 namespace gpusweep {
 namespace sdk {

@@ -1,6 +1,6 @@
 #include "sdk/cuda/workload_loop.hpp"
 
-#include "sdk/cuda/l2_flusher.hpp"
+#include "sdk/cuda/timers/l2_flusher.hpp"
 
 namespace gpusweep {
 namespace sdk {

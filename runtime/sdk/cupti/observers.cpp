@@ -13,13 +13,13 @@ namespace {
 
 // The code that CUPTI adds to each block costs a large grid more than running its kernels one by
 // one does.
-bool is_better_serial(const std::vector<activity>& kernels) {
+bool is_better_serial(const std::vector<trace_event>& kernels) {
   const double blocks_for_one_kernel = 16384;
   const double blocks_for_each_gap = 131072;
   double surplus = blocks_for_each_gap - blocks_for_one_kernel;
-  for (const activity& each : kernels) {
-    if (each.track != kernels.front().track) return false;
-    surplus += each.blocks - blocks_for_each_gap;
+  for (const trace_event& each : kernels) {
+    if (each.stream != kernels.front().stream) return false;
+    surplus += static_cast<double>(each.blocks) - blocks_for_each_gap;
   }
   return !kernels.empty() && surplus > 0;
 }
@@ -85,7 +85,7 @@ void observe_timeline(const cell& cell, recorder& out,
   });
   measure(cell, out);
   add_more(line);
-  out.attach("timeline", line.text());
+  out.attach("timeline", protocol::text_of(line.recorded()));
 }
 
 }  // namespace sdk

@@ -15,7 +15,7 @@ struct part_samples {
 };
 
 // The part of each kernel, or nothing if the cell has none.
-std::vector<std::string> parts_of(const std::vector<activity>& kernels, std::size_t in_run,
+std::vector<std::string> parts_of(const std::vector<trace_event>& kernels, std::size_t in_run,
                                   const part_naming& naming);
 
 // For each part, in the order of their first kernels, and for each run, the microseconds during
@@ -24,7 +24,7 @@ std::vector<std::string> parts_of(const std::vector<activity>& kernels, std::siz
 //
 // A trace doesn't say which stage a kernel is, but a stream runs them in order. If the kernels
 // don't fit that order, as when a plugin fuses the stages, there are no parts.
-std::vector<part_samples> part_times(const std::vector<activity>& kernels, std::size_t in_run,
+std::vector<part_samples> part_times(const std::vector<trace_event>& kernels, std::size_t in_run,
                                      const part_naming& naming);
 
 }  // namespace sdk

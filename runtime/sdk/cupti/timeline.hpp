@@ -17,8 +17,7 @@ struct block_span {
   std::uint64_t sm;
 };
 
-// The attachment "timeline": a line for each span, with its kind (phase, call, device or block),
-// its track, its start and its duration in microseconds, and its name, between tabs.
+// Makes the trace of a cell, in which its phases follow each other without what lay between.
 class timeline {
  public:
   // Runs `action` under a tracer that the caller holds, as one phase.
@@ -30,17 +29,15 @@ class timeline {
   // Of the launches of the last phase, which start with its first kernel.
   void add_blocks(const std::vector<block_span>& blocks, std::size_t blocks_per_launch);
 
-  const std::string& text() const { return text_; }
+  const protocol::trace& recorded() const { return recorded_; }
 
  private:
-  void add(const char* kind, std::uint64_t track, double start_ns, double end_ns,
-           const std::string& name);
-  void add_phase(const activity& phase, const std::vector<activity>& all);
+  void add_phase(trace_event phase, const std::vector<trace_event>& all);
 
-  std::vector<activity> phases_;
-  double shown_ns_ = 0;  // phases follow each other, without what lay between
-  double first_kernel_ns_ = 0;
-  std::string text_;
+  std::vector<trace_event> phases_;
+  std::int64_t next_phase_ns_ = 0;
+  std::int64_t first_kernel_ns_ = 0;
+  protocol::trace recorded_;
 };
 
 }  // namespace sdk

@@ -13,20 +13,20 @@ namespace {
 const std::size_t warm_up_runs = 1;
 
 struct host_span {
-  std::uint64_t start;
-  std::uint64_t end;
+  std::int64_t start;
+  std::int64_t end;
 };
 
-double microseconds(std::uint64_t from, std::uint64_t to) {
-  return static_cast<double>(static_cast<std::int64_t>(to - from)) / 1e3;
+double microseconds(std::int64_t from, std::int64_t to) {
+  return static_cast<double>(to - from) / 1e3;
 }
 
 // What comes before a run may launch kernels too, as restoring a buffer does.
-std::vector<activity> without_preparation(const std::vector<activity>& all, std::size_t runs,
-                                          std::size_t preparing) {
+std::vector<trace_event> without_preparation(const std::vector<trace_event>& all, std::size_t runs,
+                                             std::size_t preparing) {
   if (all.empty() || all.size() % runs != 0)
     throw unsupported(concat("CUPTI saw ", all.size(), " kernels in ", runs, " runs"));
-  std::vector<activity> kept;
+  std::vector<trace_event> kept;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i % (all.size() / runs) >= preparing) kept.push_back(all[i]);
   }
@@ -34,16 +34,17 @@ std::vector<activity> without_preparation(const std::vector<activity>& all, std:
 }
 
 // Runs don't overlap, so order alone tells whose a kernel is, whatever the clocks say.
-traced_loop match(const std::vector<host_span>& runs, const std::vector<activity>& kernels,
+traced_loop match(const std::vector<host_span>& runs, const std::vector<trace_event>& kernels,
                   const part_naming& parts) {
   const std::size_t in_run = kernels.size() / runs.size();
   if (in_run == 0) throw unsupported("CUPTI saw no kernel in a run");
   traced_loop all;
   bool clocks_agree = true;
   for (std::size_t i = warm_up_runs; i < runs.size(); ++i) {
-    const std::uint64_t start = kernels[i * in_run].start;
-    std::uint64_t end = start;
-    for (std::size_t k = i * in_run; k < (i + 1) * in_run; ++k) end = std::max(end, kernels[k].end);
+    const std::int64_t start = kernels[i * in_run].start_ns;
+    std::int64_t end = start;
+    for (std::size_t k = i * in_run; k < (i + 1) * in_run; ++k)
+      end = std::max(end, kernels[k].end_ns);
     all.traced_us.push_back(microseconds(start, end));
     all.start_delay_us.push_back(microseconds(runs[i].start, start));
     all.finish_delay_us.push_back(microseconds(end, runs[i].end));
@@ -83,7 +84,7 @@ traced_loop trace_runs(const settings& options, const loop& turn, const turn_out
   stopwatch watch;
   while (runs.size() < least || (runs.size() < most && watch.elapsed_us() < budget_us)) {
     turn.prepare();
-    const std::uint64_t start = tracer::now();
+    const std::int64_t start = tracer::now();
     turn.run();
     runs.push_back({start, tracer::now()});
     if (runs.size() == warm_up_runs) watch.lap_us();

@@ -27,7 +27,7 @@ const std::size_t buffer_bytes = std::size_t(1) << 20U;
 // CUPTI hands buffers back on a thread of its own.
 struct collected {
   std::mutex lock;
-  std::vector<activity> all;
+  std::vector<trace_event> all;
   bool has_lost_some = false;
   tracer::listener* listener = nullptr;
   std::atomic<std::size_t> buffers_lent{0};
@@ -48,33 +48,42 @@ std::string demangled(const char* name) {
 }
 
 template <class Record>
-activity of_copy(const Record& record, const char* what) {
-  return {activity_kind::copy,
-          record.start,
-          record.end,
-          record.streamId,
-          concat(what, ", ", record.bytes, " bytes"),
-          0};
+trace_event event_of(const Record& record, event_kind kind, const std::string& name) {
+  return {kind, name, static_cast<std::int64_t>(record.start),
+          static_cast<std::int64_t>(record.end)};
 }
 
-activity of_copy(const CUpti_ActivityMemcpy& record) {
-  const bool is_up = record.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
-  if (!is_up && record.copyKind != CUPTI_ACTIVITY_MEMCPY_KIND_DTOH) return of_copy(record, "copy");
-  return of_copy(record, is_up ? "copy to the device" : "copy to the host");
+trace_event of_kernel(const CUpti_ActivityKernel4& record) {
+  trace_event event = event_of(record, event_kind::kernel, demangled(record.name));
+  event.stream = record.streamId;
+  event.blocks = static_cast<std::int64_t>(record.gridX) * record.gridY * record.gridZ;
+  return event;
 }
 
-activity of_call(const CUpti_ActivityAPI& record) {
+template <class Record>
+trace_event of_copy(const Record& record, event_kind kind) {
+  trace_event event = event_of(record, kind, "");
+  event.stream = record.streamId;
+  event.bytes = static_cast<std::int64_t>(record.bytes);
+  return event;
+}
+
+event_kind kind_of_copy(const CUpti_ActivityMemcpy& record) {
+  if (record.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD) return event_kind::copy_to_device;
+  if (record.copyKind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH) return event_kind::copy_to_host;
+  return event_kind::other_copy;
+}
+
+trace_event of_call(const CUpti_ActivityAPI& record) {
   const bool is_runtime = record.kind == CUPTI_ACTIVITY_KIND_RUNTIME;
   const auto domain = is_runtime ? CUPTI_CB_DOMAIN_RUNTIME_API : CUPTI_CB_DOMAIN_DRIVER_API;
   const char* name = nullptr;
   GPUSWEEP_CUPTI(cuptiGetCallbackName)(domain, record.cbid, &name);
   const std::string text = name != nullptr ? name : "call";
-  return {is_runtime ? activity_kind::runtime_call : activity_kind::driver_call,
-          record.start,
-          record.end,
-          record.threadId,
-          text.substr(0, text.find("_v")),
-          0};
+  trace_event event =
+      event_of(record, protocol::kind_of_call(text), text.substr(0, text.find("_v")));
+  event.thread = record.threadId;
+  return event;
 }
 
 void keep(CUpti_ActivityKind kind, const void* record, collected& into) {
@@ -82,13 +91,13 @@ void keep(CUpti_ActivityKind kind, const void* record, collected& into) {
     const auto& kernel = *static_cast<const CUpti_ActivityKernel4*>(record);
     // Zeros mean that the device had no room for the timestamps.
     if (kernel.start == 0 || kernel.end < kernel.start) into.has_lost_some = true;
-    const double blocks = static_cast<double>(kernel.gridX) * kernel.gridY * kernel.gridZ;
-    into.all.push_back({activity_kind::kernel, kernel.start, kernel.end, kernel.streamId,
-                        demangled(kernel.name), blocks});
+    into.all.push_back(of_kernel(kernel));
   } else if (kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
-    into.all.push_back(of_copy(*static_cast<const CUpti_ActivityMemcpy*>(record)));
+    const auto& copy = *static_cast<const CUpti_ActivityMemcpy*>(record);
+    into.all.push_back(of_copy(copy, kind_of_copy(copy)));
   } else if (kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-    into.all.push_back(of_copy(*static_cast<const CUpti_ActivityMemset*>(record), "memset"));
+    into.all.push_back(
+        of_copy(*static_cast<const CUpti_ActivityMemset*>(record), event_kind::memset));
   } else if (kind == CUPTI_ACTIVITY_KIND_RUNTIME || kind == CUPTI_ACTIVITY_KIND_DRIVER) {
     into.all.push_back(of_call(*static_cast<const CUpti_ActivityAPI*>(record)));
   }
@@ -114,12 +123,12 @@ void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
   std::free(buffer);
   ++records().buffers_returned;
   if (records().listener == nullptr) return;
-  for (const activity& each : records().all) records().listener->on_activity(each);
+  for (const trace_event& each : records().all) records().listener->on_event(each);
   records().all.clear();
 }
 
 // Gives whether all records came.
-bool flush_into(std::vector<activity>& all) {
+bool flush_into(std::vector<trace_event>& all) {
   const bool flushed = GPUSWEEP_CUPTI(cuptiActivityFlushAll)(0) == CUPTI_SUCCESS;
   const std::lock_guard<std::mutex> turn(records().lock);
   all.swap(records().all);
@@ -142,7 +151,7 @@ tracer::tracer(extent what) {
   static const CUptiResult registered =
       GPUSWEEP_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, read_buffer);
   check_cupti(registered);
-  std::vector<activity> stale;
+  std::vector<trace_event> stale;
   flush_into(stale);
 
   std::vector<CUpti_ActivityKind> kinds = {what == extent::serial_kernels
@@ -158,18 +167,19 @@ tracer::tracer(extent what) {
   }
 }
 
-std::uint64_t tracer::now() {
+std::int64_t tracer::now() {
   static const auto read = GPUSWEEP_CUPTI(cuptiGetTimestamp);
   std::uint64_t time = 0;
   read(&time);
-  return time;
+  return static_cast<std::int64_t>(time);
 }
 
-std::vector<activity> tracer::take() {
-  std::vector<activity> all;
+std::vector<trace_event> tracer::take() {
+  std::vector<trace_event> all;
   if (!flush_into(all)) throw unsupported("CUPTI lost some of its records");
-  std::sort(all.begin(), all.end(),
-            [](const activity& a, const activity& b) { return a.start < b.start; });
+  std::sort(all.begin(), all.end(), [](const trace_event& a, const trace_event& b) {
+    return a.start_ns != b.start_ns ? a.start_ns < b.start_ns : a.end_ns > b.end_ns;
+  });
   return all;
 }
 
@@ -205,10 +215,10 @@ tracer::tracer(extent /*what*/) {
 }
 void tracer::stream_to(listener& /*chosen*/) {}
 void tracer::end_stream() {}
-std::uint64_t tracer::now() {
+std::int64_t tracer::now() {
   return 0;
 }
-std::vector<activity> tracer::take() {
+std::vector<trace_event> tracer::take() {
   return {};
 }
 #endif

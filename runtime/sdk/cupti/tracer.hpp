@@ -6,20 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "protocol/trace.hpp"
+
 namespace gpusweep {
 namespace sdk {
 
-enum class activity_kind : std::uint8_t { kernel, copy, runtime_call, driver_call };
-
-// Times are nanoseconds on the tracer's clock.
-struct activity {
-  activity_kind kind;
-  std::uint64_t start;
-  std::uint64_t end;
-  std::uint32_t track;  // its stream, or a call's thread
-  std::string name;
-  double blocks;  // of a kernel
-};
+using protocol::event_kind;
+using protocol::trace_event;
 
 // Collects CUPTI's activity records while it lives. It slows every launch, and may go on doing so,
 // so nothing that is timed by the host's clock may follow it in a process. One at a time.
@@ -32,10 +25,12 @@ class tracer {
   // Throws `unsupported` if CUPTI is missing or refuses.
   explicit tracer(extent what);
 
-  static std::uint64_t now();
+  // In nanoseconds, on the clock of its events.
+  static std::int64_t now();
 
-  // What has ended since the last call, by start. Throws `unsupported` if a record was lost.
-  static std::vector<activity> take();
+  // What has ended since the last call, by start, and the longer first. Throws `unsupported` if a
+  // record was lost.
+  static std::vector<trace_event> take();
 
   // The file that holds CUPTI. Throws `unsupported` if it is missing.
   static std::string library_path();
@@ -44,8 +39,8 @@ class tracer {
   class listener {
    public:
     virtual ~listener() = default;
-    virtual void on_first_record() = 0;  // as CUPTI begins it, so before the activity has ended
-    virtual void on_activity(const activity& seen) = 0;
+    virtual void on_first_record() = 0;  // as CUPTI begins it, so before the event has ended
+    virtual void on_event(const trace_event& seen) = 0;
   };
 
   // Call it before making the tracer. From then on the records go to the listener, not to take().

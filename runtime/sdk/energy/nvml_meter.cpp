@@ -13,7 +13,9 @@ namespace {
 // would be wrong by up to one of them, so it runs from a step to a later one.
 class nvml_meter : public power_meter {
  public:
-  nvml_meter(shared_library nvml, void* device) : nvml_(nvml), device_(device) { millijoules(); }
+  nvml_meter(toolkit_library nvml, void* device) : nvml_(std::move(nvml)), device_(device) {
+    millijoules();
+  }
 
   std::string rails() const override { return "the whole card"; }
 
@@ -31,7 +33,7 @@ class nvml_meter : public power_meter {
  private:
   double millijoules() const {
     unsigned long long total = 0;
-    if (nvml_.call("nvmlDeviceGetTotalEnergyConsumption", device_, &total) != 0)
+    if (nvml_.try_call("nvmlDeviceGetTotalEnergyConsumption", device_, &total) != 0)
       throw unsupported("the card has no energy counter; those came with Volta");
     return static_cast<double>(total);
   }
@@ -46,14 +48,14 @@ class nvml_meter : public power_meter {
     throw unsupported("the card's energy counter stands still");
   }
 
-  shared_library nvml_;
+  toolkit_library nvml_;
   void* device_;
 };
 
 }  // namespace
 
 std::unique_ptr<power_meter> open_nvml_meter(const std::function<std::string()>& bus_id) {
-  const shared_library nvml("libnvidia-ml.so.1");
+  const toolkit_library nvml("libnvidia-ml.so.1");
   void* device = nvml_device(nvml, bus_id);
   return std::unique_ptr<power_meter>(device != nullptr ? new nvml_meter(nvml, device) : nullptr);
 }

@@ -1,7 +1,6 @@
 #include "sdk/jit/build.hpp"
 
 #include <exception>
-#include <functional>
 #include <map>
 
 #include "sdk/jit/build_layout.hpp"
@@ -18,17 +17,28 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-// nvcc is looked for only when it is needed, since that starts a process. Null if it is missing.
-const compiler* compiler_at(int preference) {
+const std::string& chosen_compiler() {
   static const std::string chosen = environment_value("GPUSWEEP_COMPILER");
   if (!chosen.empty() && chosen != "nvrtc" && chosen != "nvcc")
     throw std::runtime_error(concat("GPUSWEEP_COMPILER is ", chosen, "; use nvrtc or nvcc"));
-  if (preference == 0) {
-    static const std::unique_ptr<compiler> nvrtc = chosen != "nvcc" ? find_nvrtc() : nullptr;
-    return nvrtc.get();
-  }
-  static const std::unique_ptr<compiler> nvcc = chosen != "nvrtc" ? find_nvcc() : nullptr;
-  return nvcc.get();
+  return chosen;
+}
+
+// These are null where it is missing or not allowed.
+const compiler* allowed_nvcc() {
+  static const std::unique_ptr<compiler> one = chosen_compiler() != "nvrtc" ? find_nvcc() : nullptr;
+  return one.get();
+}
+
+const compiler* allowed_nvrtc() {
+  static const std::unique_ptr<compiler> one = chosen_compiler() != "nvcc" ? find_nvrtc() : nullptr;
+  return one.get();
+}
+
+// NVRTC is quicker, but it never stands in for an nvcc that is there. It addresses shared memory in
+// another way, and has other macros, integer types and overloads, so its kernel is not the user's.
+const compiler* compiler_of_kernels() {
+  return allowed_nvcc() != nullptr ? allowed_nvcc() : allowed_nvrtc();
 }
 
 std::string key_of(const program_text& program, int architecture) {
@@ -44,7 +54,7 @@ std::string key_of(const program_text& program, int architecture) {
 
 // With the options as the compiler gets them, and so with what options files and variables add.
 std::string disk_key(const compiler& by, const program_text& program, int architecture) {
-  const compile_job job = plan_job(program, by, architecture, "/scratch");
+  const compile_job job = plan_job(program, architecture, "/scratch");
   std::string key = concat(by.identity(), '\n', job.architecture, '\n', joined(job.variables, "\t"),
                            '\n', key_of(program, architecture));
   for (const compiler_option& each : job.options)
@@ -58,7 +68,7 @@ compiled_program compile_with(const compiler& by, const program_text& program, i
   const machine_watch machine;
   const work_directory scratch;
   const std::string key = disk_key(by, program, architecture);
-  const compile_job job = plan_job(program, by, architecture, scratch.path());
+  const compile_job job = plan_job(program, architecture, scratch.path());
   write_sources(program, job);
   const auto as_written = [&](const std::string& log) {
     return replaced(replaced(log, job.sources + "/./", ""), job.sources + '/', "");
@@ -75,45 +85,46 @@ compiled_program compile_with(const compiler& by, const program_text& program, i
   }
 }
 
+// For a kernel that nvcc has refused.
+std::string advice_on_nvrtc(const program_text& program, int architecture) {
+  if (program.is_library || allowed_nvrtc() == nullptr) return "";
+  try {
+    compile_with(*allowed_nvrtc(), program, architecture);
+  } catch (const std::runtime_error&) {
+    return "";
+  }
+  return "; NVRTC builds it, and `GPUSWEEP_COMPILER: nvrtc` in the target's `env` takes that";
+}
+
 compiled_program load_or_compile(const program_text& program, int architecture) {
+  const compiler* by = program.is_library ? allowed_nvcc() : compiler_of_kernels();
+  if (by == nullptr) {
+    // The search for a compiler fails too on a machine that is short of something.
+    require_resources(cache_directory());
+    if (program.is_library)
+      throw missing_compiler(
+          "a `call` needs nvcc, which the target lacks; set CUDA_HOME in its `env`");
+    throw missing_compiler("the target has neither NVRTC nor nvcc; set CUDA_HOME in its `env`");
+  }
+  const bool is_nvcc = by == allowed_nvcc();
   compiled_program made;
-  const auto with_each = [&](const std::function<bool(const compiler&)>& attempt) -> bool {
-    for (const int preference : {0, 1}) {
-      const compiler* by =
-          preference == 0 && program.is_library ? nullptr : compiler_at(preference);
-      if (by == nullptr || !attempt(*by)) continue;
-      made.compiler = by->name();
-      return true;
-    }
-    return false;
-  };
-  std::string errors;
-  const auto load = [&](const compiler& by) {
-    return load_program(disk_key(by, program, architecture), made);
-  };
-  const auto compile = [&](const compiler& by) -> bool {
-    try {
-      made = compile_with(by, program, architecture);
-    } catch (const compile_error& error) {
-      errors = concat(error.what(), " (", by.name(), ')');
-      return false;
-    }
-    return true;
-  };
-  if (with_each(load) || with_each(compile)) return made;
-  if (!errors.empty()) throw compile_error(errors);
-  // The search for a compiler fails too on a machine that is short of something.
-  require_resources(cache_directory());
-  if (program.is_library)
-    throw missing_compiler(
-        "a `call` needs nvcc, which the target lacks; set CUDA_HOME in its `env`");
-  throw missing_compiler("the target has neither NVRTC nor nvcc; set CUDA_HOME in its `env`");
+  try {
+    if (!load_program(disk_key(*by, program, architecture), made))
+      made = compile_with(*by, program, architecture);
+  } catch (const compile_error& error) {
+    throw compile_error(concat(error.what(), " (", by->name(), ')',
+                               is_nvcc ? advice_on_nvrtc(program, architecture) : ""));
+  }
+  made.compiler = by->name();
+  if (!is_nvcc && chosen_compiler().empty())
+    made.warnings += "warning: the target has no nvcc, whose code may differ from NVRTC's\n";
+  return made;
 }
 
 }  // namespace
 
 int usual_architecture() {
-  const compiler* by = compiler_at(0) != nullptr ? compiler_at(0) : compiler_at(1);
+  const compiler* by = compiler_of_kernels();
   const int major = by != nullptr ? std::stoi(by->name().substr(by->name().find(' '))) : 0;
   if (major >= 12) return 90;
   return major == 11 ? 80 : 62;

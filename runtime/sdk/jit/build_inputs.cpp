@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <sstream>
 
-#include "kernel_spec/compiler_options.hpp"
+#include "kernel_spec/source/compiler_options.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
@@ -22,6 +22,17 @@ const char names_aspect = 'n';
 const std::size_t most_watched_paths = 100000;
 const off_t most_hashed_bytes = off_t(4) << 20U;
 
+// A worker's programs share hundreds of headers. A file that has just changed may change again
+// within the same tick of its clock, so it is read each time.
+std::string hash_of_file(const std::string& path, const struct stat& status) {
+  if (status.st_ctim.tv_sec + 2 >= std::time(nullptr)) return hash_of(read_file(path));
+  static std::map<std::string, std::string> known;
+  std::string& hash = known[concat(status.st_ino, ' ', status.st_ctim.tv_sec, '.',
+                                   status.st_ctim.tv_nsec, ' ', path)];
+  if (hash.empty()) hash = hash_of(read_file(path));
+  return hash;
+}
+
 // Contents rather than times, as far as that is quick: the nodes of a cluster share the cache, and
 // each has its own copy of the system's headers.
 std::string state_of(char aspect, const std::string& path) {
@@ -30,7 +41,7 @@ std::string state_of(char aspect, const std::string& path) {
   if (aspect == names_aspect) return hash_of(joined(names_in_directory(path), "/"));
   if (!S_ISREG(status.st_mode)) return "folder";
   if (aspect == presence_aspect || access(path.c_str(), R_OK) != 0) return "file";
-  if (status.st_size <= most_hashed_bytes) return hash_of(read_file(path));
+  if (status.st_size <= most_hashed_bytes) return hash_of_file(path, status);
   // `cp -p` keeps the time of modification. A shared library's code is no part of the build.
   const timespec& changed = is_shared_library(path) ? status.st_mtim : status.st_ctim;
   return concat(status.st_size, ' ', changed.tv_sec, '.', changed.tv_nsec);

@@ -146,8 +146,7 @@ std::string take_architecture(std::vector<compiler_option>& options, int archite
 
 }  // namespace
 
-compile_job plan_job(const program_text& program, const compiler& by, int architecture,
-                     const std::string& directory) {
+compile_job plan_job(const program_text& program, int architecture, const std::string& directory) {
   compile_job job;
   job.directory = directory;
   job.sources = root_within(directory + "/sources", program);
@@ -161,8 +160,7 @@ compile_job plan_job(const program_text& program, const compiler& by, int archit
 
   const path_placer paths(program, job.sources, libraries);
   const auto add_flags = [&](const char* variable) {
-    if (by.reads_environment())
-      paths.add_options(words_of_line(environment_value(variable)), true, job.options);
+    paths.add_options(words_of_line(environment_value(variable)), true, job.options);
   };
   add_flags(first_flags_variable);
   paths.add_options(program.options, false, job.options);
@@ -172,7 +170,7 @@ compile_job plan_job(const program_text& program, const compiler& by, int archit
   for (const std::string& each : folders)
     job.options.push_back({option_tool::nvcc, option_kind::header_folder, "-I", each});
   add_flags(last_flags_variable);
-  if (by.reads_environment()) add_environment(paths, job);
+  add_environment(paths, job);
   job.architecture = take_architecture(job.options, architecture);
   return job;
 }

@@ -12,8 +12,7 @@ namespace sdk {
 // `directory`, where they are yet to be written. Libraries are in the cache, since a host function
 // loads them long after its build. Throws `unsupported` if the options are only for another kind of
 // device, and compile_error.
-compile_job plan_job(const program_text& program, const compiler& by, int architecture,
-                     const std::string& directory);
+compile_job plan_job(const program_text& program, int architecture, const std::string& directory);
 
 void write_sources(const program_text& program, const compile_job& job);
 

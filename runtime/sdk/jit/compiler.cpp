@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/strings.hpp"
+
 namespace gpusweep {
 namespace sdk {
 
@@ -17,6 +19,7 @@ std::string default_dialect(int major_version) {
 }
 
 std::string word_for(const compiler_option& option) {
+  if (option.kind == option_kind::macro) return option.name + replaced(option.value, "\\,", ",");
   const bool needs_sign = option.name.size() > 2 && !option.value.empty();
   return option.name + (needs_sign ? "=" : "") + option.value;
 }

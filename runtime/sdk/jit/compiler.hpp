@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel_spec/compiler_options.hpp"
+#include "kernel_spec/source/compiler_options.hpp"
 #include "sdk/jit/build_inputs.hpp"
 
 namespace gpusweep {
@@ -52,9 +52,6 @@ class compiler {
   // Tells this installation of it from others.
   virtual std::string identity() const = 0;
 
-  // Whether CPATH, NVCC_APPEND_FLAGS and their like apply to it.
-  virtual bool reads_environment() const = 0;
-
   // Adds all of the target's files that the result depends on to `read`. Throws compile_error. The
   // `warnings` are all that it printed.
   virtual compiled_program compile(const compile_job& job, build_inputs& read) const = 0;
@@ -69,7 +66,7 @@ bool has_option(const compile_job& job, const std::string& name);
 // The option for the newest dialect of a CUDA release.
 std::string default_dialect(int major_version);
 
-// As nvcc and NVRTC take it: "-Iinclude", "-std=c++17".
+// As nvcc and NVRTC take it: "-Iinclude", "-std=c++17". A macro's commas aren't escaped.
 std::string word_for(const compiler_option& option);
 
 }  // namespace sdk

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "kernel_spec/include_search.hpp"
+#include "kernel_spec/source/include_search.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -34,10 +35,21 @@ void take_marker(const std::string& ptx, compiled_program& made) {
     throw compile_error("error: the function is not __global__");
 }
 
+// nvcc tries its PTX out for no particular device, where -maxrregcount is said to be ignored.
+std::string without_assembler(const std::string& log) {
+  std::string kept;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (!starts_with(line, "ptxas")) (kept += line) += '\n';
+  }
+  return kept;
+}
+
 // nvcc hands what follows -Xcompiler and -Xlinker to a shell.
 void add_for_nvcc(const compiler_option& option, std::vector<std::string>& to) {
   if (option.tool == option_tool::nvcc) {
-    to.push_back(word_for(option));
+    const std::string word = word_for(option);
+    to.push_back(option.kind == option_kind::macro ? replaced(word, ",", "\\,") : word);
     return;
   }
   const std::string start = option.tool == option_tool::linker ? "-Xlinker=" : "-Xcompiler=";
@@ -47,10 +59,18 @@ void add_for_nvcc(const compiler_option& option, std::vector<std::string>& to) {
     to.push_back(start + (needs_quotes ? concat('"', option.value, '"') : option.value));
 }
 
-// A kernel is a whole program, with nothing to link.
+// A kernel is one translation unit, and links no library.
 bool is_only_for_linking(const compiler_option& option) {
   return option.is_for_linking() || option.tool == option_tool::linker ||
-         option.kind == option_kind::library_name || option.name == "-rdc" || option.name == "-dc";
+         option.kind == option_kind::library_name;
+}
+
+bool is_relocatable(const compile_job& job) {
+  bool is = false;
+  for (const compiler_option& each : job.options) {
+    if (each.name == "-rdc" || each.name == "-dc") is = each.value != "false";
+  }
+  return is;
 }
 
 // The one that nvcc takes unless -ccbin names another.
@@ -77,8 +97,6 @@ class nvcc : public compiler {
     return text;
   }
 
-  bool reads_environment() const override { return true; }
-
   compiled_program compile(const compile_job& job, build_inputs& read) const override {
     for (const std::string& each : {path_, default_host_compiler()}) {
       if (file_exists(each)) read.add_read(each);
@@ -95,10 +113,13 @@ class nvcc : public compiler {
     const std::string cubin = job.directory + "/program.cubin";
     compiled_program made;
     const std::string target = "-arch=sm_" + job.architecture;
-    made.warnings = run(job, {target, "-ptx", job.main_file, "-o", ptx}, &read);
+    made.warnings =
+        without_assembler(run_on_source(job, {target, "-ptx", job.main_file, "-o", ptx}, read));
     take_marker(read_file(ptx), made);
     write_file(ptx, made.ptx);
-    made.warnings += run(job, {target, "-cubin", ptx, "-o", cubin}, nullptr);
+    std::vector<std::string> assembling = {target, "-cubin", ptx, "-o", cubin};
+    if (is_relocatable(job)) assembling.emplace_back("-dlink");
+    made.warnings += run(job, assembling, nullptr);
     made.image = read_file(cubin);
     return made;
   }
@@ -132,7 +153,7 @@ class nvcc : public compiler {
       add_for_nvcc({option_tool::linker, option_kind::library_folder, "-rpath", each}, command);
     compiled_program made;
     try {
-      made.warnings = run(job, command, &read);
+      made.warnings = run_on_source(job, command, read);
     } catch (const compile_error& error) {
       if (!machine_fault_in(error.what()).empty()) throw;
       explain_link(job, error.what());
@@ -175,6 +196,21 @@ class nvcc : public compiler {
     if (!job.is_library) return;
     for (const std::string& each : library_folders()) to.push_back(concat("-L", each, "/stubs"));
     for (const std::string& each : job.libraries) to.push_back("-l" + each);
+  }
+
+  // An experiment may name uint16_t, and a kernel FLT_MAX, with no header for it. These come only
+  // then, since another source may declare such a name itself.
+  std::string run_on_source(const compile_job& job, std::vector<std::string> action,
+                            build_inputs& read) const {
+    try {
+      return run(job, action, &read);
+    } catch (const compile_error& error) {
+      const auto is_missed = [&](const char* ending) { return contains(error.what(), ending); };
+      const auto endings = {"_t\"", "_MAX\"", "_MIN\"", "_EPSILON\""};
+      if (std::none_of(endings.begin(), endings.end(), is_missed)) throw;
+    }
+    action.emplace_back("-include=cstdint,cfloat");
+    return run(job, action, &read);
   }
 
   // Gives what it printed, which is in English so that it can be read here.

@@ -37,8 +37,6 @@ class nvrtc : public compiler {
 
   std::string identity() const override { return name() + ' ' + library_.path_of("nvrtcVersion"); }
 
-  bool reads_environment() const override { return false; }
-
   compiled_program compile(const compile_job& job, build_inputs& read) const override {
     const char* const* no_headers = nullptr;
     const std::string text = read_file(job.main_file);
@@ -79,7 +77,7 @@ class nvrtc : public compiler {
 
   std::vector<std::string> all_options(const compile_job& job,
                                        const std::vector<std::string>& folders) const {
-    // As nvcc's own headers bring these along.
+    // It has much that nvcc's own headers bring along.
     std::vector<std::string> options = {"--pre-include=cstdint"};
     for (const compiler_option& each : job.options) {
       if (each.kind == option_kind::header) options.push_back("--pre-include=" + each.value);

@@ -79,12 +79,13 @@ std::string text_of(const compiled_type& type) {
 }
 
 bool fits(const argument_definition& given, const compiled_type& wanted, const stage_scope& scope) {
-  if (given.is("stream") || wanted.is_stream) return given.is("stream") && wanted.is_stream;
+  if (given.is(argument_kind::stream) || wanted.is_stream)
+    return given.is(argument_kind::stream) && wanted.is_stream;
   if (wanted.is_array && (wanted.is_pointer || given.is_image())) return false;
   if (given.is_image()) return !wanted.is_pointer && wanted.bytes == sizeof(std::uint64_t);
   if (given.has_star() != wanted.is_pointer) return false;
-  if (given.is("null") || !given.same_as.empty()) return true;
-  if (given.is("struct")) return wanted.bytes > 0 && wanted.lanes != 1;
+  if (given.is(argument_kind::null) || !given.same_as.empty()) return true;
+  if (given.is(argument_kind::structure)) return wanted.bytes > 0 && wanted.lanes != 1;
   const value_type type = scope.declared_type_of(given);
   if (is_plain_number(wanted)) {
     return type.lanes == 1 && type.bytes() == wanted.bytes &&
@@ -106,14 +107,14 @@ void require_fit(const described_item& item, const std::string& place, const std
                                            ? concat("; give each, as in ", given.name, "[0]")
                                            : ""));
   }
-  if (wanted.is_pointer && wanted.is_const && given.same_as.empty() && !given.role.empty() &&
-      given.role != "in") {
-    throw std::invalid_argument(
-        concat(place, " has the role ", given.role, ", but ", owner, " it as const"));
+  if (wanted.is_pointer && wanted.is_const && given.same_as.empty() && given.use != role::in) {
+    throw std::invalid_argument(concat(place, " has the role ",
+                                       role_names[static_cast<int>(given.use)], ", but ", owner,
+                                       " it as const"));
   }
   if (item.is_symbol && item.parent == nullptr && !wanted.is_pointer && wanted.is_const)
     throw std::invalid_argument(place + " is const, so the compiler keeps the source's values");
-  if (!given.is("numbers") || !given.same_as.empty()) return;
+  if (!given.is(argument_kind::numbers) || !given.same_as.empty()) return;
   const element_type used = scope.type_of(given).element;
   if (used == scope.declared_type_of(given).element) return;
   warnings.push_back(concat("warning: ", item.path, " is given as ", type,

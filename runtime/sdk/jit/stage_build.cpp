@@ -3,7 +3,7 @@
 #include <set>
 #include <sstream>
 
-#include "kernel_spec/source_outline.hpp"
+#include "kernel_spec/source/source_outline.hpp"
 #include "sdk/jit/signature.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"

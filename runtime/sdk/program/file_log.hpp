@@ -14,9 +14,27 @@ struct file_log {
   explicit file_log(const std::string& path);
 
   std::set<std::string> read;
+  std::set<std::string> found;    // read before it was written, if it ever was
+  std::set<std::string> touched;  // given a new date, with the contents that it had before
   std::set<std::string> written;
   std::set<std::string> appended;
+  std::set<std::string> tested;
+  std::set<std::string> listed;
+
+  // Programs and scripts. After one that has failed come a newline and its arguments.
+  std::set<std::string> succeeded;
+  std::set<std::string> failed;
+
+  // The programs such as `docker` that it has started, whose work is done where it can't be
+  // followed.
+  std::set<std::string> clients;
+
+  // The addresses that other programs have turned to, less the machine's own services.
+  std::set<std::string> servers;
 };
+
+// A program that is followed doesn't get them.
+bool needs_privileges(const std::string& path);
 
 // LeakSanitizer ends a program that is traced.
 void turn_leak_check_off(program_job::command& command);

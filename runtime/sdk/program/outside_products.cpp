@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 #include <algorithm>
 #include <ctime>
@@ -61,21 +60,6 @@ bool is_lasting(const std::string& path) {
          (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
-// Its server does the work, and is none of our processes.
-bool is_client_program(const std::string& path) {
-  static const std::set<std::string> names = {"docker",  "docker-compose", "podman",
-                                              "nerdctl", "kubectl",        "ssh"};
-  return names.count(path.substr(path.rfind('/') + 1)) != 0 && access(path.c_str(), X_OK) == 0;
-}
-
-// A program that is followed doesn't get them.
-bool needs_privileges(const std::string& path) {
-  struct stat status = {};
-  return geteuid() != 0 && stat(path.c_str(), &status) == 0 &&
-         ((status.st_mode & S_ISUID) != 0 ||
-          getxattr(path.c_str(), "security.capability", nullptr, 0) > 0);
-}
-
 // Under ptrace, a program that can't be started only exits with 127.
 bool may_be_hindered(const execution& done, const file_log& log) {
   if (std::any_of(log.read.begin(), log.read.end(), needs_privileges)) return true;
@@ -103,11 +87,13 @@ bool reads_product(const file_log& log, const std::string& product) {
     const auto next = log.read.lower_bound(directory + '/');
     return next != log.read.end() && starts_with(*next, directory + '/');
   };
-  if (log.read.count(product) != 0 || reads_under(product)) return true;
-  // The program may have gone there through the link while that led elsewhere.
+  if (log.read.count(product) != 0 || log.tested.count(product) != 0 || reads_under(product))
+    return true;
+  // A listing shows only whether it is there, and another build may have removed it.
   struct stat status = {};
-  return lstat(product.c_str(), &status) == 0 && S_ISLNK(status.st_mode) &&
-         stat(product.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+  if (lstat(product.c_str(), &status) != 0) return log.listed.count(directory_of(product)) != 0;
+  // The program may have gone there through the link while that led elsewhere.
+  return S_ISLNK(status.st_mode) && stat(product.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 }  // namespace
@@ -165,8 +151,7 @@ execution outside_products::build(const executor& starter,
                                        concat(protocol::launcher_only_writes, "=1")});
   execution done = (is_pass ? starter : follower).run(job_->build, lay_out());
   const file_log log(log_path);
-  bool is_observed = !options_->has(protocol::watched_option) &&
-                     std::none_of(log.read.begin(), log.read.end(), is_client_program);
+  bool is_observed = !options_->has(protocol::watched_option) && log.clients.empty();
   if (!is_pass && may_be_hindered(done, log)) {
     done = starter.run(job_->build, lay_out());
     is_observed = starts_with(done.failure, "can't be started");
@@ -227,7 +212,7 @@ void outside_products::observe_run(const executor& starter) const {
       starter.with_launcher_variables({concat(protocol::launcher_log, '=', log_of_run())})
           .run(run, root_ + '/' + job_->start_directory);
   const file_log log(log_of_run());
-  if (!done.failure.empty() || std::any_of(log.read.begin(), log.read.end(), is_client_program))
+  if (!done.failure.empty() || !log.clients.empty() || !log.servers.empty())
     write_file(log_of_run(), any_file);
 }
 

@@ -34,11 +34,12 @@ class outside_products {
   // Throws std::runtime_error if such a file has changed while the program was measured.
   void require_own() const;
 
+  bool is_in_copy_or_cache(const std::string& path) const;
+
  private:
   using path_set = std::set<std::string>;
 
   bool is_last_build() const;
-  bool is_in_copy_or_cache(const std::string& path) const;
   void note_build(const file_log& log, bool is_observed) const;
   path_set changed_since_build(bool only_content) const;
   std::string log_of_run() const;

@@ -67,8 +67,7 @@ printed_samples::printed_samples(const program_job::printed_metric& metric,
 
 void printed_samples::scan(std::size_t stream, const char* bytes, std::size_t size) {
   marks_.scan(stream, bytes, size);
-  if (fault_.empty() && (!has_matched_ || figures_.size() != most))
-    scanners_.at(stream).add(bytes, size);
+  if (fault_.empty()) scanners_.at(stream).add(bytes, size);
 }
 
 printed_number printed_samples::number_in(const stream_state& stream, const std::string& line,
@@ -97,7 +96,11 @@ void printed_samples::take(stream_state& stream, const std::string& line,
   }
   has_matched_ = true;
   // A pattern may match several pieces of one number.
-  if (!fault_.empty() || figures_.size() == most || value.end <= stream.read_to) return;
+  if (!fault_.empty() || value.end <= stream.read_to) return;
+  if (figures_.size() - earlier_figures_ == most) {
+    throw std::invalid_argument(concat("more than ", std::size_t(most),
+                                       " values; let the program print fewer, or their mean"));
+  }
   figure made = {number_in(stream, line, found),
                  part.empty() ? stream.part : text_of_group(stream.line, part),
                  !unit.empty() || !stream.unit.empty(),
@@ -231,15 +234,22 @@ void printed_samples::name_figures() {
 
 std::string printed_samples::end_execution() {
   for (output_scanner& each : scanners_) each.finish();
+  if (!has_matched_)
+    fault_ = concat("the pattern of ", metric_->name, ", '", metric_->pattern, "', never matched");
   try {
+    for (const output_scanner& each : scanners_) {
+      if (each.may_have_cut_match())
+        throw std::invalid_argument(
+            "a line of over 1 MiB, in which its match may be too long to find; bound its repeats, "
+            "as in .{0,100} for .*");
+    }
     for (std::size_t stream = 0; stream < streams_.size(); ++stream) marks_.scan(stream, "\n", 1);
     if (fault_.empty()) marks_.check();
     if (fault_.empty()) name_figures();
   } catch (const std::invalid_argument& error) {
     fault_ = concat("the pattern of ", metric_->name, " found ", error.what());
   }
-  if (!has_matched_)
-    fault_ = concat("the pattern of ", metric_->name, ", '", metric_->pattern, "', never matched");
+  earlier_figures_ = figures_.size();
   first_rows_.clear();
   rows_.clear();
   streams_ = {};
@@ -269,8 +279,6 @@ void printed_samples::record(const recorder& out) const {
     out.attach(printed_prefix + metric_->name, lines);
     lines.clear();
   }
-  if (figures_.size() == most)
-    out.note(concat("only the first ", figures_.size(), " values of ", metric_->name, " count"));
 }
 
 }  // namespace sdk

@@ -20,6 +20,8 @@ namespace sdk {
 // The samples of one metric that a program prints in one round.
 class printed_samples {
  public:
+  // In one execution. Reading more would hold up the program, and leaving some out could hide a
+  // change in them.
   static const std::size_t most = 100000;
 
   // `hidden` must outlive this.
@@ -34,7 +36,13 @@ class printed_samples {
   // Once the program has ended. Gives what was wrong with its output, or nothing.
   std::string end_execution();
 
-  void discard() { figures_.clear(); }
+  // Then the round needs no further execution.
+  bool is_full() const { return figures_.size() >= most; }
+
+  void discard() {
+    figures_.clear();
+    earlier_figures_ = 0;
+  }
   void record(const recorder& out) const;
 
  private:
@@ -72,7 +80,8 @@ class printed_samples {
   std::vector<output_scanner> scanners_;
   std::array<stream_state, 2> streams_ = {};
   std::vector<figure> figures_;
-  std::vector<printed_row> rows_;  // of this execution's figures, if its parts are to be found
+  std::size_t earlier_figures_ = 0;  // of those, from before this execution
+  std::vector<printed_row> rows_;    // of this execution's figures, if its parts are to be found
   std::vector<std::size_t> first_rows_;  // for each of those, the one that starts its line
   comma_use commas_ = comma_use::none;
   bool has_matched_ = false;  // in this execution

@@ -4,10 +4,10 @@
 #include <unistd.h>
 #include <algorithm>
 #include <deque>
+#include <functional>
 
 #include "protocol/launcher.hpp"
 #include "protocol/worker.hpp"
-#include "sdk/api/observer.hpp"
 #include "sdk/program/outside_products.hpp"
 #include "sdk/program/printed_samples.hpp"
 #include "sdk/program/private_copy.hpp"
@@ -44,12 +44,6 @@ program::program(const cell& cell, const std::vector<std::string>& variables)
     : options_(&cell.options()),
       starter_(cell.options()),
       job_(decode_job(cell.options().text("program"))) {
-  add_observer("timeline", [](const sdk::cell& /*cell*/, recorder& /*out*/) {
-    throw unsupported("a program has none; `command: {trace: true}` times its kernels");
-  });
-  add_observer("counters", [](const sdk::cell& /*cell*/, recorder& /*out*/) {
-    throw unsupported("a program has none; `gpusweep import` reads what `ncu --csv` says of it");
-  });
   for (program_job::command* each : {&job_.build, &job_.run})
     each->variables.insert(each->variables.begin(), variables.begin(), variables.end());
   if (!job_.results.empty() && !stays_inside(job_.results))
@@ -129,7 +123,9 @@ void program::measure(const recorder& out) const {
     wall_us.push_back(done.wall_us);
     max_rss_bytes.push_back(done.max_rss_bytes);
     if (!job_.results.empty()) attach_results(out, wall_us.size(), done);
-    if (rule.is_done(wall_us, watch.elapsed_us())) break;
+    if (rule.is_done(wall_us, watch.elapsed_us()) ||
+        std::any_of(printed.begin(), printed.end(), std::mem_fn(&printed_samples::is_full)))
+      break;
   }
   outside_products(job_, *options_).require_own();
   out.record("wall_time", wall_us);

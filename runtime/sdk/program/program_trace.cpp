@@ -1,7 +1,7 @@
 // The pass `trace` over a program. runtime/injection is the other half.
 #include <algorithm>
+#include <map>
 
-#include "sdk/cupti/kernel_tally.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "sdk/program/program.hpp"
 #include "support/system.hpp"
@@ -13,9 +13,22 @@ namespace {
 // A framework launches hundreds of kinds, and each is three series in the database.
 const std::size_t most_kernels_recorded = 100;
 
-void record_tally(const kernel_tally& tally, const recorder& out) {
-  using named_kernel = std::pair<std::string, kernel_tally::kernel>;
-  std::vector<named_kernel> kernels(tally.kernels().begin(), tally.kernels().end());
+struct kernel_figures {
+  std::int64_t launches = 0;
+  std::int64_t total_ns = 0;
+  std::vector<double> samples_us;
+
+  void add(const trace_event& event) {
+    const bool is_one = event.kind == event_kind::kernel;
+    launches += is_one ? 1 : event.count;
+    total_ns += event.duration_ns();
+    if (is_one) samples_us.push_back(static_cast<double>(event.duration_ns()) / 1e3);
+  }
+};
+
+void record_kernels(const std::map<std::string, kernel_figures>& by_name, const recorder& out) {
+  using named_kernel = std::pair<std::string, kernel_figures>;
+  std::vector<named_kernel> kernels(by_name.begin(), by_name.end());
   if (kernels.empty()) throw unsupported("CUPTI saw no kernel of the program");
   std::stable_sort(kernels.begin(), kernels.end(),
                    [](const named_kernel& a, const named_kernel& b) {
@@ -32,11 +45,7 @@ void record_tally(const kernel_tally& tally, const recorder& out) {
 
   kernels.resize(std::min(kernels.size(), most_kernels_recorded));
   for (const named_kernel& each : kernels) {
-    std::vector<double> samples_us;
-    samples_us.reserve(each.second.samples_ns.size());
-    for (const std::uint64_t one : each.second.samples_ns)
-      samples_us.push_back(static_cast<double>(one) / 1e3);
-    out.record("traced_time:" + each.first, samples_us);
+    out.record("traced_time:" + each.first, each.second.samples_us);
     out.record("summed_time:" + each.first, static_cast<double>(each.second.total_ns) / 1e3);
     out.record("launches:" + each.first, static_cast<double>(each.second.launches));
   }
@@ -54,22 +63,26 @@ std::string cupti_of_target() {
 }  // namespace
 
 void program::trace(const recorder& out) const {
-  const std::string reports = options_->text("scratch") + "/trace";
+  const std::string traces = options_->text("scratch") + "/trace";
   program_job::command traced = job_.run;
   traced.variables.insert(traced.variables.end(),
                           {"GPUSWEEP_CUPTI=" + cupti_of_target(),
                            "CUDA_INJECTION64_PATH=" + beside_worker("gpusweep-injection.so"),
-                           concat(tally_directory_variable, '=', reports)});
-  remove_tree(reports);
-  make_directories(reports);
+                           concat(protocol::trace_directory_variable, '=', traces)});
+  remove_tree(traces);
+  make_directories(traces);
   const execution done = starter_.run(traced, directory_);
   if (!done.failure.empty()) {
     throw unsupported(
         concat("under the tracer, ", traced.arguments[0], ' ', done.failure, done.last_words));
   }
-  kernel_tally tally;
-  for (const std::string& each : matching(reports, "*.tally")) tally.add_report(read_file(each));
-  record_tally(tally, out);
+  std::map<std::string, kernel_figures> kernels;
+  for (const std::string& file : matching(traces, "*.trace")) {
+    const protocol::trace process = protocol::parse_trace(read_file(file));
+    if (!process.failure.empty()) throw unsupported(process.failure);
+    for (const trace_event& each : process.events) kernels[each.name.text()].add(each);
+  }
+  record_kernels(kernels, out);
 }
 
 }  // namespace sdk

@@ -33,9 +33,12 @@ struct device_facts {
   bool per_thread_stream = false;
   bool graphs = false;
 
+  // Such as 87, for compute capability 8.7.
+  int architecture() const { return 10 * major + minor; }
+
   // From the CUDA programming guide's table; no API reports it.
   unsigned concurrent_kernels() const {
-    const int capability = 10 * major + minor;
+    const int capability = architecture();
     if (capability == 32) return 4;
     if (capability == 53 || capability == 62 || capability == 72) return 16;
     return capability < 60 || capability == 61 ? 32 : 128;

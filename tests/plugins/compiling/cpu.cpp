@@ -4,8 +4,8 @@
 
 #include "kernel_spec/contents.hpp"
 #include "kernel_spec/stage_grid.hpp"
+#include "sdk/jit/ptx/wrap_safety.hpp"
 #include "sdk/jit/stage_build.hpp"
-#include "sdk/jit/wrap_safety.hpp"
 #include "sdk/plugin.hpp"
 #include "support/system.hpp"
 

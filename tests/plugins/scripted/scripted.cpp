@@ -33,11 +33,12 @@ double factor_of(const std::string& id) {
   return common;
 }
 
-// As a stray write would: to the worker's own connection, its only write-only pipe above stderr.
+// As a stray write would: to the worker's own connection. The descriptors that it has inherited,
+// such as CTest's log, are those that stay open across exec.
 void corrupt_connection(const std::string& bytes) {
   for (int descriptor = 3; descriptor < 16; ++descriptor) {
-    const int flags = fcntl(descriptor, F_GETFL);
-    if (flags >= 0 && (flags & O_ACCMODE) == O_WRONLY &&
+    if (fcntl(descriptor, F_GETFD) == FD_CLOEXEC &&
+        (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY &&
         write(descriptor, bytes.data(), bytes.size()) < 0) {
       _exit(1);
     }

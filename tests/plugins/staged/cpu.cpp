@@ -15,7 +15,8 @@ std::uint64_t blur_ns(const cell& cell) {
 
 void launch(const char* name, std::uint64_t nanoseconds) {
   static const toolkit_library fake("cupti", "GPUSWEEP_CUPTI");
-  fake.call("fake_named_kernel", name, tracer::now(), tracer::now() + nanoseconds, 7U);
+  const auto start = static_cast<std::uint64_t>(tracer::now());
+  fake.call("fake_named_kernel", name, start, start + nanoseconds, 7U);
   fake.call("fake_advance", nanoseconds);
 }
 

@@ -22,8 +22,10 @@ void play(const cell& cell) {
     fake.call("fake_grid", std::uint64_t(280000), static_cast<std::int32_t>(cell.count("blocks")));
     return;
   }
-  const std::uint64_t start = tracer::now() - (cell.is("fault", "skewed") ? 5000 : 0);
+  const auto start =
+      static_cast<std::uint64_t>(tracer::now() - (cell.is("fault", "skewed") ? 5000 : 0));
   fake.call("fake_call", start, start + 2000);
+  fake.call("fake_upload", start + 1000, start + 2500, std::uint64_t(4096));
   fake.call("fake_kernel", start + 5000, start + 13000, 8U);
   fake.call("fake_kernel", cell.is("fault", "lost") ? 0 : start + 3000, start + 9000, 7U);
   fake.call("fake_advance", std::uint64_t(20000));

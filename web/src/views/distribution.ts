@@ -1,10 +1,12 @@
 import * as Plot from "@observablehq/plot";
-import { chooseCell, chooseMetric } from "../axes";
+import { chooseMetric } from "../axes";
 import { extent, own, type Subject } from "../data";
-import { controls, note, table, type Child } from "../dom";
-import { interval, readable } from "../format";
+import { controls, note, type Child } from "../dom";
+import { chooseCell } from "../focus";
+import { readable } from "../format";
 import { draw, palette } from "../plot";
 import { countScale, scaleOf } from "../scales";
+import { amount, interval, table } from "../table";
 
 export function distribution({ chosen }: Subject): Child[] {
   const metric = chooseMetric(chosen.metrics);
@@ -54,9 +56,9 @@ export function distribution({ chosen }: Subject): Child[] {
       ["median (dashed)", "95% interval", "p99", "rounds"],
       [
         [
-          readable(figure.value, unit),
+          amount(figure.value, unit),
           interval(figure, unit),
-          figure.p99 === null ? "" : readable(figure.p99, unit),
+          amount(figure.p99, unit),
           String(rounds.length),
         ],
       ],

@@ -1,27 +1,52 @@
 import * as Plot from "@observablehq/plot";
-import { chooseMetric, narrow, overlaps, valueOf, varyingAxes } from "../axes";
-import { distinct, figureOf, type Subject } from "../data";
-import { controls, note, table, type Child } from "../dom";
-import { figureText } from "../format";
+import { chooseMetric, overlaps, valueOf, valuesOf, varyingAxes } from "../axes";
+import { distinct, extent, figureOf, type Cell, type Metric, type Subject } from "../data";
+import { controls, note, type Child } from "../dom";
+import { isFocused, narrow, narrowed, rowName } from "../focus";
+import { middleOf, readable, statusText } from "../format";
 import { draw, marginFor, namesAcross, namesDown, width } from "../plot";
+import { withReadout } from "../readout";
 import { chooseIsLog, scaleOf } from "../scales";
-import { chooseWord, isFilled } from "../state";
+import { chooseWord, chosen as chosenWord, isFilled } from "../state";
+import { table } from "../table";
+
+// The first rows that leave several columns, and the columns that then show the most cells.
+function usualAxes(cells: Cell[], axes: string[], metric: Metric): string[] {
+  const wanted = axes.filter((each) => each === chosenWord("rows"));
+  const tilesOf = (pair: string[]): number => {
+    const shown = narrowed(cells, pair, metric).cells;
+    return pair.every((axis) => valuesOf(shown, axis).length > 1) ? shown.length : 0;
+  };
+  for (const down of isFilled(wanted) ? wanted : axes) {
+    const pairs = axes.filter((across) => !overlaps(across, down)).map((across) => [down, across]);
+    const counts = pairs.map(tilesOf);
+    const [, most] = extent(counts);
+    if (most > 0) return pairs[counts.indexOf(most)] ?? [];
+  }
+  return axes.filter((each) => each !== "grid").slice(0, 1);
+}
 
 export function heatMap({ chosen }: Subject): Child[] {
   const metric = chooseMetric(chosen.metrics);
   const axes = varyingAxes(chosen.cells);
   if (!metric || !isFilled(axes)) return [note("No cell has a figure.")];
-  const down = chooseWord("rows", axes);
+  const [usualDown, usualAcross] = usualAxes(chosen.cells, axes, metric.value);
+  const down = chooseWord("rows", axes, { usual: usualDown });
   const others = axes.filter((each) => !overlaps(each, down.value));
   if (!isFilled(others))
     return [controls([down.control]), note("Choose rows that leave an axis for the columns.")];
-  const across = chooseWord("columns", others);
+  const across = chooseWord("columns", others, { usual: usualAcross });
   const { cells, choices } = narrow(chosen.cells, [across.value, down.value], metric.value);
 
+  const values = cells.flatMap((cell) => figureOf(cell, metric.value)?.value ?? []);
+  const middle = middleOf(values);
   const tiles = cells.map((cell) => {
     const figure = figureOf(cell, metric.value);
-    const text = figureText(cell, figure, metric.value.unit);
+    const text =
+      (figure ? readable(figure.value, metric.value.unit, 3, middle) : "") +
+      statusText(cell, figure);
     return {
+      cell,
       x: valueOf(cell, across.value) ?? "n/a",
       y: valueOf(cell, down.value) ?? "n/a",
       value: figure?.value,
@@ -29,7 +54,6 @@ export function heatMap({ chosen }: Subject): Child[] {
       title: `${cell.name}: ${text}`,
     };
   });
-  const values = tiles.flatMap((each) => each.value ?? []);
   const scale = chooseIsLog("colour", values);
   const [columns, rows] = [
     distinct(tiles.map((each) => each.x)),
@@ -79,11 +103,11 @@ export function heatMap({ chosen }: Subject): Child[] {
         marginRight: 32,
         style: { fontSize: "12px" },
       }),
-    picture,
+    withReadout(picture, tiles, cells.findIndex(isFocused)),
     !hasRoom && note("The table has the figures."),
     table(
       [down.value, across.value, metric.value.name],
-      tiles.map((each) => [each.y, each.x, each.text]),
+      tiles.map((each) => [rowName(each.cell, each.y), rowName(each.cell, each.x), each.text]),
     ),
   ];
 }

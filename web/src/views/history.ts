@@ -1,53 +1,32 @@
 // A cell over time, up to the day of the report, with its change points and the gaps between runs.
 import * as Plot from "@observablehq/plot";
-import { chooseCell, chooseMetric } from "../axes";
+import { dateOf, day, daysIn, gapsIn, type Gap } from "../age";
+import { chooseMetric } from "../axes";
 import { data, own, type Measurement, type Subject } from "../data";
-import { controls, element, heading, link, note, paragraph, table, type Child } from "../dom";
-import { counted, readable, runText } from "../format";
-import { draw, palette, width } from "../plot";
-import { chooseScale } from "../scales";
-import { hashWith } from "../state";
+import { controls, element, heading, link, note, paragraph, type Child } from "../dom";
+import { chooseCell } from "../focus";
+import { readable, runText } from "../format";
+import { draw, palette } from "../plot";
+import { withReadout } from "../readout";
+import { chooseScale, dateScale } from "../scales";
+import { hashOf } from "../state";
+import { Amount, table } from "../table";
+import { acceptedMarks, findingNotes } from "./finding_cards";
 
-const day = 864e5;
-
-interface Gap {
-  from: Date;
-  to: Date;
+function gapText(gap: Gap): string {
+  return `no figure for ${daysIn(gap)} after ${gap.from.toISOString().slice(0, 10)}`;
 }
 
-function dateOf(run: number): Date {
-  return new Date(data.runs[run]?.started_at ?? 0);
-}
-
-// Where a turn was missed twice. As for a silent target, runs on one day are one turn.
-function gapsIn(dates: Date[]): Gap[] {
-  const spans = dates.slice(1).map((to, i) => ({ from: dates[i] ?? to, to }));
-  const lengthOf = ({ from, to }: Gap): number => to.getTime() - from.getTime();
-  const turns = spans
-    .slice(0, -1)
-    .map(lengthOf)
-    .filter((each) => each > day / 2)
-    .sort((a, b) => a - b);
-  const usual = turns.length >= 2 ? (turns[Math.floor(turns.length / 2)] ?? day) : Infinity;
-  return spans.filter(
-    (each) =>
-      lengthOf(each) > 2.5 * Math.max(day, usual) ||
-      (each.to === dates.at(-1) && lengthOf(each) > 2 * Math.max(day, usual)),
-  );
-}
-
-function gapText({ from, to }: Gap): string {
-  const days = Math.round((to.getTime() - from.getTime()) / day);
-  return `no figure for ${counted(days, "day")} after ${from.toISOString().slice(0, 10)}`;
-}
-
-function allChanges({ cells, metrics }: Measurement): Child[] {
+function allChanges({ experiment, target, cells, metrics }: Measurement): Child[] {
   const rows = cells.flatMap((cell) =>
     metrics.flatMap(({ name, unit }) =>
       (own(cell.results, name)?.changes ?? []).map(({ run, before, after, cause }) => [
-        link(hashWith({ cell: cell.key, metric: name }), cell.name),
+        link(
+          hashOf({ experiment, target, view: "history", cell: cell.key, metric: name }),
+          cell.name,
+        ),
         name,
-        `${readable(before, unit)} to ${readable(after, unit)}`,
+        new Amount([before, after], unit),
         runText(run),
         cause,
       ]),
@@ -58,7 +37,7 @@ function allChanges({ cells, metrics }: Measurement): Child[] {
     : [note("No cell has a change point.")];
 }
 
-// What the first page says of the cell, with the cause that the nightly job found.
+// What the first page says of the cell, beside its findings.
 function alertsOn({ experiment, target }: Measurement, key: string): Child[] {
   return data.alerts
     .filter(
@@ -78,6 +57,7 @@ export function history({ chosen }: Subject): Child[] {
   const { status, detail, key, results } = cell.value;
   const said = [
     !["ok", "unverified"].includes(status) && paragraph([`Now ${status}: ${detail}`], "alarm"),
+    ...findingNotes(chosen, key, metric?.value.name ?? ""),
     ...alertsOn(chosen, key),
   ];
   const result = metric && own(results, metric.value.name);
@@ -95,9 +75,9 @@ export function history({ chosen }: Subject): Child[] {
       ...allChanges(chosen),
     ];
   }
-  const dates = [...points.map((each) => each.date), new Date(data.written_at)];
-  const gaps = gapsIn(dates);
-  const [first, last] = [points[0].date.getTime(), Math.max(...dates.slice(-2).map(Number))];
+  const gaps = gapsIn(points.map((each) => each.date));
+  const last = Math.max(Number(points.at(-1)?.date), Date.parse(data.written_at));
+  const first = Math.min(points[0].date.getTime(), last - 4 * day);
   const scale = chooseScale(
     "y",
     metric.value,
@@ -111,13 +91,7 @@ export function history({ chosen }: Subject): Child[] {
   }));
   const stretch = ({ date }: { date: Date }): number => gaps.filter(({ to }) => to <= date).length;
   const picture = draw(`${metric.value.name} over time`, {
-    x: {
-      type: "utc",
-      label: "date (UTC)",
-      inset: 8,
-      ticks: width() / 130,
-      domain: [Math.min(first, last - 4 * day), last],
-    },
+    x: dateScale(first, last),
     y: scale.options,
     marginBottom: 58,
     marks: [
@@ -128,6 +102,7 @@ export function history({ chosen }: Subject): Child[] {
         strokeWidth: 2,
         strokeDasharray: "4 3",
       }),
+      ...acceptedMarks(chosen, key, metric.value.name, [first, last]),
       Plot.text(changes, {
         x: "date",
         text: "text",
@@ -149,7 +124,10 @@ export function history({ chosen }: Subject): Child[] {
   return [
     controls([metric.control, cell.control, scale.control]),
     ...said,
-    picture,
+    withReadout(
+      picture,
+      points.map((each) => ({ x: each.date, y: each.value, title: title(each) })),
+    ),
     gaps.length > 0 && note(`Where it is shaded, there is ${gaps.map(gapText).join(", and ")}.`),
     ...allChanges(chosen),
   ];

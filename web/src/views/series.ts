@@ -3,8 +3,10 @@ import * as Plot from "@observablehq/plot";
 import { numberOf, valueOf, varyingAxes } from "../axes";
 import { distinct, extent, type Cell, type Figure } from "../data";
 import type { Child } from "../dom";
-import { readable } from "../format";
+import { isFocused } from "../focus";
+import { withInterval } from "../format";
 import { draw, marginFor, namesAcross, shaped, width } from "../plot";
+import { withReadout } from "../readout";
 import { chooseIsLog, type Quantity } from "../scales";
 import { chooseWord, isFilled, type Choice } from "../state";
 import { spelt } from "../text";
@@ -15,9 +17,16 @@ export interface Point {
   figure: Pick<Figure, "value" | "low" | "high">;
 }
 
+interface Extras {
+  series?: string[];
+  /** The series that is read out first, where the reader's cell is in several. */
+  own?: string;
+  behind?: Plot.Markish;
+}
+
 export function chooseAxis(cells: Cell[]): Choice<string> & { axes: string[] } {
   const axes = varyingAxes(cells);
-  return { axes, ...chooseWord("x", isFilled(axes) ? axes : ["cell"], "x axis") };
+  return { axes, ...chooseWord("x", isFilled(axes) ? axes : ["cell"], { label: "x axis" }) };
 }
 
 // The ticks are the parameter's own values, in its own spelling, as far as they have room.
@@ -45,8 +54,7 @@ export function drawSeries(
   axis: string,
   quantity: Quantity,
   y: Plot.ScaleOptions,
-  series = distinct(points.map((each) => each.series)),
-  behind: Plot.Markish = null,
+  { series = distinct(points.map((each) => each.series)), own, behind }: Extras = {},
 ): { picture: Element; x: Child } {
   const labelOf = ({ cell }: Point): string =>
     valueOf(cell, axis) ?? (axis === "cell" ? cell.name : "n/a");
@@ -58,8 +66,9 @@ export function drawSeries(
     series: each.series,
     x: isLog ? numbers[i] : labelOf(each),
     order: isLog ? numbers[i] : names.indexOf(labelOf(each)),
+    y: each.figure.value,
     title: spelt(
-      `${each.series} ${each.cell.name}: ${readable(each.figure.value, quantity.unit)}`.trim(),
+      `${each.cell.name.includes(each.series) ? "" : each.series} ${each.cell.name}: ${withInterval(each.figure, quantity.unit)}`.trim(),
     ),
   }));
   const bounded = marks.filter(({ low }) => low !== null && (y.type !== "log" || low > 0));
@@ -95,7 +104,10 @@ export function drawSeries(
       }),
     ],
   });
-  return { picture, x: isLog?.control };
+  const focused = points.findIndex(
+    (each) => isFocused(each.cell) && (own ?? each.series) === each.series,
+  );
+  return { picture: withReadout(picture, marks, focused), x: isLog?.control };
 }
 
 export function valuesIn(points: Point[]): [values: number[], margins: number[]] {

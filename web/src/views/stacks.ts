@@ -2,13 +2,51 @@
 import * as Plot from "@observablehq/plot";
 import { numberOf } from "../axes";
 import { own, type Cell, type Measurement, type Subject } from "../data";
-import { note, table, type Child } from "../dom";
+import { note, type Child } from "../dom";
+import { rowName } from "../focus";
 import { readable } from "../format";
 import { coloured, draw, namesDown } from "../plot";
 import { scaleOf } from "../scales";
+import { amount, table } from "../table";
 
 const mostCells = 100;
 const partPrefix = "traced_time:";
+
+export type Part = [name: string, time: number];
+
+/** A bar for each row, made of its parts. */
+export function stackedBars(
+  label: string,
+  names: string[],
+  bars: [row: string, parts: Part[]][],
+): Element {
+  const pieces = bars.flatMap(([row, parts]) =>
+    parts.map(([name, value]) => ({
+      row,
+      name,
+      value,
+      title: `${name}: ${readable(value, "us")}`,
+    })),
+  );
+  const sums = bars.map(([, parts]) => parts.reduce((sum, [, time]) => sum + time, 0));
+  return draw("Where the time goes", {
+    x: { ...scaleOf("x", { name: "time", unit: "us" }, [0, ...sums]), inset: 0 },
+    ...namesDown(
+      label,
+      bars.map(([row]) => row),
+    ),
+    ...coloured(names),
+    marks: [
+      Plot.barX(pieces, {
+        x: "value",
+        y: "row",
+        fill: "name",
+        title: "title",
+        stroke: "var(--ground)",
+      }),
+    ],
+  });
+}
 
 function stacks(
   all: Cell[],
@@ -16,40 +54,21 @@ function stacks(
   timeIn: (cell: Cell, name: string) => number | undefined,
   remark: string,
 ): Child[] {
-  const cells = all.slice(0, mostCells);
-  const pieces = cells.flatMap((cell) =>
-    names.flatMap((name) => {
-      const value = timeIn(cell, name);
-      return value === undefined
-        ? []
-        : { cell: cell.name, name, value, title: `${name}: ${readable(value, "us")}` };
-    }),
-  );
-  const sums = cells.map((cell) => names.reduce((sum, name) => sum + (timeIn(cell, name) ?? 0), 0));
+  const partsIn = (cell: Cell): Part[] =>
+    names.flatMap((name): Part[] => {
+      const time = timeIn(cell, name);
+      return time === undefined ? [] : [[name, time]];
+    });
   const rows = all.map((cell) => [
-    cell.name,
-    ...names
-      .map((name) => timeIn(cell, name))
-      .map((time) => time !== undefined && readable(time, "us")),
+    rowName(cell),
+    ...names.map((name) => amount(timeIn(cell, name), "us")),
   ]);
   return [
-    draw("Where the time goes", {
-      x: { ...scaleOf("x", { name: "time", unit: "us" }, [0, ...sums]), inset: 0 },
-      ...namesDown(
-        "cell",
-        cells.map((each) => each.name),
-      ),
-      ...coloured(names),
-      marks: [
-        Plot.barX(pieces, {
-          x: "value",
-          y: "cell",
-          fill: "name",
-          title: "title",
-          stroke: "var(--ground)",
-        }),
-      ],
-    }),
+    stackedBars(
+      "cell",
+      names,
+      all.slice(0, mostCells).map((cell) => [cell.name, partsIn(cell)]),
+    ),
     note(remark + (all.length > mostCells ? ` The chart has the first ${mostCells} cells.` : "")),
     table(["cell", ...names], rows),
   ];

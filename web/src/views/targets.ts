@@ -1,11 +1,14 @@
 // The same cells on every target: as measured, and as ratios to one of the targets.
 import * as Plot from "@observablehq/plot";
-import { chooseMetric, narrow } from "../axes";
-import { distinct, extent, figureOf, type Cell, type Subject } from "../data";
-import { controls, note, table, type Child } from "../dom";
-import { figureText, readable, runText } from "../format";
+import { targetText } from "../age";
+import { chooseMetric } from "../axes";
+import { distinct, figureOf, type Cell, type Subject } from "../data";
+import { controls, note, type Child } from "../dom";
+import { narrow, rowName } from "../focus";
+import { readable, runText } from "../format";
 import { chooseScale, scaleOf } from "../scales";
 import { choose } from "../state";
+import { figureEntry, table } from "../table";
 import { notes } from "./notes";
 import { chooseAxis, drawSeries, valuesIn, type Point } from "./series";
 
@@ -13,13 +16,15 @@ export function targets({ chosen, all }: Subject): Child[] {
   const metrics = new Map(all.flatMap((each) => each.metrics).map((each) => [each.name, each]));
   const metric = chooseMetric([...metrics.values()]);
   if (!metric) return [note("No cell has a figure.")];
-  const { name, unit, better } = metric.value;
+  const { name, better } = metric.value;
   const base = choose("base", [all[0] ?? chosen, ...all.slice(1)], (each) => each.target, {
     label: "ratios to",
     usual: chosen,
+    isKept: false,
   });
+  const names = all.map(targetText);
   const targetOf = new Map(
-    all.flatMap(({ cells, target }) => cells.map((cell) => [cell, target] as const)),
+    all.flatMap((each, i) => each.cells.map((cell) => [cell, names[i]] as const)),
   );
   const x = chooseAxis([...targetOf.keys()]);
   const { cells, choices } = narrow([...targetOf.keys()], [x.value], metric.value);
@@ -42,24 +47,20 @@ export function targets({ chosen, all }: Subject): Child[] {
     return value === undefined ? [] : [{ ...each, figure: { value, low: null, high: null } }];
   });
   const y = chooseScale("y", metric.value, ...valuesIn(points));
-  const order = distinct(points.map((each) => each.series));
+  const extras = { series: distinct(points.map((each) => each.series)), own: targetText(chosen) };
   const measured =
-    points.length > 0 ? drawSeries(points, x.value, metric.value, y.options, order) : undefined;
+    points.length > 0 ? drawSeries(points, x.value, metric.value, y.options, extras) : undefined;
   const ratio = { name: `${name} over ${base.value.target}'s`, unit: "ratio", better };
-  const hasRatios = ratios.some((each) => each.series !== base.value.target);
+  const hasRatios = ratios.some((each) => each.series !== targetText(base.value));
 
-  const rows = [...new Map(cells.map((cell) => [cell.key, cell.name]))].map(([key, cellName]) => {
-    const row = all.map((each) => columns.get(each)?.get(key));
-    const [least] = extent(row.flatMap((cell) => valueOf(cell) ?? []));
-    return [
-      cellName,
-      ...row.map((cell, i) => {
-        const times = cell && all[i] !== base.value ? ratioOf(cell) : undefined;
-        const text = cell && figureText(cell, figureOf(cell, metric.value), unit, least);
-        return times === undefined ? text : `${text} (${readable(times, "ratio")})`;
-      }),
-    ];
-  });
+  const rows = [...new Map(cells.map((cell) => [cell.key, cell])).values()].map((shown) => [
+    rowName(shown),
+    ...all.map((each) => {
+      const cell = columns.get(each)?.get(shown.key);
+      const times = cell && each !== base.value && ratioOf(cell);
+      return cell && figureEntry(cell, metric.value, times ? ` (${readable(times, "ratio")})` : "");
+    }),
+  ]);
   return [
     controls([
       metric.control,
@@ -71,16 +72,12 @@ export function targets({ chosen, all }: Subject): Child[] {
     ]),
     measured?.picture,
     hasRatios
-      ? drawSeries(
-          ratios,
-          x.value,
-          ratio,
-          scaleOf("y", ratio, valuesIn(ratios)[0], true),
-          order,
-          Plot.ruleY([1]),
-        ).picture
+      ? drawSeries(ratios, x.value, ratio, scaleOf("y", ratio, valuesIn(ratios)[0], true), {
+          ...extras,
+          behind: Plot.ruleY([1]),
+        }).picture
       : note(`No other target has a figure for a cell of ${base.value.target} that is shown here.`),
-    table(["cell", ...all.map((each) => each.target)], rows),
+    table(["cell", ...names], rows),
     ...all.flatMap((each) => [
       note(`${each.target}: ${runText(each.run)}`),
       each !== chosen && notes(each),

@@ -1,11 +1,15 @@
 // What won on each board, and how each search came to it.
 import * as Plot from "@observablehq/plot";
 import { data, distinct, extent, inOrder, type Winner } from "../data";
-import { controls, heading, note, table, type Child } from "../dom";
-import { interval, readable, runText } from "../format";
+import { controls, element, folded, heading, note, paragraph, type Child } from "../dom";
+import { readable, runText, withInterval } from "../format";
+import { namesBeside } from "../labels";
 import { coloured, draw } from "../plot";
+import { withReadout } from "../readout";
 import { chooseScale, countScale } from "../scales";
 import { choose, isFilled } from "../state";
+import { amount, interval, table } from "../table";
+import { spelt } from "../text";
 
 export function winnersOf(experiment: string): Winner[] {
   return data.winners
@@ -15,18 +19,23 @@ export function winnersOf(experiment: string): Winner[] {
 
 interface Step {
   target: string;
-  step: number;
-  value: number;
+  x: number;
+  y: number;
   best: number;
+  title: string;
+  /** Only the winner and the defaults have one. */
+  name: string;
 }
 
-function stepsOf({ target, tries, metric }: Winner): Step[] {
+function stepsOf({ target, tries, metric, settings: won, defaults }: Winner): Step[] {
   const better = metric.better === "higher" ? Math.max : Math.min;
   let best: number | undefined;
-  return tries.flatMap((value, index) => {
+  return tries.flatMap(({ settings, value }, index) => {
     if (value === null) return [];
     best = better(best ?? value, value);
-    return [{ target, step: index + 1, value, best }];
+    const title = `Try ${index + 1} on ${target}, ${settings}: ${readable(value, metric.unit)}`;
+    const name = settings === won ? "winner" : settings === defaults?.settings ? "defaults" : "";
+    return [{ target, x: index + 1, y: value, best, title, name }];
   });
 }
 
@@ -42,42 +51,86 @@ function progress(all: Winner[]): Child[] {
   const scale = chooseScale(
     "y",
     metric,
-    steps.map((each) => each.value),
+    steps.map((each) => each.y),
+  );
+  const picture = draw("Each try, and the best so far", {
+    x: countScale("x", "try", extent(shown.map((each) => each.tries.length))[1]),
+    y: scale.options,
+    ...coloured(shown.map((each) => each.target)),
+    marks: [
+      Plot.line(steps, { x: "x", y: "best", z: "target", stroke: "target", curve: "step-after" }),
+      namesBeside(steps),
+      Plot.dot(steps, {
+        x: "x",
+        y: "y",
+        fill: "target",
+        r: 3,
+        ariaLabel: "title",
+      }),
+    ],
+  });
+  const tries = shown.flatMap(({ target, tries }) =>
+    tries.map(({ settings, value, status }, i) => [
+      String(i + 1),
+      target,
+      settings,
+      amount(value, metric.unit) || status,
+    ]),
   );
   return [
     heading("The search"),
     controls([sizes.length > 1 && size.control, scale.control]),
-    draw("Each try, and the best so far", {
-      x: countScale("x", "try", extent(shown.map((each) => each.tries.length))[1]),
-      y: scale.options,
-      ...coloured(shown.map((each) => each.target)),
-      marks: [
-        Plot.dot(steps, { x: "step", y: "value", fill: "target", r: 2.5, fillOpacity: 0.5 }),
-        Plot.line(steps, {
-          x: "step",
-          y: "best",
-          z: "target",
-          stroke: "target",
-          curve: "step-after",
-        }),
-      ],
-    }),
+    ...ofSize.map(
+      ({ target, what_mattered: text }) =>
+        text !== "" && paragraph([element("strong", {}, [`What mattered on ${target}: `]), text]),
+    ),
+    withReadout(picture, steps),
     note("Each dot is a try, and the line is the best so far, whether or not it kept the bounds."),
+    folded("All tries", [table(["try", "target", "settings", metric.name], tries)]),
   ];
+}
+
+function gainText({ settings, defaults }: Winner): string {
+  if (!defaults) return "no defaults were measured";
+  if (defaults.settings === settings) return "none, since it has the defaults";
+  return defaults.gain ? withInterval(defaults.gain, "ratio") : "";
 }
 
 export function winners(experiment: string): Child[] {
   const all = winnersOf(experiment);
-  const rows = all.map(({ target, sizes, settings, metric, figure, tried }) => [
-    sizes,
-    target,
-    settings,
-    `${metric.name} ${readable(figure.value, metric.unit)}`,
-    interval(figure, metric.unit),
-    String(tried),
-  ]);
+  const metrics = distinct(all.map((each) => each.metric.name));
+  const rows = all.map((each) => {
+    const { target, sizes, settings, metric, figure, defaults, tried } = each;
+    return [
+      sizes,
+      target,
+      element("strong", {}, [spelt(settings)]),
+      metrics.length > 1 && metric.name,
+      amount(figure.value, metric.unit),
+      interval(figure, metric.unit),
+      gainText(each),
+      defaults?.settings,
+      amount(defaults?.figure.value, metric.unit),
+      String(tried),
+    ];
+  });
+  const figure = (metrics.length === 1 && metrics[0]) || "figure";
   return [
-    table(["sizes", "target", "winner", "figure", "95% interval", "tried"], rows),
+    table(
+      [
+        "sizes",
+        "target",
+        "winner",
+        "metric",
+        figure,
+        "95% interval",
+        "gain",
+        "over the defaults",
+        `their ${figure}`,
+        "tried",
+      ],
+      rows,
+    ),
     ...all.map(({ target, sizes, run, note: text }) =>
       note(
         `${[sizes, `on ${target}`].join(" ").trim()}: ${text && `${text}. `}From ${runText(run)}.`,

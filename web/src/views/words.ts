@@ -1,30 +1,37 @@
 // The views that are text.
-import { cellWith, data, type Subject } from "../data";
-import { element, heading, link, list, note, paragraph, table, type Child } from "../dom";
-import { readable } from "../format";
+import { cellWith, data, type Measurement, type Subject } from "../data";
+import { element, heading, link, list, note, paragraph, type Child } from "../dom";
+import { amount, table } from "../table";
 import { prose } from "../text";
-import { bestCells } from "./best";
 import { chartOf } from "./chart";
 
-export function findings({ chosen }: Subject): Child[] {
-  const articles = chosen.findings.map(({ seen, cause, advice, axis_to_add: axis, evidence }) =>
-    element("article", {}, [
-      paragraph([element("strong", {}, [prose(seen)])]),
-      paragraph([`${cause} ${advice}`]),
-      axis !== "" && paragraph([`To see more, add \`${axis}\`.`]),
-      list(evidence.map((each) => link(chartOf(chosen, each), each.text))),
-    ]),
+/** `titleOf` gives what stands before each finding's first sentence. */
+export function findingCards(
+  chosen: Measurement,
+  titleOf: (rule: string, rank: number) => string = () => "",
+): Child[] {
+  const articles = chosen.findings.map(
+    ({ rule, seen, cause, advice, axis_to_add: axis, evidence }, i) =>
+      element("article", {}, [
+        paragraph([element("strong", {}, [titleOf(rule, i + 1), prose(seen)])]),
+        paragraph([`${cause} ${advice}`]),
+        axis !== "" && paragraph([`To see more, add \`${axis}\`.`]),
+        evidence.length > 0 && list(evidence.map((each) => link(chartOf(chosen, each), each.text))),
+      ]),
   );
+  return articles.length > 0 ? articles : [note("No rule has a finding here.")];
+}
+
+export function findings({ chosen }: Subject): Child[] {
   const claims = chosen.claims.map(({ verdict, claim, cell, value, unit, bound }) => [
     claim,
     element("span", verdict === "fails" ? { class: "alarm" } : {}, [verdict]),
     cellWith(chosen, cell)?.name ?? cell,
-    value === null ? "" : readable(value, unit),
+    amount(value, unit),
     bound,
   ]);
   return [
-    ...(articles.length > 0 ? articles : [note("No rule has a finding here.")]),
-    ...bestCells(chosen),
+    ...findingCards(chosen),
     ...chosen.axes.map((each) => paragraph([each])),
     ...(claims.length > 0
       ? [heading("Claims"), table(["claim", "verdict", "cell", "value", "claimed"], claims)]

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "kernel_spec/include_search.hpp"
-#include "kernel_spec/source_outline.hpp"
+#include "kernel_spec/source/include_search.hpp"
+#include "kernel_spec/source/source_outline.hpp"
 
 namespace gpusweep {
 namespace {

@@ -8,6 +8,7 @@ namespace gpusweep {
 namespace {
 
 using sdk::argument_definition;
+using sdk::argument_kind;
 
 constexpr std::size_t most_items = 1024;   // of one stage, with all their fields
 constexpr std::size_t most_values = 4096;  // in the list for an array
@@ -28,17 +29,18 @@ std::string choice_in(const yaml::fields& given, const std::string& key,
   return word;
 }
 
-std::string kind_of(const yaml::fields& given, const std::string& type) {
+argument_kind kind_of(const yaml::fields& given, const std::string& type) {
   const std::string name = sdk::base_type_name(type);
   if (name == "cudaTextureObject_t" || given.find("texel") != nullptr)
-    return name == "cudaSurfaceObject_t" ? "surface" : "texture";
-  if (name == "cudaSurfaceObject_t") return "surface";
-  if (name == "cudaStream_t") return "stream";
-  if (given.find("fields") != nullptr) return "struct";
+    return name == "cudaSurfaceObject_t" ? argument_kind::surface : argument_kind::texture;
+  if (name == "cudaSurfaceObject_t") return argument_kind::surface;
+  if (name == "cudaStream_t") return argument_kind::stream;
+  if (given.find("fields") != nullptr) return argument_kind::structure;
   const yaml::node* value = given.find("value");
   const bool is_null =
       value != nullptr && (value->type == yaml::kind::null || value->text == "nullptr");
-  return is_null && type.find('*') != std::string::npos ? "null" : "numbers";
+  return is_null && type.find('*') != std::string::npos ? argument_kind::null
+                                                        : argument_kind::numbers;
 }
 
 // Where an item stands, which decides the keys that it may have.
@@ -98,17 +100,18 @@ class argument_reader {
     made.label = label_of(prefix + made.name);
     made.type = given.at("type").scalar("type");
     made.kind = kind_of(given, made.type);
-    if (!names_->note_declared_in(made.type) && made.is("numbers") &&
+    if (!names_->note_declared_in(made.type) && made.is(argument_kind::numbers) &&
         sdk::base_type_name(made.type) != "auto")
       at_node(given.at("type"), [&] { return sdk::parse_value_type(made.type); });
-    if (!made.is("texture"))
+    if (!made.is(argument_kind::texture))
       refuse_keys(given, {"filter", "address", "normalized", "read"},
                   "is for a cudaTextureObject_t");
     if (!made.is_image())
       refuse_keys(given, {"storage", "layered"}, "is for a texture or a surface");
-    if (given.find("reset") != nullptr) made.reset = given.flag("reset") ? "true" : "false";
+    made.states_reset = given.find("reset") != nullptr;
+    made.is_reset = given.flag("reset");
 
-    if (made.has_star() || made.is_image() || made.is("stream")) {
+    if (made.has_star() || made.is_image() || made.is(argument_kind::stream)) {
       if (is_column(where))
         source.fail(
             "an array of structs can't hold addresses; give each struct, as in `name: parts[0]`");
@@ -118,8 +121,7 @@ class argument_reader {
     }
     place inner = is_column(where) ? where : place::field;
     if (made.has_star() || !made.count.empty()) {
-      const bool is_filled =
-          made.has_star() ? made.role.starts_with("in") : where != place::output_column;
+      const bool is_filled = made.has_star() ? made.reads() : where != place::output_column;
       inner = is_filled ? place::input_column : place::output_column;
     }
     for (const yaml::node* each : given.list("fields"))
@@ -128,20 +130,21 @@ class argument_reader {
   }
 
   void read_address(const yaml::fields& given, argument_definition& made) {
-    if (made.is("stream") && !stage_->definition.is_call)
+    if (made.is(argument_kind::stream) && !stage_->definition.is_call)
       given.at("type").fail("only a host function, named by `call`, takes a stream");
-    if (!made.is("null"))
+    if (!made.is(argument_kind::null))
       refuse_keys(given, {"value"},
                   "is for numbers; a pointer takes `count` and `fill`, or `value: null`");
     if (made.is_image()) read_image(given, made);
-    if (made.is("stream") || made.is("null") || given.find("same_as") != nullptr) {
+    if (made.is(argument_kind::stream) || made.is(argument_kind::null) ||
+        given.find("same_as") != nullptr) {
       refuse_keys(given,
                   {"count", "pitched", "fill", "range", "file", "fields", "reset", "partial"},
                   "has no use where there is no buffer of its own");
-      if (made.is("stream") || made.is("null")) return;
+      if (made.is(argument_kind::stream) || made.is(argument_kind::null)) return;
       made.same_as = given.at("same_as").scalar("same_as");
-      made.role = read_role(given, made, false);
-      aliases_.emplace_back(&given.at("same_as"), made.role.starts_with("in"));
+      read_role(given, made, false);
+      aliases_.emplace_back(&given.at("same_as"), made.reads());
       return;
     }
     made.count = names_->expressions(given, "count", 3);
@@ -151,14 +154,14 @@ class argument_reader {
         made.is_image() ? !made.image.in_array && made.count.size() == 2 : given.flag("pitched");
     if (made.pitched && made.count.size() < 2)
       given.at("pitched").fail("a pitched image needs `count: [width, height]`");
-    made.role = read_role(given, made, true);
+    read_role(given, made, true);
     made.is_partial = given.flag("partial");
-    buffers_[made.label] = made.role;
-    if (made.role.starts_with("in")) {
+    buffers_[made.label] = made.use;
+    if (made.reads()) {
       read_contents(given, made);
-    } else if (made.role == "scratch" && given.text_or("fill", "") == "0") {
+    } else if (made.use == sdk::role::scratch && given.text_or("fill", "") == "0") {
       refuse_keys(given, {"range", "file"}, "has no use beside `fill`");
-      made.fill = "0";
+      made.fill = std::string("0");
     } else {
       refuse_keys(given, {"fill", "range", "file"},
                   "is for inputs; an output that the kernel also reads has the role inout");
@@ -176,7 +179,7 @@ class argument_reader {
     const bool has_contents = is_column(where) || !made.count.empty() ||
                               given.find("fill") != nullptr || given.find("range") != nullptr ||
                               given.find("file") != nullptr;
-    if (made.is("struct") || (has_contents && given.find("value") == nullptr)) {
+    if (made.is(argument_kind::structure) || (has_contents && given.find("value") == nullptr)) {
       refuse_keys(given, {"value"}, "is for numbers; each of a struct's `fields` has its own");
       if (where != place::output_column) read_contents(given, made);
       return;
@@ -186,21 +189,22 @@ class argument_reader {
     if (made.value.empty()) given.at("value").fail("value is empty");
   }
 
-  static std::string read_role(const yaml::fields& given, const argument_definition& made,
-                               bool is_needed) {
-    const bool is_read_only =
-        made.is("texture") || (made.has_star() && made.type.find("const") < made.type.find('*'));
-    if (given.find("role") == nullptr && (is_read_only || !is_needed))
-      return is_read_only ? "in" : "";
+  static void read_role(const yaml::fields& given, argument_definition& made, bool is_needed) {
+    const bool is_read_only = made.is(argument_kind::texture) ||
+                              (made.has_star() && made.type.find("const") < made.type.find('*'));
+    const bool is_stated = given.find("role") != nullptr;
+    made.has_role = is_stated || is_read_only || is_needed;
+    if (!is_stated && (is_read_only || !is_needed)) return;
     const yaml::node& stated = given.at("role");
-    std::string role = choice_in(given, "role", {"in", "out", "inout", "scratch"});
-    if (made.is("texture") && role != "in")
+    const std::vector<std::string> names(std::begin(sdk::role_names), std::end(sdk::role_names));
+    made.use = static_cast<sdk::role>(std::ranges::find(names, choice_in(given, "role", names)) -
+                                      names.begin());
+    if (made.is(argument_kind::texture) && made.use != sdk::role::in)
       stated.fail("a kernel can only read a texture; it writes to a surface");
-    return role;
   }
 
   void read_contents(const yaml::fields& given, argument_definition& made) {
-    if (made.is("struct")) {
+    if (made.is(argument_kind::structure)) {
       refuse_keys(given, {"fill", "range", "file"}, "belongs to each of a struct's `fields`");
       return;
     }
@@ -240,8 +244,8 @@ class argument_reader {
       given.at("layered").fail("the layers are the last number of `count`");
     const bool is_sampled =
         image.interpolates || image.has_unit_coordinates || given.find("address") != nullptr;
-    const bool needs_array = made.is("surface") || image.is_layered || dimensions == 3 ||
-                             (dimensions == 1 && is_sampled);
+    const bool needs_array = made.is(argument_kind::surface) || image.is_layered ||
+                             dimensions == 3 || (dimensions == 1 && is_sampled);
     image.in_array = given.find("storage") != nullptr
                          ? choice_in(given, "storage", {"array", "linear"}) == "array"
                          : needs_array || dimensions == 2;
@@ -257,7 +261,7 @@ class argument_reader {
                                          return each.first;
                                        }))));
     }
-    if (reads && target->second == "out")
+    if (reads && target->second == sdk::role::out)
       same_as.fail("describe the buffer where it is read, and put `same_as` where it is written");
   }
 
@@ -267,7 +271,7 @@ class argument_reader {
   std::map<std::string, std::string> paths_;  // each with its last name
   std::map<std::string, int> uses_;           // of each name
   name_set counted_;
-  std::map<std::string, std::string> buffers_;  // each with its role
+  std::map<std::string, sdk::role> buffers_;
   std::vector<std::pair<const yaml::node*, bool>>
       aliases_;  // each `same_as`, and whether it is read
 };

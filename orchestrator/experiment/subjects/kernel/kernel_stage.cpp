@@ -1,5 +1,6 @@
 #include "experiment/subjects/kernel/kernel_stage.hpp"
 
+#include "experiment/subjects/kernel/compile_commands.hpp"
 #include "experiment/subjects/kernel/kernel_arguments.hpp"
 
 namespace gpusweep {
@@ -44,8 +45,12 @@ void read_build(const yaml::fields& entry, stage_names& names, kernel_files& fil
   }
 }
 
-void read_inputs(const yaml::fields& entry, kernel_files& files, kernel_stage& made) {
+void read_inputs(const yaml::fields& entry, const real_build& real, kernel_files& files,
+                 kernel_stage& made) {
   const yaml::node& source = entry.at("source");
+  made.definition.options.insert(made.definition.options.end(), real.options.begin(),
+                                 real.options.end());
+  made.paths.insert(real.paths.begin(), real.paths.end());
   const yaml::node* options = entry.find("options");
   at_node(options != nullptr ? *options : source,
           [&] { source.locate([&] { made.inputs = find_inputs(made.definition, files); }); });
@@ -54,7 +59,7 @@ void read_inputs(const yaml::fields& entry, kernel_files& files, kernel_stage& m
 
 }  // namespace
 
-kernel_stage read_stage(const std::string& name, const yaml::fields& entry,
+kernel_stage read_stage(const std::string& name, const yaml::fields& entry, bool file_names_build,
                         const kernel_parameters& declared, kernel_files& files) {
   kernel_stage made;
   sdk::stage_definition& stage = made.definition;
@@ -62,7 +67,7 @@ kernel_stage read_stage(const std::string& name, const yaml::fields& entry,
   stage_names names(declared);
   read_build(entry, names, files, made);
   read_function(entry, names, stage);
-  read_inputs(entry, files, made);
+  read_inputs(entry, read_real_build(entry, file_names_build, stage, files), files, made);
   read_arguments(entry, names, files, made);
   stage.extent = names.expressions(entry, "extent", 3);
   stage.threads = names.expressions(entry, "threads", 3);

@@ -14,7 +14,8 @@ struct kernel_stage {
   stage_inputs inputs;
 };
 
-kernel_stage read_stage(const std::string& name, const yaml::fields& entry,
+// `file_names_build` is whether any entry of the file names_real_build().
+kernel_stage read_stage(const std::string& name, const yaml::fields& entry, bool file_names_build,
                         const kernel_parameters& declared, kernel_files& files);
 
 }  // namespace gpusweep

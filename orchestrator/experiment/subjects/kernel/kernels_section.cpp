@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/quantity.hpp"
+#include "experiment/subjects/kernel/compile_commands.hpp"
 #include "experiment/subjects/kernel/stage_names.hpp"
 
 namespace gpusweep {
@@ -29,11 +30,12 @@ yaml::fields kernel_fields(const yaml::node& entry) {
   if (std::ranges::any_of(entry.entries, is_sequence)) {
     return {entry, "a sequence", {"sequence", "description", "parameters", "check"}};
   }
-  return {entry, "a kernel", {"source",       "function", "description", "parameters", "defines",
-                              "include_dirs", "options",  "extent",      "threads",    "blocks",
-                              "shared_bytes", "bytes",    "flops",       "args",       "check",
-                              "sequence",     "symbols",  "call",        "libraries",  "on_host",
-                              "cooperative",  "cluster"}};
+  return {entry,
+          "a kernel",
+          {"source",    "function", "description", "parameters", "defines",         "include_dirs",
+           "options",   "extent",   "threads",     "blocks",     "shared_bytes",    "bytes",
+           "flops",     "args",     "check",       "sequence",   "symbols",         "call",
+           "libraries", "on_host",  "cooperative", "cluster",    "compile_commands"}};
 }
 
 // A source is one translation unit, whichever of its kernels runs.
@@ -53,10 +55,10 @@ std::vector<std::string> outputs_of(const stage_list& stages) {
   for (const auto& stage : stages) {
     for (const sdk::described_item& item : sdk::items_of(stage)) {
       const sdk::argument_definition& each = *item.given;
-      if (each.role.empty() && each.same_as.empty()) continue;
+      if (!each.has_role && each.same_as.empty()) continue;
       const std::string& name = each.same_as.empty() ? each.label : each.same_as;
-      if (seen.insert(name).second && each.role.starts_with("in")) inputs.insert(name);
-      const bool writes = each.role.ends_with("out") || each.role.empty();
+      if (seen.insert(name).second && each.reads()) inputs.insert(name);
+      const bool writes = !each.has_role || sdk::is_output(each.use);
       if (writes || !inputs.contains(name)) std::erase(outputs, name);
       if (writes) outputs.push_back(name);
     }
@@ -89,6 +91,7 @@ class section_reader {
  public:
   section_reader(const yaml::node& section, kernel_files files) : files_(std::move(files)) {
     name_set folded;
+    bool names_build = false;
     for (const auto& [key, value] : section.mapping("kernels")) {
       if (!is_plain(key->text, "_-"))
         key->fail("a kernel's name has letters, digits, _ and -; `function` takes any C++ name");
@@ -96,11 +99,12 @@ class section_reader {
         key->fail("another kernel's name differs from this one only in spelling");
       entry read{key, kernel_fields(*value), {}, {}};
       read.declares = declared_.declare(read.fields);
+      names_build = names_build || names_real_build(read.fields);
       entries_.emplace(key->text, std::move(read));
     }
     for (auto& [name, each] : entries_) {
       if (each.fields.find("sequence") == nullptr)
-        each.stage = read_stage(name, each.fields, declared_, files_);
+        each.stage = read_stage(name, each.fields, names_build, declared_, files_);
     }
   }
 

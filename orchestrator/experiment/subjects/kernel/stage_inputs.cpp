@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
-#include "base/files.hpp"
-#include "base/host.hpp"
-#include "kernel_spec/compiler_options.hpp"
-#include "kernel_spec/include_search.hpp"
+#include "base/system/files.hpp"
+#include "base/system/host.hpp"
+#include "kernel_spec/source/compiler_options.hpp"
+#include "kernel_spec/source/include_search.hpp"
 #include "support/system_files.hpp"
 
 namespace gpusweep {

@@ -6,7 +6,7 @@
 #include "experiment/subjects/program/build_variables.hpp"
 #include "experiment/subjects/program/program_files.hpp"
 #include "experiment/subjects/program/program_names.hpp"
-#include "model/secrets.hpp"
+#include "model/secrets/secrets.hpp"
 #include "program_spec/program_job.hpp"
 #include "protocol/secrets.hpp"
 
@@ -89,7 +89,8 @@ void pass_variables_to_build(own_program& program) {
   if (program.build.arguments.empty()) return;
   std::set<std::string> built = names_in(program.build);
   for (const auto& [name, value] : program.run.variables) {
-    if (build_may_read(program, name)) built.insert(value.names().begin(), value.names().end());
+    if (!value.names().empty() && build_may_read(program, name, value))
+      built.insert(value.names().begin(), value.names().end());
   }
   const auto is_built = [&](const std::string& name) { return built.contains(name); };
   for (const auto& each : program.run.variables) {
@@ -114,8 +115,9 @@ std::vector<std::string> paths_named_by(const own_program& program) {
 // repeats its work itself, so it is started once in a round.
 measure_settings defaults_for(const own_program& program) {
   measure_settings made;
-  made.min_samples = 1;
-  made.budget = std::chrono::milliseconds(program.metrics.empty() && !program.results ? 100 : 0);
+  made.sampling.min_samples = 1;
+  made.sampling.budget =
+      std::chrono::milliseconds(program.metrics.empty() && !program.results ? 100 : 0);
   return made;
 }
 
@@ -178,9 +180,9 @@ std::optional<subject_section> read_command(const yaml::fields& file, const mani
         fmt::format("{0}: {1} never reaches the program; write {{{1}}} in `build`, `run` or `env`",
                     fields.at("parameters").where(), spec.name));
   }
-  program.carried = read_program_files(fields.list("files"),
-                                       {paths_named_by(program), !program.build.arguments.empty()},
-                                       files.stored, made.warnings);
+  program.carried =
+      read_program_files(fields.list("files"), {paths_named_by(program), text_of(program.build)},
+                         files.stored, made.warnings);
   pass_variables_to_build(program);
   program.identity = section.where();
   for (const kernel_file& each : program.carried.files) program.identity += each.digest;

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/git.hpp"
-#include "base/git_command.hpp"
-#include "base/paths.hpp"
+#include "base/git/git.hpp"
+#include "base/git/git_command.hpp"
+#include "base/system/files.hpp"
+#include "base/system/paths.hpp"
 #include "base/text.hpp"
 
 namespace gpusweep {

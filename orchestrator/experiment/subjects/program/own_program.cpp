@@ -5,8 +5,7 @@
 
 #include "base/units.hpp"
 #include "base/uuid.hpp"
-#include "model/secrets.hpp"
-#include "program_spec/program_job.hpp"
+#include "model/secrets/secrets.hpp"
 
 namespace gpusweep {
 namespace {
@@ -22,13 +21,14 @@ std::vector<sdk::program_job::file> laid_out(const program_files& carried) {
   const auto in_copy = [&](const std::string& path) {
     return (std::filesystem::path(carried.start_directory) / path).lexically_normal().string();
   };
+  using enum sdk::program_job::file_role;
   std::vector<sdk::program_job::file> all;
   all.reserve(carried.directories.size() + carried.files.size());
   for (const std::string& each : carried.directories)
-    all.push_back({in_copy(each), "", false, false});
+    all.push_back({in_copy(each), "", false, source});
   for (const kernel_file& each : carried.files)
     all.push_back({in_copy(each.path), each.digest, carried.executables.contains(each.path),
-                   carried.ignored.contains(each.path)});
+                   carried.ignored.contains(each.path) ? carried.ignored.at(each.path) : source});
   return all;
 }
 
@@ -62,11 +62,6 @@ std::string own_program::lack_of_inputs() const {
              : "";
 }
 
-std::vector<std::string> own_program::files_used(std::span<const kernel_file> all) const {
-  return build.arguments.empty() ? transformed(run.arguments, &text_template::plain_text)
-                                 : subject_spec::files_used(all);
-}
-
 std::vector<std::string> own_program::words_of(const cell& which) const {
   std::vector<std::string> all;
   for (const command* each : {&build, &run}) {
@@ -90,14 +85,19 @@ std::set<std::string> own_program::features(std::span<const cell> /*cells*/) con
 
 std::map<std::string, std::string> own_program::options_of(const cell& which) const {
   sdk::program_job job = job_of(*this, which, identity);
+  job.experiment = identity;
+  job.cell = uuid_of(which.key);
   job.hidden_digests = digests_of_hidden_values();
   return {{"program", sdk::encode_job(job)}};
 }
 
 subject_spec::build_kind own_program::builds() const {
   const auto has_names = [](const text_template& each) { return !each.names().empty(); };
-  return std::ranges::any_of(build.arguments, has_names) ? build_kind::for_the_host
-                                                         : build_kind::none_or_one;
+  return std::ranges::any_of(build.arguments, has_names) ||
+                 std::ranges::any_of(build.variables, has_names,
+                                     &std::pair<std::string, text_template>::second)
+             ? build_kind::for_the_host
+             : build_kind::none_or_one;
 }
 
 // Cells that share a private copy mustn't build in it together.
@@ -121,6 +121,13 @@ manifest_ptr own_program::with_metrics_of(const manifest& own, const manifest& l
   }
   made.subject = std::make_shared<const own_program>(std::move(program));
   return std::make_shared<const manifest>(std::move(made));
+}
+
+std::string own_program::lack_of_pass(std::string_view name) const {
+  if (name == "timeline") return "a program has none; `command: {trace: true}` times its kernels";
+  if (name == "counters")
+    return "a program has none; `gpusweep import` reads what `ncu --csv` says of it";
+  return "";
 }
 
 }  // namespace gpusweep

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "model/subject_spec.hpp"
 #include "model/text_template.hpp"
+#include "program_spec/program_job.hpp"
 
 namespace gpusweep {
 
@@ -13,7 +15,7 @@ namespace gpusweep {
 struct program_files {
   std::vector<kernel_file> files;  // sorted by path
   std::set<std::string> executables;
-  std::set<std::string> ignored;  // by git, so the build may be meant to make them
+  std::map<std::string, sdk::program_job::file_role> ignored;  // by git
   std::set<std::string> directories;
   std::string start_directory;  // the experiment's own, from the lowest one that holds them all
 };
@@ -42,8 +44,6 @@ struct own_program : subject_spec {
   [[nodiscard]] inputs inputs_of(const cell& which) const override;
   [[nodiscard]] std::string lack_of_inputs() const override;
   [[nodiscard]] std::set<std::string> directories() const override { return carried.directories; }
-  [[nodiscard]] std::vector<std::string> files_used(
-      std::span<const kernel_file> all) const override;
   [[nodiscard]] std::vector<std::string> words_of(const cell& which) const override;
   [[nodiscard]] std::set<std::string> features(std::span<const cell> cells) const override;
   [[nodiscard]] std::span<const kernel_file> files_of(const cell& /*which*/) const override {
@@ -55,6 +55,7 @@ struct own_program : subject_spec {
   [[nodiscard]] abilities abilities_of(const cell& /*which*/) const override {
     return {.is_users_code = true};
   }
+  [[nodiscard]] std::string lack_of_pass(std::string_view name) const override;
   [[nodiscard]] bool is_process() const override { return true; }
   [[nodiscard]] bool has_open_metrics() const override { return results.has_value(); }
   void read_figures(const manifest& plugin, const cell& which, bool is_timed,

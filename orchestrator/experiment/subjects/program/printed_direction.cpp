@@ -52,12 +52,15 @@ bool is_mark(const std::string& word) {
 
 constexpr std::string_view gain_words =
     " acc accuracy auc bleu bw efficiency f1 gain hits hitrate iou mfu hfu occupancy perf "
-    "performance precision psnr quality recall reward score speed ssim top1 top5 util utilisation "
+    "performance precision psnr quality recall reward speed ssim top1 top5 util utilisation "
     "utilization ";
 constexpr std::string_view cost_words =
-    " allocations allocs bytes cost cycles delay drop duration elapsed energy err error errors "
-    "failure failures fault faults instructions jitter lat latency loss mem memory miss misses "
-    "overhead perplexity power rss runtime size slowdown stalls time ";
+    " allocations allocs bytes cer cost cycles delay duration elapsed energy fid instructions "
+    "jitter "
+    "lat latency mae mem memory mse overhead power ppl rmse rss runtime size slowdown time wer ";
+// More is better of a rate of these. Other rates and scores, such as a learning rate, show no way.
+constexpr std::string_view wanted_things =
+    " data fill frame hit message packet pass query request success token transfer update win ";
 
 bool is_listed_in(std::string_view list, const std::string& word) {
   return list.find(' ' + word + ' ') != std::string_view::npos;
@@ -69,6 +72,15 @@ direction direction_of_unit(const std::string& unit) {
   return word.ends_with("flops") || is_listed_in(" mips gips mops gops tops ", word)
              ? direction::higher
              : direction_of(unit);
+}
+
+// As errors and misses are, of which even a higher rate is worse.
+bool is_mishap(const std::string& word) {
+  return direction_of(word + "/s") == direction::lower;
+}
+
+bool is_rate_or_score(const std::string& word) {
+  return is_listed_in(" rate ratio score ", lower(word));
 }
 
 // The last word that shows one decides, so "bandwidth_time" is a time and "mean_speed" a speed. A
@@ -86,10 +98,27 @@ direction direction_of_label(const std::string& label) {
     if (is_listed_in(gain_words, word) ||
         std::ranges::any_of(std::array{"throughput", "goodput", "bandwidth", "speedup"}, ends_it))
       return direction::higher;
-    if (is_listed_in(cost_words, word)) return direction::lower;
-    is_rate = is_rate || word == "rate";
+    if (is_rate && is_listed_in(wanted_things, word))
+      return is_mishap(label) ? direction::lower : direction::higher;
+    if (is_listed_in(cost_words, word) || is_mishap(word)) return direction::lower;
+    is_rate = is_rate || is_rate_or_score(word);
   }
-  return is_rate ? direction::higher : direction::neither;
+  return direction::neither;
+}
+
+// The word before the figure. A rate or a score comes with the word that says what it is of.
+std::string label_before(const std::string& start) {
+  const std::vector<std::string> words = spelt_words(start);
+  if (words.size() < 2) return words.empty() ? "" : words.back();
+  const std::string& last = words.back();
+  const std::string& earlier = words[words.size() - 2];
+  // A word just after an earlier figure is the unit of that one.
+  if (is_mark(earlier)) return "";
+  const bool is_phrase =
+      is_rate_or_score(last) ||
+      (last.find('/') != std::string::npos &&
+       start.find(earlier + ' ' + last.substr(0, last.find('/'))) != std::string::npos);
+  return is_phrase ? earlier + '_' + last : last;
 }
 
 }  // namespace
@@ -104,17 +133,22 @@ std::optional<direction> printed_direction(const metric& measured, const std::st
                               pattern.find(*unit + '=', value) != std::string::npos);
   const direction spelt =
       unit == after.end() || is_label ? direction::neither : direction_of_unit(*unit);
-  if (spelt == direction::higher) return spelt;
-  for (const direction each : {direction_of_unit(measured.unit), spelt}) {
-    if (each != direction::neither) return each;
-  }
-  // A word just after an earlier figure is the unit of that one.
-  const std::vector<std::string> before = spelt_words(pattern.substr(0, value));
-  const bool has_label =
-      !before.empty() && (before.size() == 1 || !is_mark(before[before.size() - 2]));
-  const direction labelled = has_label ? direction_of_label(before.back()) : direction::neither;
+  const std::string label = label_before(pattern.substr(0, value));
+  const direction labelled = direction_of_label(label);
   const direction named = direction_of_label(measured.name);
-  if (named == direction::higher || labelled == direction::higher) return direction::higher;
+  const bool counts_mishaps = (labelled == direction::lower && is_mishap(label)) ||
+                              (named == direction::lower && is_mishap(measured.name));
+  for (const auto& [each, text] :
+       {std::pair(spelt == direction::higher ? spelt : direction::neither,
+                  unit == after.end() ? "" : *unit),
+        std::pair(direction_of_unit(measured.unit), measured.unit),
+        std::pair(spelt, std::string())}) {
+    // A unit such as 1/s doesn't say what it counts.
+    const bool is_bare = text.starts_with('/') || text.starts_with("1/") || text == "Hz";
+    if (each != direction::neither) return is_bare && counts_mishaps ? direction::lower : each;
+  }
+  if (named == direction::higher || labelled == direction::higher)
+    return counts_mishaps ? std::nullopt : std::optional(direction::higher);
   const bool is_cost = named == direction::lower || labelled == direction::lower ||
                        measured.name == "t" || unit_factor(measured.unit, "B");
   return is_cost ? std::optional(direction::lower) : std::nullopt;

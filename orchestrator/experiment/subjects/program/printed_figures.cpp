@@ -8,9 +8,9 @@
 #include "experiment/subjects/program/hidden_rows.hpp"
 #include "experiment/subjects/program/own_program.hpp"
 #include "experiment/subjects/program/printed_unit.hpp"
-#include "model/concealed_name.hpp"
-#include "model/part.hpp"
-#include "model/secrets.hpp"
+#include "model/results/part.hpp"
+#include "model/secrets/concealed_name.hpp"
+#include "model/secrets/secrets.hpp"
 #include "program_spec/program_job.hpp"
 #include "protocol/worker.hpp"
 

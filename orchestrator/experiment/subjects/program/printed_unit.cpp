@@ -169,7 +169,7 @@ double factor_without_unit(const own_program::printed_metric& metric, direction 
   if (place == unit_place::named && !looks_like_unit(word) && !is_known_as_no_unit(word))
     refuse_unknown_size(word);
   for (const char* time : {"ns", "us", "\u00B5s", "\u03BCs", "ms", "s"}) {
-    if (is_spelt_out(metric.pattern, time)) return unit_factor(word, time).value_or(1);
+    if (is_spelt_out(metric.pattern, time)) return factor_between(word, time).value_or(1);
   }
   return plain_factor(word);
 }

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "base/files.hpp"
+#include "base/system/files.hpp"
 #include "base/uuid.hpp"
 #include "experiment/kernel_files.hpp"
-#include "kernel_spec/include_search.hpp"
+#include "experiment/subjects/program/build_variables.hpp"
+#include "kernel_spec/source/include_search.hpp"
 
 namespace gpusweep {
 namespace {
@@ -69,6 +70,33 @@ void read_unchanged(const std::vector<kernel_file>& stored, file_finder& found,
   }
 }
 
+// An #include, a comment, a manual and git's settings make no file.
+bool may_make(const kernel_file& file, const std::string& name) {
+  const std::string_view text = *file.bytes;
+  if (text.size() > kernel_files::most_source_bytes || file.path.ends_with(".md") ||
+      fs::path(file.path).filename().string().starts_with(".git"))
+    return false;
+  for (auto at = text.find(name); at != std::string_view::npos; at = text.find(name, at)) {
+    const std::size_t start = text.rfind('\n', at) + 1;
+    at = text.find('\n', at);
+    const std::string_view line = text.substr(start, at - start);
+    if (!trim(line).starts_with('#') && has_word(line, name)) return true;
+  }
+  return false;
+}
+
+// Of a file that travels only because it is included, or is an argument.
+sdk::program_job::file_role role_of_fallback(const std::string& path, const program_files& carried,
+                                             const std::string& build, const fs::path& experiment) {
+  using enum sdk::program_job::file_role;
+  const std::string name = fs::path(path).filename();
+  const auto names_it = [&](const kernel_file& each) {
+    return each.path != path && each.path != experiment.filename() && may_make(each, name);
+  };
+  return has_word(build, name) || std::ranges::any_of(carried.files, names_it) ? likely_product
+                                                                               : fallback;
+}
+
 }  // namespace
 
 program_files read_program_files(const std::vector<const yaml::node*>& entries,
@@ -88,10 +116,11 @@ program_files read_program_files(const std::vector<const yaml::node*>& entries,
           entry->where(), text));
     });
   }
+  const std::set<std::string> listed = found->ignored_files();
   at_entry(*entries.front(), [&] {
     const fs::path home = fs::absolute(*entries.front()->file).parent_path();
     for (const std::string& path : named.paths) {
-      if (!named.has_build || is_plain_data(home / path)) found->add_if_ignored(path);
+      if (named.build.empty() || is_plain_data(home / path)) found->add_if_ignored(path);
     }
     if (stored != nullptr) {
       read_unchanged(*stored, *found, made);
@@ -100,7 +129,11 @@ program_files read_program_files(const std::vector<const yaml::node*>& entries,
     }
   });
   made.directories = found->directories();
-  made.ignored = found->ignored_files();
+  for (const std::string& path : found->ignored_files()) {
+    made.ignored[path] = named.build.empty() || listed.contains(path)
+                             ? sdk::program_job::file_role::named
+                             : role_of_fallback(path, made, named.build, *entries.front()->file);
+  }
   made.start_directory = found->start_directory();
   return made;
 }

@@ -13,7 +13,7 @@ namespace gpusweep {
 // product, of which a stale copy mustn't travel.
 struct named_paths {
   std::vector<std::string> paths;
-  bool has_build = false;
+  std::string build;  // its arguments, or empty if there is none
 };
 
 // Reads the entries of `files`, each a file or a directory. What git ignores in a directory

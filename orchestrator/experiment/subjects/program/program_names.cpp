@@ -12,7 +12,7 @@
 namespace gpusweep {
 namespace {
 
-// Each keeps up to 100,000 samples in a round.
+// Each keeps up to 100,000 samples of an execution.
 constexpr std::size_t most_printed_metrics = 64;
 
 const std::string& plain_name(const yaml::node& key, std::string_view what) {
@@ -63,11 +63,12 @@ own_program::printed_metric declare_metric(const yaml::entry& source, const yaml
   if (!known) known = printed_direction(made, pattern.text);
   if (!known) {
     warnings.push_back(fmt::format(
-        "{}: nothing shows which way {} is better, so less counts as better; give it `better: "
-        "lower` or `better: higher`",
+        "{}: nothing shows which way {} is better, so no change in it can pass a comparison; give "
+        "it `better: lower` or `better: higher`",
         source.key->where(), made.name));
   }
   made.better = known.value_or(direction::lower);
+  made.origin = known ? metric_origin::printed : metric_origin::printed_without_direction;
   const auto taken = [](const auto& text) { return parse_named<metric_summary>(text, "summary"); };
   made.summary = fields.parsed("summary", taken).value_or(made.summary);
   made.decides = true;

@@ -18,6 +18,8 @@ typedef unsigned long long uint64_t;
 typedef int64_t intptr_t;
 typedef uint64_t uintptr_t;
 
+#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+
 #define CHAR_BIT 8
 #define UCHAR_MAX 255
 #define SHRT_MAX 32767

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "sdk/cuda/subjects/stage_function.hpp"
+#include "sdk/jit/compiler.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// A `call`. Each that is in use has a copy of the library to itself, so that two streams share no
+// static handle or workspace. A copy is never unloaded, and serves later cells too.
+class host_function : public stage_function {
+ public:
+  // `name` is for messages. If `is_new`, the copy is one that nobody has called.
+  host_function(const compiled_program& library, std::string name, bool is_new);
+  ~host_function() override;
+  host_function(const host_function&) = delete;
+  host_function& operator=(const host_function&) = delete;
+
+  // The function takes its stream among the arguments, and chooses its own grids.
+  void launch(const grid& shape, cudaStream_t stream, void** arguments) const override;
+  void* symbol(std::size_t number) const override;
+
+ private:
+  const compiled_program* library_;
+  std::string name_;
+  void* handle_;
+  const char* (*entry_)(void**);
+};
+
+}  // namespace sdk
+}  // namespace gpusweep
