@@ -1,7 +1,7 @@
 # Copies the runtime's sources to where `gpusweep deploy` and find_package(gpusweep) look for them.
 
 set(shipped ${GPUSWEEP_LIBRARY_DIR}/deploy)
-gpusweep_ship(ship_runtime ${GPUSWEEP_RUNTIME_DIR} ${shipped}/core *.sh *.mk Makefile CMakeLists.txt)
+gpusweep_ship(ship_runtime ${GPUSWEEP_RUNTIME_DIR} ${shipped}/core *.map *.sh *.mk Makefile CMakeLists.txt)
 file(COPY ${PROJECT_BINARY_DIR}/runtime/forwarding/ DESTINATION ${shipped}/core)
 
 # A digest of the kernels is stored with each run, so that a diff can tell when they changed.

@@ -49,7 +49,8 @@ set_source_files_properties(${commit_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSI
 add_dependencies(gpusweep source_commit)
 
 set_target_properties(gpusweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(gpusweep gpusweep-agent gpusweep-injection gpusweep-launcher gpusweep-worker)
+add_dependencies(gpusweep gpusweep-agent gpusweep-injection gpusweep-launcher gpusweep-what_if
+  gpusweep-worker)
 add_dependencies(product gpusweep)
 
 # Without optimisation, fmt's headers make GCC's intrinsics fail in Eigen's.

@@ -66,5 +66,17 @@ foreach(name IN LISTS libraries)
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${GPUSWEEP_LIBRARY_DIR})
 endforeach()
 
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+  OUTPUT_VARIABLE static_cxx_library)
+foreach(name IN LISTS preloaded)
+  target_link_options(gpusweep-${name} PRIVATE -fno-sanitize=all
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${name}/exports.map)
+  if(static_cxx_library MATCHES "^/")
+    target_link_options(gpusweep-${name} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+  # A sanitizer must come first in a process, and a stand-in for dlsym needs a tail call.
+  target_compile_options(gpusweep_${name} PUBLIC -O2 -fno-sanitize=all)
+endforeach()
+
 get_directory_property(targets BUILDSYSTEM_TARGETS)
 gpusweep_portable(${targets})

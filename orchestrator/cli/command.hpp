@@ -14,7 +14,8 @@
 
 namespace gpusweep {
 
-enum class arity : std::uint8_t { flag, one, required, two, many };
+// The `rest` is all that follows "--", whatever it looks like.
+enum class arity : std::uint8_t { flag, one, required, two, many, rest };
 
 // Names are "--label", "-o,--output" or, for a positional argument, "PATH".
 struct option {

@@ -40,6 +40,11 @@ std::vector<command> all_commands() {
 
 void declare(CLI::App& app, const option& spec, arguments& into) {
   std::vector<std::string>& values = into.slot(split(spec.names, ',').back());
+  if (spec.takes == arity::rest) {
+    const auto refuse = [](const CLI::results_t& given) -> bool { throw CLI::ExtrasError(given); };
+    app.add_option(spec.names, refuse, spec.help)->type_name("...");
+    return;
+  }
   if (spec.takes == arity::flag) {
     app.add_flag_callback(spec.names, [&values] { values.emplace_back(); }, spec.help);
     return;
@@ -57,6 +62,21 @@ void declare(CLI::App& app, const option& spec, arguments& into) {
   if (spec.takes == arity::many) added->take_all();
   if (spec.takes == arity::many && !spec.names.starts_with('-'))
     added->expected(1, CLI::detail::expected_max_vector_size)->allow_extra_args();
+}
+
+// CLI11 would give those words to the first positional argument. Gives how many are left for it.
+int take_rest(const std::vector<command>& commands, int argc, char** argv, arguments& into) {
+  const std::span<char*> words(argv, static_cast<std::size_t>(argc));
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  const auto name = std::ranges::find_first_of(
+      std::span(words.begin(), dashes).subspan(1), commands, {},
+      [](auto* word) { return std::string(word); }, &command::name);
+  if (dashes == words.end() || std::to_address(name) == std::to_address(dashes)) return argc;
+  const std::vector<option>& options = std::ranges::find(commands, *name, &command::name)->options;
+  const auto rest = std::ranges::find(options, arity::rest, &option::takes);
+  if (rest == options.end()) return argc;
+  into.slot(rest->names).assign(dashes + 1, words.end());
+  return static_cast<int>(dashes - words.begin());
 }
 
 exit_status usage_error(const CLI::App& app, const CLI::ParseError& error,
@@ -95,7 +115,7 @@ exit_status dispatch(int argc, char** argv) {
     for (const option& spec : common_options()) declare(*parser, spec, given);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(take_rest(commands, argc, argv, given), argv);
   } catch (const CLI::ParseError& error) {
     return usage_error(app, error, commands);
   }

@@ -127,7 +127,7 @@ explanation explain(const run_record& run, const manifest_source& manifest_of) {
     for (const program_finding& each : program_findings_of(cell)) {
       of_programs.push_back({name_of(each.rule),
                              "There is " + headline_of(each) + '.',
-                             each.seen,
+                             each.seen_and_tried(),
                              fix_and_study(each),
                              {},
                              "",

@@ -11,19 +11,23 @@ namespace {
 
 // It has a message for each finding, whose fields are stored and so keep their order.
 constexpr const char* findings_attachment = "diagnosis";
-constexpr std::size_t finding_fields = 7;
+constexpr std::size_t finding_fields = 7;  // and then what was tried, and the three of a gain
 
 program_finding finding_from(const std::string& line) {
   const protocol::message fields = protocol::decode(line);
   if (fields.size() < finding_fields)
     throw input_error("a diagnosis has the garbled line " + json_quote(line.substr(0, 60)));
-  return {parse_named<program_rule>(fields[0], "rule"),
-          fields[1],
-          parse_count(fields[2]),
-          parse_real(fields[3]),
-          fields[4].empty() ? std::nullopt : std::optional(parse_real(fields[4])),
-          fields[5],
-          fields[6]};
+  program_finding made{parse_named<program_rule>(fields[0], "rule"),
+                       fields[1],
+                       parse_count(fields[2]),
+                       parse_real(fields[3]),
+                       fields[4].empty() ? std::nullopt : std::optional(parse_real(fields[4])),
+                       fields[5],
+                       fields[6]};
+  if (fields.size() > finding_fields) made.tried = fields[7];
+  if (fields.size() > finding_fields + 3)
+    made.gain = {parse_real(fields[8]), parse_real(fields[9]), parse_real(fields[10])};
+  return made;
 }
 
 }  // namespace
@@ -32,13 +36,29 @@ double time_shares::total_us() const {
   return std::accumulate(times_us.begin(), times_us.end(), 0.0);
 }
 
+std::string name_of_calls(protocol::call_group group) {
+  static constexpr std::array<const char*, protocol::call_groups> names{
+      "launches",        "waits",       "pageable_copies",
+      "other_copies",    "allocations", "managed_allocations",
+      "blocking_streams"};
+  return names.at(static_cast<std::size_t>(group));
+}
+
 attachment attachment_of(const std::vector<program_finding>& findings) {
+  const auto text = [](double time_us) { return fmt::format("{:.3f}", time_us); };
   attachment made{findings_attachment, 1, ""};
   for (const program_finding& each : findings) {
-    made.data += protocol::encode({name_of(each.rule), each.place, std::to_string(each.count),
-                                   fmt::format("{:.3f}", each.time_us),
-                                   each.at_most_us ? fmt::format("{:.3f}", *each.at_most_us) : "",
-                                   each.seen, each.fix});
+    protocol::message fields{name_of(each.rule),
+                             each.place,
+                             std::to_string(each.count),
+                             text(each.time_us),
+                             each.at_most_us ? text(*each.at_most_us) : "",
+                             each.seen,
+                             each.fix,
+                             each.tried};
+    if (const auto& gain = each.gain)
+      fields.insert(fields.end(), {text(gain->time_us), text(gain->low_us), text(gain->high_us)});
+    made.data += protocol::encode(fields);
   }
   return made;
 }

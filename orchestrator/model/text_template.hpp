@@ -14,6 +14,13 @@ class text_template {
  public:
   explicit text_template(std::string_view text = "");
 
+  // One in which no brace has a meaning.
+  static text_template verbatim(std::string_view text) {
+    text_template made;
+    made.texts_.front() = text;
+    return made;
+  }
+
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
   // All of it but the names.

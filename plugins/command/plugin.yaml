@@ -5,6 +5,16 @@ description: >-
 method: 1
 program: true
 
+parameters:
+  what_if:
+    description: >-
+      Changes one habit of the program from outside, to show what that edit would gain. A cell whose
+      results then differ is a `wrong_result`, and one that has no such habit is `unsupported`.
+    type: choice
+    role: setting
+    values: [as_written, non_blocking_streams, pinned_copies, pooled_allocations, prefetched, zero_copy]
+    default: as_written
+
 metrics:
   wall_time:
     description: >-

@@ -66,10 +66,14 @@ $(core)/gpusweep-$(1): | $(call objects_in,$(1)) $(core)/libsdk.a
 endef
 $(foreach each,$(programs),$(eval $(call program,$(each))))
 
+preloading = -Xlinker --version-script=core/$(1)/exports.map \
+  $(if $(filter /%,$(shell $(CXX) -print-file-name=libstdc++.a)),-static-libstdc++ -static-libgcc)
+
 define library
 $(core)/gpusweep-$(1).so: | $(call objects_in,$(1)) $(core)/libsdk.a
 	$$(call whole,$$(host) -shared $(call objects_in,$(1)) $(core)/libsdk.a -ldl \
-	  -Xlinker --no-undefined -Xlinker --exclude-libs=ALL)
+	  -Xlinker --no-undefined -Xlinker --exclude-libs=ALL \
+	  $(if $(filter $(1),$(preloaded)),$(call preloading,$(1))))
 endef
 $(foreach each,$(libraries),$(eval $(call library,$(each))))
 binaries := $(addprefix $(core)/gpusweep-,$(programs) $(addsuffix .so,$(libraries)))

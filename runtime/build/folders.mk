@@ -23,6 +23,7 @@ program_spec.uses = protocol support
 sdk/program.uses = program_spec sdk/cupti sdk/sanitizer
 launcher.uses = protocol support
 injection.uses = sdk/cupti
+what_if.uses = protocol support
 sdk/cpu.uses = kernels kernel_spec sdk/cupti sdk/energy
 sdk/cuda.uses = audit sdk/jit sdk/counters sdk/energy sdk/sanitizer
 
@@ -30,7 +31,11 @@ sdk/cuda.uses = audit sdk/jit sdk/counters sdk/energy sdk/sanitizer
 programs = agent launcher worker
 
 # Each of these has an entry.cpp, and becomes the library gpusweep-FOLDER.so beside them.
-libraries = injection
+libraries = injection what_if
+
+# These come into a program before its own libraries. So they export only what their exports.map
+# lists, and hold their own C++ library where the compiler has one: the program's may be newer.
+preloaded = what_if
 
 # Every plugin may use these, beside its backend's folder.
 sdk = sdk/jit sdk/cupti sdk/program

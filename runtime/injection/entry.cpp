@@ -1,13 +1,18 @@
 // gpusweep-injection.so. The CUDA driver loads the library that CUDA_INJECTION64_PATH names into a
 // program as it initialises, and calls InitializeInjection(). This one traces the program's
-// kernels, and leaves the trace when the process exits. It never prints, and never fails the
-// program.
+// kernels, and leaves the trace when the process exits. For `diagnose`, it records all that the
+// program does. It never prints, and never fails the program.
 #include <link.h>
 #include <unistd.h>
+#include <algorithm>
 #include <cstdlib>
 #include <exception>
+#include <mutex>
 
 #include "injection/launch_sample.hpp"
+#include "injection/recorded_process.hpp"
+#include "protocol/records.hpp"
+#include "sdk/cupti/library.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
@@ -35,7 +40,6 @@ class traced_process : public tracer::listener {
 
   bool begin() {
     try {
-      prefer_loaded_cupti();
       tracer::stream_to(*this);
       tracing_.reset(new tracer(tracer::extent::kernels));
       return true;
@@ -79,6 +83,13 @@ class traced_process : public tracer::listener {
 };
 
 void inject() {
+  prefer_loaded_cupti();
+  const std::string for_records = environment_value(protocol::records_directory_variable);
+  if (!for_records.empty()) {
+    static std::once_flag once;
+    std::call_once(once, record_process, for_records);
+    return;
+  }
   const std::string directory = environment_value(protocol::trace_directory_variable);
   if (directory.empty()) return;
   // Never destroyed, since CUPTI's thread may outlive this library's statics.
@@ -86,6 +97,16 @@ void inject() {
   // Handlers run in reverse, so this one comes before the end of what begin() has set up.
   static const bool is_tracing = process->begin() && std::atexit([] { process->end(); }) == 0;
   static_cast<void>(is_tracing);
+}
+
+// NVTX must reach the CUPTI that we trace with. It may ask before the driver does.
+int pass_on_to_cupti(void* nvtx) {
+  try {
+    prefer_loaded_cupti();
+    return std::max(0, cupti_library().try_call("InitializeInjectionNvtx2", nvtx));
+  } catch (const std::exception&) {
+    return 0;
+  }
 }
 
 }  // namespace
@@ -96,4 +117,9 @@ void inject() {
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
   gpusweep::sdk::inject();
   return 1;
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): NVTX's name for it
+extern "C" __attribute__((visibility("default"))) int InitializeInjectionNvtx2(void* nvtx) {
+  return gpusweep::sdk::pass_on_to_cupti(nvtx);
 }

@@ -46,6 +46,8 @@ void add_to_job(program_job& job, const protocol::message& fields) {
   } else if (kind == "names" && fields.size() == 3) {
     job.experiment = fields[1];
     job.cell = fields[2];
+  } else if (kind == "directory" && fields.size() == 2) {
+    job.own_directory = fields[1];
   } else if (kind == "hidden" && fields.size() == 2) {
     job.hidden_digests.push_back(fields[1]);
   } else if ((kind == "argument" || kind == "variable") && fields.size() == 3) {
@@ -61,6 +63,7 @@ void add_to_job(program_job& job, const protocol::message& fields) {
 std::string encode_job(const program_job& job) {
   std::string text = protocol::encode({"job", job.copy_name, job.start_directory, job.results});
   if (!job.experiment.empty()) text += protocol::encode({"names", job.experiment, job.cell});
+  if (!job.own_directory.empty()) text += protocol::encode({"directory", job.own_directory});
   for (const program_job::file& each : job.files)
     text +=
         protocol::encode({"file", each.path, each.digest, each.is_executable ? "executable" : "",

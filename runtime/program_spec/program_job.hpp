@@ -42,6 +42,7 @@ struct program_job {
   std::string cell;             // tells it from the experiment's other cells
   std::string copy_name;        // cells with the same one share a private copy, and its build
   std::string start_directory;  // in the copy
+  std::string own_directory;    // if it isn't empty, the program starts there and has no copy
   std::vector<file> files;
   command build;  // without arguments if there is none
   command run;

@@ -19,6 +19,7 @@ set_target_properties(fake_nvml PROPERTIES
 
 if("GPUSWEEP_HAS_TRACER" IN_LIST GPUSWEEP_INSTRUMENTS)
   add_library(fake_cupti MODULE fake_cupti.cpp)
+  target_compile_features(fake_cupti PRIVATE cxx_std_20)
   target_include_directories(fake_cupti SYSTEM PRIVATE ${GPUSWEEP_CUPTI_HEADERS})
   set_target_properties(fake_cupti PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 endif()
@@ -26,6 +27,22 @@ endif()
 add_executable(fake_cuda_program fake_cuda_program.cpp)
 target_link_libraries(fake_cuda_program PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(fake_cuda_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# They have no sanitizer, since gpusweep-what_if.so must come first in their process.
+add_library(fake_driver SHARED fake_driver/driver.cpp)
+target_link_options(fake_driver PRIVATE -Wl,-Bsymbolic
+  -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/fake_driver/exports.map)
+set_target_properties(fake_driver PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake_driver)
+add_executable(fake_habits fake_driver/habits.cpp)
+target_link_libraries(fake_habits PRIVATE fake_driver)
+set_target_properties(fake_habits PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(name fake_driver fake_habits)
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_compile_options(${name} PRIVATE -O0 -g -fno-sanitize=all)
+  target_link_options(${name} PRIVATE -fno-sanitize=all)
+endforeach()
 
 get_property(all DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
 add_custom_target(test_plugins)

@@ -13,6 +13,7 @@ namespace {
 
 std::atomic<int> descriptor{-1};
 std::atomic<bool> interrupted{false};
+std::atomic<bool> awaits_stop{false};
 
 // One slot is enough: a command writes its files in turn, and threads defer their interrupts.
 std::atomic<const char*> unfinished{nullptr};
@@ -25,7 +26,8 @@ void survive(int signal) {
   sigaction(signal, &action, nullptr);
 }
 
-extern "C" void on_signal(int /*number*/) {
+extern "C" void on_signal(int number) {
+  if (number == SIGINT && awaits_stop.exchange(false)) return;
   const std::uint64_t one = 1;
   if (descriptor < 0 || interrupted.exchange(true) || write(descriptor, &one, sizeof(one)) < 0) {
     if (const char* name = unfinished) unlink(name);
@@ -60,6 +62,18 @@ int interrupt_descriptor() {
 
 void throw_if_interrupted() {
   if (interrupted) throw interrupted_error();
+}
+
+stop_request::stop_request() {
+  awaits_stop = true;
+}
+
+stop_request::~stop_request() {
+  awaits_stop = false;
+}
+
+bool stop_request::has_come() {
+  return !awaits_stop;
 }
 
 partial_file::partial_file(std::string name) : name_(std::move(name)) {

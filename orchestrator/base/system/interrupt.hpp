@@ -19,6 +19,17 @@ int interrupt_descriptor();
 
 void throw_if_interrupted();
 
+// While one lives, the first Ctrl-C interrupts nothing. It only asks for an orderly stop.
+class stop_request {
+ public:
+  stop_request();
+  ~stop_request();
+  stop_request(const stop_request&) = delete;
+  stop_request& operator=(const stop_request&) = delete;
+
+  static bool has_come();
+};
+
 // The name of a file that is being written. What has that name is removed when this is destroyed,
 // or when a signal ends the process.
 class partial_file {

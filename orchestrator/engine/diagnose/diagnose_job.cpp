@@ -7,8 +7,6 @@
 #include "analysis/trace/trace_excerpt.hpp"
 #include "base/uuid.hpp"
 #include "exchange/run_builder.hpp"
-#include "exchange/traces/trace_file.hpp"
-#include "explain/trace/diagnose.hpp"
 #include "model/secrets/masked_names.hpp"
 #include "model/secrets/secrets.hpp"
 #include "store/database.hpp"
@@ -65,8 +63,10 @@ void add_figures(cell_record& cell, const diagnosis& found) {
   }
 }
 
-run_record run_of(const trace_file& read, const diagnosed_trace& diagnosed,
-                  const std::string& source, const import_settings& settings) {
+}  // namespace
+
+run_record run_of_diagnosis(const trace_file& read, const diagnosed_trace& diagnosed,
+                            const std::string& source, const import_settings& settings) {
   run_builder builder(settings, "trace", sampling::one_process);
   run_record& run = builder.record();
   run.info.device = fact_or_empty(read.facts, "device");
@@ -76,22 +76,22 @@ run_record run_of(const trace_file& read, const diagnosed_trace& diagnosed,
   if (!read.started_at.empty()) run.environment["traced_at"] = read.started_at;
   cell_record& cell = builder.cell_for(settings.experiment, {});
   run.experiments.front().description = source;
-  add_figures(cell, diagnosed.found);
   cell.detail = join(diagnosed.found.notes, " ");
-  cell.attachments = {
-      attachment_of(diagnosed.found.findings),
-      {timeline_pass, 1,
-       protocol::text_of(excerpt_of(read.recorded, diagnosed.main_part, most_stored_events))}};
+  cell.attachments = {attachment_of(diagnosed.found.findings)};
+  if (diagnosed.found.has_trace) {
+    add_figures(cell, diagnosed.found);
+    cell.attachments.push_back(
+        {timeline_pass, 1,
+         protocol::text_of(excerpt_of(read.recorded, diagnosed.main_part, most_stored_events))});
+  } else {
+    run_builder::add_sample(cell, time_metric("wall_time", false), 1,
+                            static_cast<double>(read.end_ns) / 1e3);
+  }
   mask_names(run);
   return builder.finish(settings.now);
 }
 
-}  // namespace
-
-diagnosed_file diagnose_file(const std::filesystem::path& file, import_settings settings) {
-  if (settings.experiment.empty())
-    settings.experiment = (file.extension() == ".gz" ? file.stem() : file).stem();
-  trace_file read = read_trace_file(file);
+diagnosed_trace diagnosis_of(trace_file& read) {
   settle_names(read.recorded);
   diagnosed_trace diagnosed = diagnose(read.recorded, read.end_ns, read.facts);
   if (read.left_out > 0) {
@@ -101,9 +101,17 @@ diagnosed_file diagnose_file(const std::filesystem::path& file, import_settings 
                     read.recorded.events.size(), read.left_out));
   }
   if (!read.recorded.failure.empty()) diagnosed.found.notes.push_back(read.recorded.failure);
+  return diagnosed;
+}
+
+finished_diagnosis diagnose_file(const std::filesystem::path& file, import_settings settings) {
+  if (settings.experiment.empty())
+    settings.experiment = (file.extension() == ".gz" ? file.stem() : file).stem();
+  trace_file read = read_trace_file(file);
+  diagnosed_trace diagnosed = diagnosis_of(read);
   const std::string source =
       masked(fmt::format("{}, a trace of {}", file.filename().string(), read.tool));
-  run_record run = run_of(read, diagnosed, source, settings);
+  run_record run = run_of_diagnosis(read, diagnosed, source, settings);
   return {std::move(diagnosed.found), source, std::move(run)};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 #include <vector>
 
 namespace gpusweep::traces {
@@ -23,13 +24,20 @@ class earliest {
     return start_ns >= cut_ns_;
   }
 
+  // Their source has left out so many by itself. Call it before the first add().
+  void leave_out_from(std::int64_t start_ns, std::int64_t count) {
+    cut_ns_ = std::min(cut_ns_, start_ns);
+    left_out_ += count;
+  }
+
   void add(const Item& item) {
     if (leaves_out(item.start_ns)) return;
     // Growing by steps would hold two copies at once. Pages that are only reserved cost nothing.
     if (items_.size() == few) items_.reserve(std::min(most_, many) + 1);
     items_.push_back(item);
     if (items_.size() <= most_) return;
-    if (left_out_++ == 0) {
+    ++left_out_;
+    if (!std::exchange(is_heap_, true)) {
       std::ranges::make_heap(items_, {}, &Item::start_ns);
     } else {
       std::ranges::push_heap(items_, {}, &Item::start_ns);
@@ -51,7 +59,8 @@ class earliest {
   static constexpr std::size_t many = std::size_t{1} << 22U;
 
   std::size_t most_;
-  std::vector<Item> items_;  // a heap with the latest on top, once one has been left out
+  std::vector<Item> items_;
+  bool is_heap_ = false;  // with the latest on top, once there have been too many
   std::int64_t cut_ns_ = std::numeric_limits<std::int64_t>::max();
   std::int64_t left_out_ = 0;
 };

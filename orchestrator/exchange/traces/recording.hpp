@@ -14,6 +14,11 @@ class recording {
   bool leaves_out(std::int64_t start_ns) { return events_.leaves_out(start_ns); }
   void add(const trace_event& event);
 
+  // The file lacks so many events, and none that ended before this. Call it before add().
+  void leave_out_from(std::int64_t time_ns, std::int64_t count) {
+    events_.leave_out_from(time_ns, count);
+  }
+
   // The recording lasted at least from here to there.
   void cover(std::int64_t start_ns, std::int64_t end_ns);
 

@@ -9,9 +9,9 @@ namespace gpusweep {
 // Of a longer trace, the earliest are kept.
 inline constexpr std::size_t most_trace_events = 1'500'000;
 
-// Another tool's trace of a whole program.
+// A trace of a whole program.
 struct trace_file {
-  std::string tool;  // "PyTorch's profiler" or "Nsight Systems"
+  std::string tool;  // "PyTorch's profiler" or "Nsight Systems"; empty for our own
 
   // Its events are in any order, with times from the start of the recording. None ends before it
   // starts. Calls have no suffix such as `_v3020`, and kernels have their whole, demangled names.

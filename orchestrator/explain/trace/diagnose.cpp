@@ -107,8 +107,7 @@ diagnosed_trace diagnose(const trace& recorded, std::int64_t end_ns, const fact_
     }
     found.notes = notes_on(program, found.findings);
   }
-  // What may win something comes before what wins nothing.
-  sort_by(found.findings, [](const program_finding& each) { return -each.at_most_us.value_or(1); });
+  rank(found.findings);
   const time_span main = made.main_part.span;
   const device_activity activity(recorded);
   found.whole = activity.shares({0, end_ns}, main);
@@ -119,7 +118,23 @@ diagnosed_trace diagnose(const trace& recorded, std::int64_t end_ns, const fact_
   return made;
 }
 
+void rank(std::vector<program_finding>& findings) {
+  // What may win something comes before what wins nothing.
+  sort_by(findings, [](const program_finding& each) {
+    return -each.at_most_us.value_or(each.gain ? each.gain->time_us : 1);
+  });
+}
+
 std::string headline_of(const program_finding& found) {
+  if (const auto& gain = found.gain) {
+    return fmt::format(
+        "{}a measured gain of {} ({} to {}), at {}",
+        found.at_most_us
+            ? fmt::format("at most {} to win, and ", duration_in_words(*found.at_most_us * 1e3))
+            : "",
+        duration_in_words(gain->time_us * 1e3), duration_in_words(gain->low_us * 1e3),
+        duration_in_words(gain->high_us * 1e3), found.place);
+  }
   if (!found.at_most_us) return "an unknown time to win, at " + found.place;
   if (*found.at_most_us == 0) return "nothing to win, at " + found.place;
   return fmt::format("at most {} to win, at {}", duration_in_words(*found.at_most_us * 1e3),

@@ -50,24 +50,41 @@ table rows_for_programs(const diagnosis& found) {
   table rows{
       {"rule", "place", "count", "time", "at_most", "gain", "ci_low", "ci_high", "finding", "fix"},
       {}};
-  const auto add = [&](const std::string& rule, const std::string& place, field count,
-                       double time_us, std::optional<double> at_most_us, const std::string& seen,
-                       const std::string& fix) {
-    rows.rows.push_back({rule, place, std::move(count), time_us, maybe(at_most_us), field(),
-                         field(), field(), maybe(seen), maybe(fix)});
-  };
   for (const program_finding& each : found.findings) {
-    add(name_of(each.rule), each.place, each.count, each.time_us, each.at_most_us, each.seen,
-        fix_and_study(each));
+    const auto of_gain = [&](double measured_gain::* figure) {
+      return each.gain ? field(*each.gain.*figure) : field();
+    };
+    rows.rows.push_back({name_of(each.rule), each.place, each.count, each.time_us,
+                         maybe(each.at_most_us), of_gain(&measured_gain::time_us),
+                         of_gain(&measured_gain::low_us), of_gain(&measured_gain::high_us),
+                         maybe(each.seen_and_tried()), maybe(fix_and_study(each))});
   }
+  const auto add = [&](const char* rule, const std::string& place, field count, double time_us,
+                       const std::string& seen) {
+    rows.rows.push_back({rule, place, std::move(count), time_us, field(), field(), field(), field(),
+                         maybe(seen), field()});
+  };
+  for (const call_total& each : found.calls)
+    add("calls", name_of_calls(each.group), each.count, each.time_us, "");
+  if (!found.has_trace) return rows;
   for (const std::string& name : all_names<time_share>()) {
     const time_share share = *find_named<time_share>(name);
-    add("time", name, {}, found.whole[share], {},
-        share == time_share::idle && !found.kernels.empty() ? frames_text(found) : "", "");
+    add("time", name, {}, found.whole[share],
+        share == time_share::idle && !found.kernels.empty() ? frames_text(found) : "");
   }
   for (const kernel_total& each : found.kernels)
-    add("kernel", each.name, each.launches, each.time_us, {}, sizes_text(each), "");
+    add("kernel", each.name, each.launches, each.time_us, sizes_text(each));
   return rows;
+}
+
+void print_calls(std::ostream& out, const std::vector<call_total>& calls, format style) {
+  print_heading(out, "The host's calls", style);
+  table rows{{"what", "calls", "time", "each"}, {}};
+  for (const call_total& each : calls) {
+    rows.rows.push_back({name_of_calls(each.group), each.count, time_text(each.time_us),
+                         time_text(each.time_us / static_cast<double>(each.count))});
+  }
+  print_table(out, rows, style);
 }
 
 void print_shares(std::ostream& out, const diagnosis& found, format style) {
@@ -132,15 +149,21 @@ std::string without_causes(const time_shares& main_part) {
 void print_findings(std::ostream& out, const diagnosis& found, format style) {
   print_heading(out, "Causes", style);
   const auto wins = [](const program_finding& each) { return each.at_most_us.value_or(1) > 0; };
-  if (std::ranges::none_of(found.findings, wins))
-    print_note(out, without_causes(found.in_frames), style);
+  if (std::ranges::none_of(found.findings, wins)) {
+    print_note(out,
+               found.has_trace
+                   ? without_causes(found.in_frames)
+                   : "Without a trace, only a change that is seen to win shows a cause.",
+               style);
+  }
   int number = 0;
   for (const program_finding& each : found.findings) {
     if (number > 0 && style == format::table) out << '\n';
     print_note(out, fmt::format("{}. {}: {}", ++number, name_of(each.rule), headline_of(each)),
                style);
-    for (const std::string& text : {each.seen, fix_and_study(each)})
-      print_note(out, "   " + text, style);
+    for (const std::string& text : {each.seen, each.tried, fix_and_study(each)}) {
+      if (!text.empty()) print_note(out, "   " + text, style);
+    }
   }
 }
 
@@ -152,9 +175,13 @@ void print_diagnosis(std::ostream& out, const diagnosis& found, format style) {
     return;
   }
   for (const std::string& each : found.notes) print_note(out, each, style);
-  if (found.kernels.empty() && found.whole[time_share::copies] == 0) return;
-  print_shares(out, found, style);
-  print_kernels(out, found.kernels, style);
+  if (found.kernels.empty() && found.whole[time_share::copies] == 0 && found.calls.empty()) return;
+  if (found.has_trace) {
+    print_shares(out, found, style);
+    print_kernels(out, found.kernels, style);
+  } else {
+    print_calls(out, found.calls, style);
+  }
   print_findings(out, found, style);
 }
 

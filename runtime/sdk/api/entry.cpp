@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "protocol/launcher.hpp"
+#include "protocol/records.hpp"
 #include "sdk/api/observer.hpp"
 #include "sdk/api/plugin.hpp"
 #include "support/compiling.hpp"
@@ -26,8 +27,9 @@ void open_plugin(const cell& process, recorder& out) {
 }
 
 void measure_or_observe(const cell& requested, recorder& out) {
-  // A program takes the pass `reads` by itself, whichever plugin measures it.
-  if (!requested.options().has("pass") || requested.options().is("pass", protocol::reads_pass)) {
+  // A program takes these passes by itself, whichever plugin measures it.
+  if (!requested.options().has("pass") || requested.options().is("pass", protocol::reads_pass) ||
+      requested.options().is("pass", protocol::recording_pass)) {
     measure(requested, out);
     return;
   }

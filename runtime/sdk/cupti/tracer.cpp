@@ -115,15 +115,18 @@ void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer,
                  std::size_t /*size*/, std::size_t used) {
   const std::lock_guard<std::mutex> turn(records().lock);
   const auto next = GPUSWEEP_CUPTI(cuptiActivityGetNextRecord);
-  for (CUpti_Activity* record = nullptr; used > 0 && next(buffer, used, &record) == CUPTI_SUCCESS;)
-    keep(record->kind, record, records());
+  tracer::listener* const listener = records().listener;
+  for (CUpti_Activity* record = nullptr;
+       used > 0 && next(buffer, used, &record) == CUPTI_SUCCESS;) {
+    if (listener == nullptr || !listener->takes(record)) keep(record->kind, record, records());
+  }
   std::size_t dropped = 0;
   GPUSWEEP_CUPTI(cuptiActivityGetNumDroppedRecords)(context, stream, &dropped);
   if (dropped > 0) records().has_lost_some = true;
   std::free(buffer);
   ++records().buffers_returned;
-  if (records().listener == nullptr) return;
-  for (const trace_event& each : records().all) records().listener->on_event(each);
+  if (listener == nullptr) return;
+  for (const trace_event& each : records().all) listener->on_event(each);
   records().all.clear();
 }
 
@@ -192,6 +195,10 @@ void tracer::stream_to(listener& chosen) {
   records().listener = &chosen;
 }
 
+void tracer::flush_stream() {
+  GPUSWEEP_CUPTI(cuptiActivityFlushAll)(0);
+}
+
 void tracer::end_stream() {
   const std::size_t returned = records().buffers_returned;
   const bool is_owed_some = records().buffers_lent > returned;
@@ -214,6 +221,7 @@ tracer::tracer(extent /*what*/) {
   library_path();
 }
 void tracer::stream_to(listener& /*chosen*/) {}
+void tracer::flush_stream() {}
 void tracer::end_stream() {}
 std::int64_t tracer::now() {
   return 0;

@@ -40,11 +40,17 @@ class tracer {
    public:
     virtual ~listener() = default;
     virtual void on_first_record() = 0;  // as CUPTI begins it, so before the event has ended
-    virtual void on_event(const trace_event& seen) = 0;
+    virtual void on_event(const trace_event& /*seen*/) {}
+
+    // True if it has read that CUpti_Activity itself, which then makes no event.
+    virtual bool takes(const void* /*activity*/) { return false; }
   };
 
   // Call it before making the tracer. From then on the records go to the listener, not to take().
   static void stream_to(listener& chosen);
+
+  // Hands the listener the buffers whose records have all ended. It waits for no work.
+  static void flush_stream();
 
   // As the process exits. Throws `unsupported` unless the listener has now had every record.
   static void end_stream();

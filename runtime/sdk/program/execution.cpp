@@ -111,7 +111,7 @@ class launched_program {
 };
 
 execution read_report(const std::string& report, const output_tail& tail) {
-  execution done = {0, 0, "", tail.last_words(), tail.text()};
+  execution done = {0, 0, "", tail.last_words(), tail.text(), 0};
   std::string ending;
   int number = 0;
   std::istringstream(report) >> ending >> number >> done.wall_us >> done.max_rss_bytes;
@@ -119,6 +119,7 @@ execution read_report(const std::string& report, const output_tail& tail) {
   if (ending == "status") {
     if (number != 0) done.failure = concat("exited with status ", number);
   } else if (ending == "error") {
+    done.start_error = number;
     done.failure = concat("can't be started: ", std::generic_category().message(number),
                           number == ENOENT ? ". A file of your own must be listed in `files`, "
                                              "and named with a slash, as in ./program"
@@ -151,6 +152,12 @@ executor executor::with_launcher_variables(const std::vector<std::string>& varia
   return made;
 }
 
+executor executor::stopped_by(const std::atomic<bool>& flag) const {
+  executor made = *this;
+  made.stop_ = &flag;
+  return made;
+}
+
 execution executor::run(const program_job::command& command, const std::string& directory,
                         const listener& hear) const {
   std::vector<std::string> words = {beside_worker("gpusweep-launcher"), directory,
@@ -180,6 +187,10 @@ execution executor::run(const program_job::command& command, const std::string& 
 
   launched_program program(words, environment, options_->text("scratch"));
   bool goes_on = true;
+  while (goes_on && stop_ != nullptr) {
+    if (*stop_) return {0, 0, "", tail.last_words(), tail.text(), 0};
+    goes_on = program.relay(20, sort_out);
+  }
   while (goes_on && milliseconds_until_late() > 0)
     goes_on =
         program.relay(static_cast<int>(std::min(milliseconds_until_late(), 1e6)) + 1, sort_out);

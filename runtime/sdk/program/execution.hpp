@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct execution {
   std::string failure;     // "exited with status 3"; empty if it succeeded
   std::string last_words;  // "; its last output was: ...", or empty
   std::string end_of_output;
+  int start_error;  // an errno, if it couldn't be started
 
   // Prints that, and so makes it the cell's attachment `log`.
   void log_output() const;
@@ -43,6 +45,9 @@ class executor {
   // One whose launcher gets these, each as NAME=VALUE.
   executor with_launcher_variables(const std::vector<std::string>& variables) const;
 
+  // One that kills its program once that flag is set, which is then no failure.
+  executor stopped_by(const std::atomic<bool>& flag) const;
+
   // Throws machine_fault if that is why an execution didn't give what it should.
   void check_machine(const execution& done) const;
 
@@ -51,6 +56,7 @@ class executor {
   machine_watch machine_;
   stopwatch since_start_;
   std::vector<std::string> launcher_variables_;
+  const std::atomic<bool>* stop_ = nullptr;
 };
 
 // Those that a command has in its environment.

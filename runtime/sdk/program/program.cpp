@@ -7,7 +7,9 @@
 #include <functional>
 
 #include "protocol/launcher.hpp"
+#include "protocol/records.hpp"
 #include "protocol/worker.hpp"
+#include "sdk/program/inside/recording.hpp"
 #include "sdk/program/outside_products.hpp"
 #include "sdk/program/printed_samples.hpp"
 #include "sdk/program/private_copy.hpp"
@@ -43,14 +45,17 @@ protocol::secret_mask hidden_in_names(const program_job& job) {
 program::program(const cell& cell, const std::vector<std::string>& variables)
     : options_(&cell.options()),
       starter_(cell.options()),
-      job_(decode_job(cell.options().text("program"))) {
+      job_(decode_job(cell.options().text("program"))),
+      habit_(cell) {
   for (program_job::command* each : {&job_.build, &job_.run})
     each->variables.insert(each->variables.begin(), variables.begin(), variables.end());
   if (!job_.results.empty() && !stays_inside(job_.results))
     throw std::runtime_error("results, " + job_.results + ", is outside the private copy");
-  // That pass builds a copy of its own.
-  if (!options_->is("pass", protocol::reads_pass))
-    directory_ = prepare_copy(job_, *options_, starter_);
+  // The one builds a copy of its own, and the other's program is running in its copy.
+  if (options_->is("pass", protocol::reads_pass) || continues_recording(*options_)) return;
+  directory_ = job_.own_directory.empty() ? prepare_copy(job_, *options_, starter_)
+                                          : real_path(job_.own_directory);
+  if (!options_->is("pass", "build")) habit_.impose_on(job_.run);
 }
 
 std::string program::results_path() const {
@@ -85,17 +90,24 @@ void program::measure(const recorder& out) const {
     report_reads(out);
     return;
   }
+  if (options_->is("pass", protocol::recording_pass)) {
+    take_recording_step(job_.run, directory_, *options_, out);
+    return;
+  }
+  habit_.check_results(job_, directory_, starter_, out);
   const protocol::secret_mask hidden = hidden_in_names(job_);
   std::deque<printed_samples> printed;
   for (const program_job::printed_metric& each : job_.metrics)
     printed.emplace_back(each, job_.run, hidden);
   const auto execute = [&]() -> execution {
     if (!job_.results.empty()) unlink(results_path().c_str());  // an earlier execution's
+    habit_.begin_execution();
     execution done = starter_.run(job_.run, directory_,
                                   [&](std::size_t stream, const char* bytes, std::size_t size) {
                                     for (printed_samples& each : printed)
                                       each.scan(stream, bytes, size);
                                   });
+    habit_.blame_for_failure(job_.run, done);
     if (!done.failure.empty()) fail_execution(job_.run.arguments[0] + ' ' + done.failure, done);
     for (printed_samples& each : printed) {
       const std::string fault = each.end_execution();
@@ -128,6 +140,7 @@ void program::measure(const recorder& out) const {
       break;
   }
   outside_products(job_, *options_).require_own();
+  habit_.tell_working_time(out);
   out.record("wall_time", wall_us);
   out.record("max_rss", max_rss_bytes);
   for (const printed_samples& each : printed) each.record(out);

@@ -5,6 +5,7 @@
 
 #include "sdk/api/plugin.hpp"
 #include "sdk/program/execution.hpp"
+#include "sdk/program/inside/changed_habit.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -18,7 +19,8 @@ class program {
 
   // Records wall_time, max_rss and the printed metrics, and attaches each `results` file. It starts
   // the program as often as the stopping rule says. Throws if that fails. In the pass `reads`, it
-  // only tells which files the build and one execution read.
+  // only tells which files the build and one execution read, and in the pass `record` what one
+  // execution does.
   void measure(const recorder& out) const;
 
   // A turn starts it once.
@@ -40,6 +42,7 @@ class program {
   executor starter_;
   program_job job_;
   std::string directory_;
+  changed_habit habit_;
 };
 
 }  // namespace sdk

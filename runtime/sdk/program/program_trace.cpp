@@ -3,6 +3,7 @@
 #include <map>
 
 #include "sdk/cupti/tracer.hpp"
+#include "sdk/program/inside/recording.hpp"
 #include "sdk/program/program.hpp"
 #include "support/system.hpp"
 
@@ -51,24 +52,12 @@ void record_kernels(const std::map<std::string, kernel_figures>& by_name, const 
   }
 }
 
-// Without one of the target's, a program such as PyTorch may still bring its own.
-std::string cupti_of_target() {
-  try {
-    return tracer::library_path();
-  } catch (const unsupported&) {
-    return "none";
-  }
-}
-
 }  // namespace
 
 void program::trace(const recorder& out) const {
   const std::string traces = options_->text("scratch") + "/trace";
-  program_job::command traced = job_.run;
-  traced.variables.insert(traced.variables.end(),
-                          {"GPUSWEEP_CUPTI=" + cupti_of_target(),
-                           "CUDA_INJECTION64_PATH=" + beside_worker("gpusweep-injection.so"),
-                           concat(protocol::trace_directory_variable, '=', traces)});
+  program_job::command traced = with_injection(job_.run);
+  traced.variables.push_back(concat(protocol::trace_directory_variable, '=', traces));
   remove_tree(traces);
   make_directories(traces);
   const execution done = starter_.run(traced, directory_);

@@ -201,6 +201,16 @@ std::optional<subject_section> read_command(const yaml::fields& file, const mani
 
 }  // namespace
 
+manifest_ptr program_in_place(const manifest& plugin, const std::vector<std::string>& words,
+                              const std::filesystem::path& directory) {
+  own_program program;
+  program.run.arguments = transformed(words, text_template::verbatim);
+  program.own_directory = directory;
+  manifest made = plugin;
+  made.subject = std::make_shared<const own_program>(std::move(program));
+  return std::make_shared<const manifest>(std::move(made));
+}
+
 subject_kind program_kind() {
   return {"command", read_command, add_command_names};
 }

@@ -38,6 +38,7 @@ sdk::program_job job_of(const own_program& program, const cell& which,
   job.build = filled(program.build, which);
   job.copy_name = uuid_of(identity + sdk::encode_job(job));
   job.start_directory = program.carried.start_directory;
+  job.own_directory = program.own_directory;
   job.files = laid_out(program.carried);
   job.run = filled(program.run, which);
   for (const auto& [name, pattern, unit, finds_parts] : program.metrics)

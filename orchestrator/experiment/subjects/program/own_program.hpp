@@ -36,6 +36,7 @@ struct own_program : subject_spec {
 
   std::string identity;  // differs between experiments, which never share a private copy
   program_files carried;
+  std::string own_directory;  // on the target, for a program that runs there and not in a copy
   command build;
   command run;
   std::vector<printed_metric> metrics;

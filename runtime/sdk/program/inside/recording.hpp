@@ -1,0 +1,23 @@
+// The pass `record` (protocol/records.hpp). runtime/injection is the other half.
+#pragma once
+
+#include <string>
+
+#include "sdk/api/recorder.hpp"
+#include "sdk/program/execution.hpp"
+
+namespace gpusweep {
+namespace sdk {
+
+// With the variables that make the driver load our library.
+program_job::command with_injection(program_job::command command);
+
+// Whether the request is about an execution that an earlier one has started.
+bool continues_recording(const settings& options);
+
+// Starts, awaits or stops the execution, and returns within a moment unless that has ended.
+void take_recording_step(const program_job::command& command, const std::string& directory,
+                         const settings& options, const recorder& out);
+
+}  // namespace sdk
+}  // namespace gpusweep
