@@ -184,7 +184,6 @@ finished_diagnosis diagnose_program(const diagnosed_program& program, const targ
   if (settings.names.experiment.empty()) settings.names.experiment = "diagnose " + program.name;
   run_record run = run_of_diagnosis(recorded.file, diagnosed, program.source, settings.names);
   run.info.source = run_source::measured;
-  run.info.kind = run_kind::partial;
   run.info.hardware = hardware_of(facts);
   run.info.power_mode = fact_or_empty(facts, "power_mode");
   run.is_from_other_tool = false;

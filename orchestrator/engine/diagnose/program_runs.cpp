@@ -91,8 +91,8 @@ own_recording program_runs::record(instrument under,
       return std::move(outcome.attachments[protocol::recording_pass]);
     throw environment_error("the program can't be recorded: " + outcome.detail);
   };
-  std::string records = take(under == instrument::trace ? "trace" : "calls");
   const stop_request ctrl_c;
+  std::string records = take(under == instrument::trace ? "trace" : "calls");
   const auto start = std::chrono::steady_clock::now();
   while (records.empty()) {
     const bool is_over = longest && std::chrono::steady_clock::now() - start >= *longest;

@@ -55,7 +55,9 @@ judged_trial judged(const change_trial& trial) {
   const std::string name = name_of_change(trial.changed);
   if (trial.status != cell_status::ok) {
     const bool is_named = trial.detail.find(name) != std::string::npos;
-    return {{}, 0, fmt::format("No gain is given{}: {}.", is_named ? "" : " for " + name, trial.detail)};
+    return {{},
+            0,
+            fmt::format("No gain is given{}: {}.", is_named ? "" : " for " + name, trial.detail)};
   }
   judged_side before(trial.as_written_us);
   judged_side after(trial.changed_us);
@@ -71,7 +73,7 @@ judged_trial judged(const change_trial& trial) {
           fmt::format("With {}, its work took {} instead of {}, over {} rounds{}.", name,
                       readable(found.b, "us"), readable(found.a, "us"), before.values.size(),
                       trial.is_verified ? ", and it got the same results from the device"
-                                        : ", but " + trial.detail)};
+                                        : ", but that is " + trial.detail)};
 }
 
 void add_trial(program_finding& to, const judged_trial& trial) {

@@ -98,12 +98,12 @@ void pageable(bool waits) {
   fake_stream* const stream = new_stream();
   void* data = allocated();
   std::vector<int> input(buffer_bytes / sizeof(int));
+  int* const up = input.data();
   void* results = nullptr;
   CALL(cuMemHostAlloc, &results, std::size_t{64} * frames, 0);
   for (int i = 0; i < frames; ++i) {
-    input[0] = i;
-    CALL(cuMemcpyHtoDAsync_v2, data, input.data(), buffer_bytes,
-         stream);  // planted: pageable_copies
+    *up = i;
+    CALL(cuMemcpyHtoDAsync_v2, data, up, buffer_bytes, stream);  // planted: pageable_copies
     LAUNCH(stream, data, 500);
     CALL(cuMemcpyDtoHAsync_v2, static_cast<char*>(results) + std::size_t{64} * i, data, 64, stream);
     if (waits) CALL(cuStreamSynchronize, stream);

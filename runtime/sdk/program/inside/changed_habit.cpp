@@ -141,7 +141,7 @@ void changed_habit::check_results(const program_job& job, const std::string& dir
   out.remember(doubt_memo, doubt);
   if (doubt == no_doubt) return;
   out.fact("verified", false);
-  out.note("the program's results can't be checked, since " + doubt);
+  out.note("unverified: the program's results can't be checked, since " + doubt);
 }
 
 void changed_habit::tell_working_time(const recorder& out) const {
