@@ -1,6 +1,10 @@
 #include "explain/explain.hpp"
 
+#include <fmt/format.h>
+#include <set>
+
 #include <cmath>
+#include "base/sort_by.hpp"
 
 #include "explain/overview.hpp"
 #include "explain/roofline.hpp"
@@ -109,6 +113,33 @@ void explain_experiment(const run_record& run, const experiment_info& experiment
   (stands_out ? into.overviews : into.unremarkable).push_back(std::move(seen));
 }
 
+// What `diagnose` has found, with the most to win first. A cause that several cells share is told
+// of the one in which it costs most.
+std::vector<finding> causes_in(const run_record& run) {
+  std::vector<std::pair<const cell_identity*, program_finding>> all;
+  for (const cell_record& cell : run.cells) {
+    if (cell.status != cell_status::ok) continue;
+    for (program_finding& each : program_findings_of(cell))
+      all.emplace_back(&cell.identity, std::move(each));
+  }
+  sort_by(all, [](const auto& each) { return -most_to_win_us(each.second); });
+  std::vector<finding> made;
+  std::set<std::tuple<std::string, program_rule, std::string>> told;
+  for (const auto& [cell, each] : all) {
+    if (!told.emplace(cell->experiment, each.rule, each.place).second) continue;
+    const std::string start =
+        cell->key.empty() ? "There" : fmt::format("With {}, there", cell->key);
+    made.push_back({name_of(each.rule),
+                    fmt::format("{} is {}.", start, headline_of(each)),
+                    each.seen_and_tried(),
+                    fix_and_study(each),
+                    {},
+                    "",
+                    cell->experiment});
+  }
+  return made;
+}
+
 }  // namespace
 
 explanation explain(const run_record& run, const manifest_source& manifest_of) {
@@ -121,19 +152,7 @@ explanation explain(const run_record& run, const manifest_source& manifest_of) {
   std::ranges::sort(made.findings, {}, [](const finding& each) {
     return std::tuple(-weight_of(each), each.experiment, each.rule, each.seen);
   });
-  // These are ranked already, by what they could win.
-  std::vector<finding> of_programs;
-  for (const cell_record& cell : run.cells) {
-    for (const program_finding& each : program_findings_of(cell)) {
-      of_programs.push_back({name_of(each.rule),
-                             "There is " + headline_of(each) + '.',
-                             each.seen_and_tried(),
-                             fix_and_study(each),
-                             {},
-                             "",
-                             cell.identity.experiment});
-    }
-  }
+  const std::vector<finding> of_programs = causes_in(run);
   made.findings.insert(made.findings.begin(), of_programs.begin(), of_programs.end());
   return made;
 }

@@ -40,6 +40,16 @@ std::deque<pass>& all_passes() {
            .gives = "traced metrics",
            .needs = pass::need::cupti,
            .unstated = pass::extent::each_round},
+      pass{.name = "diagnose",
+           .description =
+               "With a command's `trace`, whether to look for the causes that `diagnose` "
+               "knows, in one more execution of each cell.",
+           .gives = "causes",
+           .leaves = pass::product::records,
+           .needs = pass::need::cupti,
+           .taken = pass::extent::each_cell,
+           .unstated = pass::extent::each_cell,
+           .serves = "summed_time"},
       pass{.name = "timeline",
            .description = "Record what `gpusweep timeline` shows.",
            .gives = "timeline",

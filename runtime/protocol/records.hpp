@@ -13,12 +13,12 @@
 namespace gpusweep {
 namespace protocol {
 
-// The pass that executes a program once while it is recorded. The execution outlasts the request
-// that starts it, so that the orchestrator can stop it. The option's value is `trace` or `calls` to
-// start it under that instrument, and then `wait` or `stop`. The reply after which it has ended has
-// an attachment of the pass's name: an `execution`, and its `process`es or its `tally`s.
-const char* const recording_pass = "record";
-const char* const recording_option = "record.step";
+// The pass that executes a program once while it is traced. With the option, the execution outlasts
+// the request, so that the orchestrator can stop it. Its value is `trace` or `calls` to start it
+// under that instrument, and then `wait` or `stop`. The reply after which it has ended has an
+// attachment of the pass's name: an `execution`, and its `process`es or its `tally`s.
+const char* const recording_pass = "diagnose";
+const char* const recording_option = "diagnose.step";
 
 // Names the directory to which each process of the program appends its records, in a file of its
 // own. Once that has the file `stop`, they write what they have, and an `ending`.

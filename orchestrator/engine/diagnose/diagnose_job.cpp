@@ -7,6 +7,7 @@
 #include "analysis/trace/trace_excerpt.hpp"
 #include "base/uuid.hpp"
 #include "exchange/run_builder.hpp"
+#include "exchange/traces/own_records.hpp"
 #include "model/secrets/masked_names.hpp"
 #include "model/secrets/secrets.hpp"
 #include "store/database.hpp"
@@ -113,6 +114,20 @@ finished_diagnosis diagnose_file(const std::filesystem::path& file, import_setti
       masked(fmt::format("{}, a trace of {}", file.filename().string(), read.tool));
   run_record run = run_of_diagnosis(read, diagnosed, source, settings);
   return {std::move(diagnosed.found), source, std::move(run)};
+}
+
+void keep_only_findings(round_outcome& of_pass, const fact_map& of_device) {
+  const auto records = of_pass.attachments.extract(protocol::recording_pass);
+  if (!records) return;
+  own_recording recorded = read_own_records(records.mapped());
+  if (recorded.end != protocol::execution_end::succeeded) {
+    of_pass.status = cell_status::unsupported;
+    of_pass.detail = "under the tracer, the program " + masked_output(recorded.failure);
+    return;
+  }
+  recorded.file.facts = of_device;
+  const attachment kept = attachment_of(diagnosis_of(recorded.file).found.findings);
+  if (!kept.data.empty()) of_pass.attachments[kept.name] = kept.data;
 }
 
 std::int64_t store_diagnosis(const std::filesystem::path& database, run_record run) {

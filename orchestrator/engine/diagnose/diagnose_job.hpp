@@ -23,6 +23,9 @@ diagnosed_trace diagnosis_of(trace_file& read);
 run_record run_of_diagnosis(const trace_file& read, const diagnosed_trace& diagnosed,
                             const std::string& source, const import_settings& settings);
 
+// Where a pass has recorded a cell's program, puts its findings in the recording's place.
+void keep_only_findings(round_outcome& of_pass, const fact_map& of_device);
+
 // Gives the run's id.
 std::int64_t store_diagnosis(const std::filesystem::path& database, run_record run);
 

@@ -5,6 +5,7 @@
 
 #include "base/utc.hpp"
 #include "base/uuid.hpp"
+#include "engine/diagnose/diagnose_job.hpp"
 #include "protocol/worker.hpp"
 #include "store/searches.hpp"
 #include "version.hpp"
@@ -299,6 +300,7 @@ void active_run::take_passes(target_connection& connected, const batch& due) {
 void active_run::store_pass(const asked_round& next, const pass& which, round_outcome outcome) {
   const std::size_t index = next.asked->position;
   run_cell& own = *next.of;
+  keep_only_findings(outcome, conditions_.device());
   const fact_map new_facts = conditions_.take_pass(outcome);
   scheduler_->take_pass(own, which, outcome);
   if (outcome.status == cell_status::ok) {

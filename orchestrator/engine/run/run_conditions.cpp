@@ -31,7 +31,7 @@ void run_conditions::take_device(const fact_map& facts) {
         fmt::format("the run began on {}, but the target is now {}", run_->hardware, hardware));
   }
   run_->hardware = hardware;
-  is_jetson_ = facts.contains("l4t") || facts.contains("board");
+  device_ = facts;
   if (const auto mode = facts.find("power_mode"); mode != facts.end()) {
     require_power_mode(mode->second);
     run_->power_mode = mode->second;

@@ -23,7 +23,10 @@ class run_conditions {
   // Gives the facts about the run that are new.
   fact_map take_pass(const round_outcome& outcome);
 
-  [[nodiscard]] bool is_jetson() const { return is_jetson_; }
+  [[nodiscard]] const fact_map& device() const { return device_; }
+  [[nodiscard]] bool is_jetson() const {
+    return device_.contains("l4t") || device_.contains("board");
+  }
 
   // For a run whose rounds are all stored.
   [[nodiscard]] fact_map facts_of(const run_record& stored) const;
@@ -33,10 +36,10 @@ class run_conditions {
 
   run_info* run_;
   notifier say_;
+  fact_map device_;
   fact_map facts_;
   std::set<std::string> warnings_;
   std::optional<double> highest_power_w_;
-  bool is_jetson_ = false;
 };
 
 }  // namespace gpusweep

@@ -19,7 +19,7 @@ struct own_recording {
   std::vector<call_total> calls;  // if it was counted, and not traced
 };
 
-// Reads the attachment of the pass `record`.
+// Reads the attachment of the pass `diagnose`.
 own_recording read_own_records(const std::string& bytes,
                                std::size_t most_events = most_trace_events);
 

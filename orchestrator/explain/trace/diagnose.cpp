@@ -118,11 +118,13 @@ diagnosed_trace diagnose(const trace& recorded, std::int64_t end_ns, const fact_
   return made;
 }
 
+// What may win something comes before what wins nothing.
+double most_to_win_us(const program_finding& found) {
+  return found.at_most_us.value_or(found.gain ? found.gain->time_us : 1);
+}
+
 void rank(std::vector<program_finding>& findings) {
-  // What may win something comes before what wins nothing.
-  sort_by(findings, [](const program_finding& each) {
-    return -each.at_most_us.value_or(each.gain ? each.gain->time_us : 1);
-  });
+  sort_by(findings, [](const program_finding& each) { return -most_to_win_us(each); });
 }
 
 std::string headline_of(const program_finding& found) {

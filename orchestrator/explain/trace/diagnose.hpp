@@ -13,7 +13,8 @@ struct diagnosed_trace {
 // The recording ran from 0 to `end_ns`. Of the facts, it reads the device's size.
 diagnosed_trace diagnose(const trace& recorded, std::int64_t end_ns, const fact_map& facts);
 
-// By what they could win, or else by what they were measured to.
+// What ranks it: the most that it could win, or else what it was measured to.
+double most_to_win_us(const program_finding& found);
 void rank(std::vector<program_finding>& findings);
 
 // "at most 150 ms to win, at app.cu:31"

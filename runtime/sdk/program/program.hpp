@@ -19,7 +19,7 @@ class program {
 
   // Records wall_time, max_rss and the printed metrics, and attaches each `results` file. It starts
   // the program as often as the stopping rule says. Throws if that fails. In the pass `reads`, it
-  // only tells which files the build and one execution read, and in the pass `record` what one
+  // only tells which files the build and one execution read, and in the pass `diagnose` what one
   // execution does.
   void measure(const recorder& out) const;
 

@@ -1,6 +1,6 @@
 // The places of calls in programs that nvcc has built, with a stand-in for its static runtime.
 #include "model/trace.hpp"
-#include "support/fake_driver.hpp"
+#include "support/diagnosed_programs.hpp"
 #include "support/own_kernels.hpp"
 
 namespace gpusweep::test {

@@ -1,7 +1,7 @@
 // `diagnose` on programs that run, against stand-ins for the driver and for CUPTI.
 #include <csignal>
 
-#include "support/fake_driver.hpp"
+#include "support/diagnosed_programs.hpp"
 
 namespace gpusweep::test {
 namespace {
@@ -210,6 +210,26 @@ matrix: {{habit: [tidy, allocates], what_if: [as_written, pooled_allocations]}})
 
   box.write("kernels.yaml", one_cell);
   CHECK_THAT(box.run({"diagnose", "kernels.yaml"}).err, has_text("has a program to diagnose"));
+}
+
+TEST_CASE("a command with trace gets its causes in explain, once for all cells") {
+  SKIP_WITHOUT_CUPTI();
+  diagnosing_sandbox box;
+  const auto explained = [&](const char* measure) {
+    const finished done = box.sweep(fmt::format(R"(
+plugin: command
+command: {{run: ["{}", streams, "{{way}}"], parameters: [way], trace: true}}
+matrix: {{way: [linked, asked]}}
+measure: {{rounds: 1, max_samples: 1, {}}})",
+                                                habits_program(), measure));
+    REQUIRE(done.status == 0);
+    return box.run({"explain", "--format", "json"}).out;
+  };
+  const std::string rows = explained("");
+  CHECK_THAT(rows, has_text("With way=") && has_text(place_of_habit("default_stream")));
+  CHECK(rows.find("\"default_stream\"") == rows.rfind("\"default_stream\""));
+  CHECK(box.query("SELECT DISTINCT name FROM attachments") == words{"diagnosis"});
+  CHECK_THAT(explained("diagnose: false"), !has_text("default_stream"));
 }
 
 TEST_CASE("a diagnosed program's secrets are neither shown nor stored") {

@@ -1,5 +1,5 @@
 // The axis `what_if`, against a stand-in for the driver.
-#include "support/fake_driver.hpp"
+#include "support/diagnosed_programs.hpp"
 
 namespace gpusweep::test {
 namespace {

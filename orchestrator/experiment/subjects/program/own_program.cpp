@@ -125,7 +125,7 @@ manifest_ptr own_program::with_metrics_of(const manifest& own, const manifest& l
 }
 
 std::string own_program::lack_of_pass(std::string_view name) const {
-  if (name == "timeline") return "a program has none; `command: {trace: true}` times its kernels";
+  if (name == "timeline") return "a program has none; `gpusweep diagnose` records one";
   if (name == "counters")
     return "a program has none; `gpusweep import` reads what `ncu --csv` says of it";
   return "";

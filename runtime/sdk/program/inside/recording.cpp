@@ -47,7 +47,7 @@ class running_recording {
       : options_(std::move(options)),
         directory_(std::move(directory)),
         records_(options_.text("scratch") + "/records"),
-        is_traced_(options_.is(protocol::recording_option, "trace")) {
+        is_traced_(!options_.is(protocol::recording_option, "calls")) {
     remove_tree(records_);
     make_directories(records_);
     if (is_traced_) {
@@ -188,7 +188,7 @@ void take_recording_step(const program_job::command& command, const std::string&
   if (running == nullptr) running = new running_recording(command, directory, options);
   if (options.is(protocol::recording_option, "stop")) {
     running->stop();
-  } else if (!running->ends_within(50)) {
+  } else if (options.has(protocol::recording_option) && !running->ends_within(50)) {
     return;
   }
   const std::unique_ptr<running_recording> ended(running);

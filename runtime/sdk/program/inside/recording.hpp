@@ -1,4 +1,4 @@
-// The pass `record` (protocol/records.hpp). runtime/injection is the other half.
+// The pass `diagnose` (protocol/records.hpp). runtime/injection is the other half.
 #pragma once
 
 #include <string>
@@ -15,7 +15,7 @@ program_job::command with_injection(program_job::command command);
 // Whether the request is about an execution that an earlier one has started.
 bool continues_recording(const settings& options);
 
-// Starts, awaits or stops the execution, and returns within a moment unless that has ended.
+// Starts, awaits or stops the execution, or does all of it, as the options say.
 void take_recording_step(const program_job::command& command, const std::string& directory,
                          const settings& options, const recorder& out);
 
