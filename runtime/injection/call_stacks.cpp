@@ -24,7 +24,7 @@ __attribute__((no_sanitize_address)) bool find_return_address(std::uintptr_t res
                                                               std::uintptr_t from,
                                                               std::uintptr_t to, unwinding& state) {
   const std::size_t known = state.words.size();
-#if defined(__x86_64__)
+#ifdef __x86_64__
   from = to - sizeof(to);
 #elif !defined(__aarch64__)
   from = to;

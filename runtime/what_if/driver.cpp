@@ -17,14 +17,14 @@ symbol_finder real_dlsym() {
 }
 
 void* driver_symbol(const char* name) {
+  // NOLINTNEXTLINE(misc-const-correctness): dlsym takes no const
   void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   return driver != nullptr ? real_dlsym()(driver, name) : nullptr;
 }
 
 handle stream_meant(handle given, bool is_per_thread) {
-  const address per_thread_stream = 2;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's constant
-  return given == nullptr && is_per_thread ? reinterpret_cast<handle>(per_thread_stream) : given;
+  const handle per_thread_stream = 2;
+  return given == 0 && is_per_thread ? per_thread_stream : given;
 }
 
 bool is_capturing(handle stream) {
@@ -33,7 +33,7 @@ bool is_capturing(handle stream) {
 }
 
 handle current_context() {
-  handle context = nullptr;
+  handle context = 0;
   GPUSWEEP_DRIVER(cuCtxGetCurrent)(&context);
   return context;
 }
@@ -49,7 +49,7 @@ context_scope::context_scope(handle context)
     : is_pushed_(GPUSWEEP_DRIVER(cuCtxPushCurrent_v2)(context) == success) {}
 
 context_scope::~context_scope() {
-  handle popped = nullptr;
+  handle popped = 0;
   if (is_pushed_) GPUSWEEP_DRIVER(cuCtxPopCurrent_v2)(&popped);
 }
 

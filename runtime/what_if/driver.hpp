@@ -19,7 +19,7 @@ namespace what_if {
 
 using result = int;              // CUresult
 using address = std::uintptr_t;  // CUdeviceptr, or a pointer of the host's
-using handle = void*;            // of a context, a stream or a function
+using handle = std::uintptr_t;   // of a context, a stream or a function
 
 const result success = 0;
 const result out_of_memory = 2;

@@ -87,7 +87,7 @@ bool allocate_mapped(address* made, std::size_t bytes) {
 }
 
 void add_managed(address start, std::size_t bytes, bool is_mapped) {
-  managed_buffers& buffers = lasting<managed_buffers>();
+  auto& buffers = lasting<managed_buffers>();
   const handle context = current_context();
   const std::lock_guard<std::mutex> turn(buffers.lock);
   buffers.all[start] = {bytes, context, is_mapped, 0};
@@ -95,7 +95,7 @@ void add_managed(address start, std::size_t bytes, bool is_mapped) {
 }
 
 bool end_managed(address start) {
-  managed_buffers& buffers = lasting<managed_buffers>();
+  auto& buffers = lasting<managed_buffers>();
   std::unique_lock<std::mutex> turn(buffers.lock);
   const auto found = buffers.all.find(start);
   if (found == buffers.all.end()) return false;
@@ -112,7 +112,7 @@ void count_all_managed(bool is_last) {
 }
 
 void forget_lost_managed() {
-  managed_buffers& buffers = lasting<managed_buffers>();
+  auto& buffers = lasting<managed_buffers>();
   for (const auto& each : buffers.copy()) {
     if (memory_type_at(each.first) != memory_type::unknown) continue;
     const std::lock_guard<std::mutex> turn(buffers.lock);
@@ -122,7 +122,7 @@ void forget_lost_managed() {
 
 bool is_mapped_instead(address within) {
   if (!is_in_force(change::zero_copy)) return false;
-  managed_buffers& buffers = lasting<managed_buffers>();
+  auto& buffers = lasting<managed_buffers>();
   const std::lock_guard<std::mutex> turn(buffers.lock);
   const auto found = buffers.holder_of(within);
   return found != buffers.all.end() && found->second.is_mapped;
@@ -133,7 +133,7 @@ void note_wait() {
 }
 
 void prefetch_arguments(handle function, void** arguments, handle stream) {
-  managed_buffers& buffers = lasting<managed_buffers>();
+  auto& buffers = lasting<managed_buffers>();
   if (!buffers.has_had_any || arguments == nullptr) return;
   for (const address word : words_in(function, arguments)) {
     std::unique_lock<std::mutex> turn(buffers.lock);

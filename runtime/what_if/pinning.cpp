@@ -51,7 +51,7 @@ void unregister(const ranges_by_start& ranges) {
 bool pin(address start, std::size_t bytes, bool is_pageable) {
   const std::size_t most_refusals_kept = 1024;
   const unsigned for_every_context = 1;
-  pinned_ranges& ranges = lasting<pinned_ranges>();
+  auto& ranges = lasting<pinned_ranges>();
   address end = start + bytes;
   std::unique_lock<std::mutex> turn(ranges.lock);
   const auto first = ranges.first_past(start);
@@ -85,7 +85,7 @@ bool pin(address start, std::size_t bytes, bool is_pageable) {
 
 void unpin(address start, std::size_t bytes) {
   if (!has_pinned_any() || bytes == 0) return;
-  pinned_ranges& ranges = lasting<pinned_ranges>();
+  auto& ranges = lasting<pinned_ranges>();
   std::unique_lock<std::mutex> turn(ranges.lock);
   const ranges_by_start taken = ranges.take(start, start + std::min<address>(bytes, ~start));
   turn.unlock();

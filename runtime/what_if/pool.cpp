@@ -38,7 +38,7 @@ struct pool {
 
 // Gives whether there was any.
 bool free_spares() {
-  pool& all = lasting<pool>();
+  auto& all = lasting<pool>();
   spare_blocks taken;
   {
     const std::lock_guard<std::mutex> turn(all.lock);
@@ -62,7 +62,7 @@ result allocate_from_pool(const allocation& wanted, address* made, std::size_t* 
                           asked_call allocate) {
   // A program whose sizes never repeat would otherwise fill the memory.
   const std::size_t most_spare_multiple = 4;
-  pool& all = lasting<pool>();
+  auto& all = lasting<pool>();
   const block_kind kind(current_context(), wanted.source, wanted.width, wanted.rows, wanted.flags);
   std::unique_lock<std::mutex> turn(all.lock);
   const auto kept = all.spare.find(kind);
@@ -89,7 +89,7 @@ result allocate_from_pool(const allocation& wanted, address* made, std::size_t* 
 }
 
 bool return_to_pool(address freed) {
-  pool& all = lasting<pool>();
+  auto& all = lasting<pool>();
   const std::lock_guard<std::mutex> turn(all.lock);
   const auto found = all.used.find(freed);
   if (found == all.used.end()) return false;
@@ -102,7 +102,7 @@ bool return_to_pool(address freed) {
 
 void empty_pool() {
   free_spares();
-  pool& all = lasting<pool>();
+  auto& all = lasting<pool>();
   const std::lock_guard<std::mutex> turn(all.lock);
   all.used.clear();
   all.used_bytes = 0;

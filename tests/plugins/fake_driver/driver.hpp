@@ -36,7 +36,7 @@ int cuMemFree_v2(void* freed);
 int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t bytes, fake_stream* stream);
 int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes, fake_stream* stream);
 int cuMemcpyDtoH_v2(void* to, const void* from, std::size_t bytes);
-int cuMemcpy2DUnaligned_v2(const fake_plane_copy* copy);
+int cuMemcpy2DUnaligned_v2(const fake_plane_copy* plane);
 int cuMemPrefetchAsync(void* start, std::size_t bytes, int device, fake_stream* stream);
 int cuLaunchKernel(const fake_function* function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,

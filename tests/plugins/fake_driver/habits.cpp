@@ -12,6 +12,7 @@
 
 #include "driver.hpp"
 
+// NOLINTBEGIN(misc-const-correctness): it can't see what a function that CALL has found takes
 namespace {
 
 std::string way = "linked";  // NOLINT(cert-err58-cpp,bugprone-throwing-static-initialization)
@@ -193,6 +194,7 @@ void finds_next_symbol() {
 }
 
 }  // namespace
+// NOLINTEND(misc-const-correctness)
 
 int main(int count, char** words) {
   if (count > 2) way = words[2];

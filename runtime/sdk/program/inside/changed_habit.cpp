@@ -22,8 +22,7 @@ const char* const lacks_of_habit[] = {
     "it makes no blocking stream",
     "it copies no pageable buffer of 64 KiB or more that can be pinned",
     "it never allocates the size that it has freed",
-    "no launch's arguments point into managed memory, or the device can't prefetch, or the driver "
-    "is older than CUDA 12.4",
+    "it passes no managed memory to a kernel, or the device or its driver can't prefetch that",
     "it allocates no managed memory"};
 
 what_if_report asking_for(change wanted, bool checks) {
