@@ -128,7 +128,7 @@ std::vector<finding> causes_in(const run_record& run) {
   for (const auto& [cell, each] : all) {
     if (!told.emplace(cell->experiment, each.rule, each.place).second) continue;
     const std::string start =
-        cell->key.empty() ? "There" : fmt::format("With {}, there", cell->key);
+        cell->key == "default" ? "There" : fmt::format("With {}, there", cell->key);
     made.push_back({name_of(each.rule),
                     fmt::format("{} is {}.", start, headline_of(each)),
                     each.seen_and_tried(),

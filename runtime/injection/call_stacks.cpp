@@ -74,7 +74,7 @@ __attribute__((noinline)) std::uint32_t call_stacks::current(std::uint32_t calle
     }
     if (same_depth->second.size() == most_known_at_one_depth) return 0;
   }
-  if (numbers_.size() == most_stacks || known_ == most_known) return 0;
+  if (last_number_ == most_stacks || known_ == most_known) return 0;
 
   unwinding state = {reinterpret_cast<std::uintptr_t>(depth), {}, {}, true};
   _Unwind_Backtrace(add_frame, &state);
@@ -82,7 +82,7 @@ __attribute__((noinline)) std::uint32_t call_stacks::current(std::uint32_t calle
   for (const stack_frame& each : state.frames) key.push_back(each.resumes_at);
   std::uint32_t& number = numbers_[key];
   if (number == 0) {
-    number = static_cast<std::uint32_t>(numbers_.size());
+    number = ++last_number_;
     frames = state.frames;
   }
   if (state.has_all_words) {
@@ -90,6 +90,12 @@ __attribute__((noinline)) std::uint32_t call_stacks::current(std::uint32_t calle
     ++known_;
   }
   return number;
+}
+
+void call_stacks::forget() {
+  by_depth_.clear();
+  numbers_.clear();
+  known_ = 0;
 }
 
 }  // namespace sdk

@@ -22,6 +22,9 @@ class call_stacks {
   // that it calls. For a new one, `frames` gets the innermost first. One thread at a time.
   std::uint32_t current(std::uint32_t called, std::vector<stack_frame>& frames);
 
+  // For when the same addresses may mean other code. No number is given twice.
+  void forget();
+
   struct kept_word {
     const std::uintptr_t* at;
     std::uintptr_t value;
@@ -36,6 +39,7 @@ class call_stacks {
   std::map<std::pair<const void*, std::uint32_t>, std::vector<known_stack>> by_depth_;
   std::map<std::vector<std::uintptr_t>, std::uint32_t> numbers_;
   std::size_t known_ = 0;
+  std::uint32_t last_number_ = 0;
 };
 
 }  // namespace sdk

@@ -1,7 +1,6 @@
 #include "injection/recorded_process.hpp"
 
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <unistd.h>
 #include <algorithm>
@@ -12,8 +11,7 @@
 #include <mutex>
 #include <thread>
 
-#include "injection/call_stacks.hpp"
-#include "protocol/worker.hpp"
+#include "injection/loaded_files.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "sdk/cupti/whole_program.hpp"
 #include "support/failure.hpp"
@@ -26,53 +24,6 @@ namespace {
 
 using protocol::record;
 using protocol::record_kind;
-
-// The files that are loaded just now. dladdr() would search all of a library's symbols each time.
-class loaded_files {
- public:
-  loaded_files() {
-    dl_iterate_phdr(
-        [](dl_phdr_info* loaded, std::size_t /*size*/, void* own) -> int {
-          const char* const name =
-              *loaded->dlpi_name != '\0' ? loaded->dlpi_name : "/proc/self/exe";
-          for (std::size_t i = 0; i < loaded->dlpi_phnum; ++i) {
-            const ElfW(Phdr)& part = loaded->dlpi_phdr[i];
-            if (part.p_type != PT_LOAD || (part.p_flags & PF_X) == 0) continue;
-            const std::uintptr_t start = loaded->dlpi_addr + part.p_vaddr;
-            static_cast<loaded_files*>(own)->by_end_[start + part.p_memsz] = {
-                start, loaded->dlpi_addr, name, ""};
-          }
-          return 0;
-        },
-        this);
-  }
-
-  // The text of a `site`.
-  std::string describe(const std::string& kernel, const std::vector<stack_frame>& frames) {
-    protocol::message fields = {kernel};
-    for (const stack_frame& each : frames) {
-      const auto found = by_end_.lower_bound(each.resumes_at);
-      if (found == by_end_.end() || each.resumes_at <= found->second.start) continue;
-      code& holder = found->second;
-      if (holder.path.empty())
-        holder.path = file_exists(holder.name) ? real_path(holder.name) : holder.name;
-      fields.insert(fields.end(), {holder.path, std::to_string(each.resumes_at - holder.base),
-                                   std::to_string(each.function - holder.base)});
-    }
-    const std::string line = protocol::encode(fields);
-    return line.substr(0, line.size() - 1);
-  }
-
- private:
-  struct code {
-    std::uintptr_t start;
-    std::uintptr_t base;
-    std::string name;
-    std::string path;
-  };
-
-  std::map<std::uintptr_t, code> by_end_;
-};
 
 // The program's threads only note their stacks. Ours and CUPTI's do all the rest.
 class recorded_process : public tracer::listener {
@@ -101,11 +52,13 @@ class recorded_process : public tracer::listener {
   void on_call(const api_call& call) {
     if (has_ended_ || is_full_) return;
     const std::lock_guard<std::mutex> turn(calls_lock_);
+    if (files_.has_lost_one()) stacks_.forget();
     std::vector<stack_frame> frames;
     const std::uint32_t site = stacks_.current(call.id, frames);
-    if (!frames.empty())
-      new_sites_.push_back(
-          {site, call.function, call.kernel != nullptr ? call.kernel : "", frames});
+    if (!frames.empty()) {
+      new_sites_.push_back({site, call.function,
+                            files_.describe(call.kernel != nullptr ? call.kernel : "", frames)});
+    }
     if (site != 0) calls_.emplace_back(call.request, site);
   }
 
@@ -162,8 +115,7 @@ class recorded_process : public tracer::listener {
   struct new_site {
     std::uint32_t number;
     const char* function;
-    std::string kernel;
-    std::vector<stack_frame> frames;
+    std::string text;
   };
 
   void add_note(record_kind kind, const std::string& text) {
@@ -181,11 +133,10 @@ class recorded_process : public tracer::listener {
       sites.swap(new_sites_);
       calls.swap(calls_);
     }
-    const std::unique_ptr<loaded_files> files(sites.empty() ? nullptr : new loaded_files());
     for (const new_site& each : sites) {
       record site(record_kind::site);
       site.detail = each.number;
-      site.text = files->describe(each.kernel, each.frames);
+      site.text = each.text;
       const std::lock_guard<std::mutex> turn(writer_lock_);
       site.name = writer_.number_of(each.function);
       writer_.add(site);
@@ -239,6 +190,7 @@ class recorded_process : public tracer::listener {
   std::int64_t cut_ns_ = std::numeric_limits<std::int64_t>::max();
 
   std::mutex calls_lock_;
+  loaded_files files_;
   call_stacks stacks_;
   std::vector<new_site> new_sites_;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> calls_;  // each request, and its site

@@ -16,7 +16,8 @@ namespace protocol {
 // The pass that executes a program once while it is traced. With the option, the execution outlasts
 // the request, so that the orchestrator can stop it. Its value is `trace` or `calls` to start it
 // under that instrument, and then `wait` or `stop`. The reply after which it has ended has an
-// attachment of the pass's name: an `execution`, and its `process`es or its `tally`s.
+// attachment of the pass's name: an `execution`, its `process`es, and its `tally`s if it was
+// counted. One whose trace is likely to fail is counted too.
 const char* const recording_pass = "diagnose";
 const char* const recording_option = "diagnose.step";
 

@@ -53,9 +53,9 @@ struct what_if_report {
   std::uint64_t pieces;
   std::uint64_t unread_pieces;
 
-  // From the first allocation, stream, copy or launch until the last process begins to exit, on the
-  // monotonic clock. That leaves out the context's making and ending, which vary by more than many
-  // a change wins. It holds only if no process is still `working`.
+  // From the first allocation, stream, copy or launch until the last process has begun to exit and
+  // its work has ended, on the monotonic clock. That leaves out the context's making and ending,
+  // which vary by more than many a change wins. It holds only if no process is still `working`.
   std::uint64_t first_ns;
   std::uint64_t last_ns;
   std::uint64_t working;

@@ -29,7 +29,7 @@ void collect_results_at_exit() {
   static const pid_t process = getpid();
   static const int registered = std::atexit([] {
     if (getpid() != process) return;
-    GPUSWEEP_DRIVER(cuCtxSynchronize)();
+    drain_contexts();
     count_all_managed(true);
   });
   static_cast<void>(registered);
@@ -177,6 +177,7 @@ result on_managed_hint(address within, asked_call call) {
 }
 
 result on_context_end(asked_call call) {
+  drain_contexts();
   count_all_managed(false);
   empty_pool();
   unpin(0, ~std::size_t(0));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <array>
 #include <cstdlib>
 
 #include "support/monotonic_clock.hpp"
@@ -28,6 +29,19 @@ protocol::what_if_report* mapped_report() {
                               : &lasting<protocol::what_if_report>();
 }
 
+// More than a machine has GPUs.
+struct used_contexts {
+  std::array<std::atomic<handle>, 32> all;
+};
+
+void note_context() {
+  const handle context = current_context();
+  for (std::atomic<handle>& each : lasting<used_contexts>().all) {
+    handle known = each.load(std::memory_order_relaxed);
+    if (known == context || (known == 0 && each.compare_exchange_strong(known, context))) return;
+  }
+}
+
 bool begin_working() {
   static const pid_t process = getpid();
   std::uint64_t never = 0;
@@ -37,6 +51,7 @@ bool begin_working() {
   // Handlers run in reverse, so this comes before the runtime ends its context.
   return std::atexit([] {
            if (getpid() != process) return;
+           drain_contexts();  // a change may have taken away the program's last wait
            __atomic_store_n(&report().last_ns, clock_ns(), __ATOMIC_RELAXED);
            __atomic_fetch_sub(&report().working, 1, __ATOMIC_RELAXED);
          }) == 0;
@@ -53,9 +68,17 @@ bool is_in_force(change which) {
   return report().changed == static_cast<std::uint64_t>(which);
 }
 
+void drain_contexts() {
+  for (std::atomic<handle>& each : lasting<used_contexts>().all) {
+    const handle context = each.exchange(0);
+    if (context != 0) context_scope(context).drain();
+  }
+}
+
 counted_call::counted_call(call_group group) : group_(group) {
   static const bool has_begun = begin_working();
   static_cast<void>(has_begun);
+  note_context();
   if (report().counts_calls != 0) start_ns_ = clock_ns();
 }
 

@@ -19,6 +19,9 @@ inline void add_to(std::uint64_t& figure, std::uint64_t amount = 1) {
   __atomic_fetch_add(&figure, amount, __ATOMIC_RELAXED);
 }
 
+// Waits for the work of every context that the program has used, before one of them may end.
+void drain_contexts();
+
 // Lasts as long as a call of the program's. The first one starts the working time.
 class counted_call {
  public:

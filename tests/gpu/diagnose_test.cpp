@@ -29,7 +29,8 @@ TEST_CASE("diagnose finds a real program's habit at its line, and its change kee
     REQUIRE(!cause.is_null());
     CHECK_THAT(cause["place"].get<std::string>(),
                Catch::EndsWith(planted_place(habits_source(), rule)));
-    CHECK_THAT(cause["finding"].get<std::string>(), has_text("it got the same results"));
+    CHECK_THAT(cause["finding"].get<std::string>(),
+               has_text("it copied back and printed the same"));
   }
 }
 

@@ -56,8 +56,9 @@ struct build_state {
 
 class process_builder {
  public:
-  process_builder(build_state& state, const process_events& events)
-      : state_(&state), events_(&events) {
+  // `before` is the last step of a process that had ended when this one began, if there is one.
+  process_builder(build_state& state, const process_events& events, step_index before)
+      : state_(&state), events_(&events), process_before_(before) {
     std::vector<double> launches_ns;
     for (const trace_event* each : events.issues) {
       if (!each->is_on_host()) continue;
@@ -130,7 +131,8 @@ class process_builder {
   }
 
   void link_host_work(const trace_event& call, const thread_state& thread) {
-    const step_index before = resumes_after_other(call, thread) ? last_call_ : thread.last;
+    step_index before = resumes_after_other(call, thread) ? last_call_ : thread.last;
+    if (before == no_step) before = process_before_;
     const time_span gap{end_of(before), call.start_ns};
     const std::int64_t lag_ns = gap.length_ns() - covered_by(thread.overheads, gap);
     link(before, lag_ns, link_kind::host_work);
@@ -308,6 +310,7 @@ class process_builder {
 
   build_state* state_;
   const process_events* events_;
+  step_index process_before_;
   stream_order streams_;
   std::unordered_map<std::int64_t, thread_state> threads_;
   std::unordered_set<const std::string*> launched_;
@@ -329,8 +332,24 @@ schedule schedule_of(const trace& recorded, double device_threads) {
   state.made.steps.reserve(2 * recorded.events.size());
   state.made.links.reserve(4 * recorded.events.size());
   state.seen_ends_ns.reserve(2 * recorded.events.size());
-  for (const auto& [id, events] : events_by_process(recorded))
-    process_builder(state, events).build();
+  const std::map<std::int32_t, process_events> processes = events_by_process(recorded);
+  std::multimap<std::int64_t, const process_events*> by_start;
+  for (const auto& [id, events] : processes) {
+    if (!events.issues.empty()) by_start.emplace(events.issues.front()->start_ns, &events);
+  }
+  // A process that begins after another has ended is taken to have waited for it, as in a script.
+  std::map<std::int64_t, step_index> last_steps;
+  for (const auto& [start_ns, events] : by_start) {
+    const auto later = last_steps.upper_bound(start_ns);
+    const auto first = std::ssize(state.seen_ends_ns);
+    process_builder(state, *events,
+                    later == last_steps.begin() ? no_step : std::prev(later)->second)
+        .build();
+    // Of steps that end together, the later has waited for the earlier.
+    const auto last =
+        std::max_element(state.seen_ends_ns.rbegin(), state.seen_ends_ns.rend() - first);
+    last_steps[*last] = static_cast<step_index>(state.seen_ends_ns.rend() - last - 1);
+  }
   return std::move(state.made);
 }
 

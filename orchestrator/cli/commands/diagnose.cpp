@@ -41,6 +41,8 @@ finished_diagnosis run_and_diagnose(workspace& here, const arguments& given) {
   if (const auto rounds = given.integer("--rounds", 3, measure_settings::most_rounds))
     settings.rounds = static_cast<int>(*rounds);
   settings.duration = given.parsed("--duration", parse_duration);
+  if (settings.duration && settings.duration->count() <= 0)
+    throw input_error("--duration must be more than 0");
   settings.names = names_to_store(given);
   settings.notify = inform;
   const target where = chosen_target(here, given);
@@ -50,10 +52,10 @@ finished_diagnosis run_and_diagnose(workspace& here, const arguments& given) {
 }
 
 finished_diagnosis read_and_diagnose(const arguments& given) {
-  refuse_beside(given, "a trace has been recorded already, so it",
-                {"--target", "--duration", "--rounds", "--set", "--only", "--experiment"});
   const std::string path = given.one("PATH");
   try {
+    refuse_beside(given, "a trace has been recorded already, so it",
+                  {"--target", "--duration", "--rounds", "--set", "--only", "--experiment"});
     return diagnose_file(path, names_to_store(given));
   } catch (const input_error& error) {
     if (access(path.c_str(), X_OK) != 0 || !fs::is_regular_file(path)) throw;

@@ -30,25 +30,43 @@ bool has_lost_trace(const own_recording& recorded) {
                                  std::ranges::any_of(recorded.lacks, tells_of_profiler));
 }
 
-std::string why_without_trace(const own_recording& recorded) {
-  return recorded.refusal.empty() ? "the program uses CUPTI itself, as a profiler does"
-                                  : recorded.refusal;
+// Unless its calls were counted beside the tracer, that takes another execution.
+diagnosis without_trace(program_runs& runs, const diagnose_settings& settings,
+                        own_recording& recorded) {
+  const std::string lack =
+      "There is no trace, since " + (recorded.refusal.empty()
+                                         ? "the program uses CUPTI itself, as a profiler does"
+                                         : recorded.refusal);
+  if (!recorded.is_counted && settings.tries_changes && recorded.end == execution_end::succeeded) {
+    settings.notify("there is no trace; running the program again to count its calls");
+    recorded = runs.record(program_runs::instrument::calls, settings.duration);
+  }
+  recorded.lacks.clear();
+  diagnosis found;
+  found.has_trace = false;
+  found.calls = recorded.calls;
+  found.notes = {lack + (recorded.is_counted
+                             ? ". So this is only what the host's calls show."
+                             : ". Counting its calls would take another execution.")};
+  return found;
 }
 
 std::vector<std::string> notes_on_execution(const own_recording& recorded, bool has_used_gpu,
                                             bool has_input) {
   std::vector<std::string> notes;
   if (recorded.end == execution_end::failed) {
-    notes.push_back(fmt::format("The program failed, so this is only what it did until then: it {}",
-                                masked_output(recorded.failure)));
+    notes.push_back(
+        fmt::format("The program failed, so this is only what it did until then: it {}.",
+                    masked_output(recorded.failure)));
   }
   if (recorded.end == execution_end::stopped)
     notes.emplace_back("The program was stopped, so this is only what it did until then.");
   if (!has_used_gpu) {
     notes.emplace_back(recorded.traced_processes > 0
                            ? "The program started CUDA, but no kernel and no copy was recorded."
-                           : "The program never used CUDA, or did so only in a process that "
-                             "doesn't inherit its environment, as under sudo or in a container.");
+                           : "The program never used CUDA. A process isn't seen if it has another "
+                             "environment, as under sudo or in a container, and one that is left "
+                             "in the background is killed as the program ends.");
   }
   if (!has_input && (recorded.end == execution_end::failed || !has_used_gpu))
     notes.emplace_back(empty_input_note);
@@ -117,14 +135,14 @@ diagnosed_program program_of_command(const std::vector<std::string>& words,
 }
 
 diagnosed_program program_of_experiments(const std::vector<experiment>& experiments) {
-  std::map<cell_name, diagnosed_program> all;
+  std::vector<diagnosed_program> all;
   for (const experiment& each : experiments) {
     if (!each.plugin->takes_program) continue;
+    const bool has_unchanged = std::ranges::any_of(each.cells, is_as_written);
     for (const cell& one : each.cells) {
-      const cell which = with_change(*each.plugin, one, protocol::change::as_written);
-      const std::string name = each.info.name + (which.key.empty() ? "" : " " + which.key);
-      all.try_emplace({each.info.name, which.key}, name, each.info.path, each.plugin, which,
-                      each.info.measure, true);
+      if (has_unchanged && !is_as_written(one)) continue;
+      all.push_back({each.info.name + (one.key == "default" ? "" : " " + one.key), each.info.path,
+                     each.plugin, one, each.info.measure, true});
     }
   }
   if (all.empty()) {
@@ -137,7 +155,7 @@ diagnosed_program program_of_experiments(const std::vector<experiment>& experime
         "that is {}; choose one with --only or --experiment, from those that `plan` lists",
         counted(all.size(), "cell")));
   }
-  return all.begin()->second;
+  return all.front();
 }
 
 finished_diagnosis diagnose_program(const diagnosed_program& program, const target& where,
@@ -160,21 +178,14 @@ finished_diagnosis diagnose_program(const diagnosed_program& program, const targ
   }
   diagnosed_trace diagnosed;
   diagnosis& found = diagnosed.found;
-  if (has_lost_trace(recorded)) {
-    const std::string why = why_without_trace(recorded);
-    settings.notify(
-        fmt::format("there is no trace, since {}; running it again to count its calls", why));
-    recorded = runs.record(program_runs::instrument::calls, settings.duration);
-    found.has_trace = false;
-    found.calls = recorded.calls;
-    found.notes = {fmt::format(
-        "There is no trace, since {}. So this is only what the host's calls show.", why)};
-  }
+  if (has_lost_trace(recorded)) found = without_trace(runs, settings, recorded);
   recorded.file.facts = facts;
   if (found.has_trace) diagnosed = diagnosis_of(recorded.file);
   if (found.has_trace && !has_work(recorded)) found.notes.clear();
+  const bool may_have_used_gpu =
+      has_work(recorded) || !found.calls.empty() || (!found.has_trace && !recorded.is_counted);
   const std::vector<std::string> notes =
-      notes_on_execution(recorded, has_work(recorded) || !found.calls.empty(), program.has_input);
+      notes_on_execution(recorded, may_have_used_gpu, program.has_input);
   found.notes.insert(found.notes.begin(), notes.begin(), notes.end());
   advise_on_places(found);
   measure_gains(runs, recorded, settings, found);

@@ -21,7 +21,8 @@ struct diagnosed_program {
 diagnosed_program program_of_command(const std::vector<std::string>& words,
                                      const plugin_catalog& plugins, const target& where);
 
-// Throws an input_error unless they have one cell of a program, apart from its `what_if`.
+// Throws an input_error unless they have one cell of a program. Those with a `what_if` count only
+// where no other is left.
 diagnosed_program program_of_experiments(const std::vector<experiment>& experiments);
 
 struct diagnose_settings {

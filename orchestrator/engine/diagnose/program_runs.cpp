@@ -29,7 +29,8 @@ struct tried_cell {
 
   void take(const round_outcome& outcome) {
     trial.status = outcome.status;
-    trial.detail = outcome.detail;
+    trial.detail =
+        outcome.status == cell_status::timeout ? "the program didn't end in time" : outcome.detail;
     trial.is_verified = outcome.verified;
     if (!is_ok()) return;
     wall_us.push_back(outcome.samples.at("wall_time").back());
@@ -53,14 +54,18 @@ change_trial held_against(const tried_cell& as_written, const tried_cell& change
   return made;
 }
 
-}  // namespace
-
 cell with_change(const manifest& plugin, const cell& which, change changed) {
-  if (!has_what_if(plugin)) return which;
   std::vector<setting_ptr> settings = which.settings;
   settings.push_back(plugin.parameter_named(protocol::what_if_parameter)
                          .parse(protocol::change_names[static_cast<std::size_t>(changed)]));
   return make_cell(plugin, settings);
+}
+
+}  // namespace
+
+bool is_as_written(const cell& which) {
+  const setting* changed = which.find(protocol::what_if_parameter);
+  return changed == nullptr || changed->text == protocol::change_names[0];
 }
 
 program_runs::program_runs(target_connection& connected, manifest_ptr plugin, cell which,
@@ -73,7 +78,7 @@ program_runs::program_runs(target_connection& connected, manifest_ptr plugin, ce
 }
 
 bool program_runs::can_change() const {
-  return has_what_if(*plugin_);
+  return has_what_if(*plugin_) && is_as_written(which_);
 }
 
 own_recording program_runs::record(instrument under,
@@ -113,7 +118,9 @@ std::vector<change_trial> program_runs::try_changes(const std::vector<change>& c
                                                     std::chrono::nanoseconds length) {
   // A change's first round has four executions, of which three read all that is copied back.
   measure_settings settings = settings_;
-  settings.timeout = std::max(settings.timeout, 1min + 20 * length);
+  settings.timeout = std::max(
+      settings.timeout,
+      std::chrono::nanoseconds(1min + std::chrono::ceil<std::chrono::seconds>(20 * length)));
   std::vector<tried_cell> all;
   for (const change each : changes) {
     all.push_back({with_change(*plugin_, which_, each)});

@@ -18,7 +18,7 @@ class program_runs {
   // Until it ends, the time is up, or the user presses Ctrl-C.
   own_recording record(instrument under, std::optional<std::chrono::nanoseconds> longest);
 
-  // Whether its plugin has the parameter `what_if`.
+  // Whether its plugin has the parameter `what_if`, and the cell hasn't used it up.
   [[nodiscard]] bool can_change() const;
 
   // How often try_changes() executes it at most.
@@ -39,7 +39,7 @@ class program_runs {
   measure_settings settings_;
 };
 
-// The cell with that `what_if`, if its plugin has the parameter.
-cell with_change(const manifest& plugin, const cell& which, protocol::change changed);
+// It has no `what_if`.
+bool is_as_written(const cell& which);
 
 }  // namespace gpusweep

@@ -84,6 +84,8 @@ class own_reader {
     } else if (each.kind == record_kind::refusal) {
       made_.refusal = each.text;
     } else if (each.kind == record_kind::tally) {
+      made_.is_counted = true;
+      if (each.size == 0) return;
       made_.calls.push_back({static_cast<protocol::call_group>(each.type), each.size,
                              static_cast<double>(each.detail) / 1e3});
     } else if (each.kind == record_kind::process && each.size != 0) {

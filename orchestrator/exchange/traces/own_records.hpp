@@ -16,7 +16,8 @@ struct own_recording {
   std::string refusal;             // why some process couldn't be traced
   std::vector<std::string> lacks;  // sentences on what is missing from the others
 
-  std::vector<call_total> calls;  // if it was counted, and not traced
+  bool is_counted = false;
+  std::vector<call_total> calls;
 };
 
 // Reads the attachment of the pass `diagnose`.

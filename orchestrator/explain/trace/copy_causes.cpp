@@ -118,7 +118,8 @@ outcome pageable_copies(const traced_program& program) {
                   readable(bytes / std::max(1.0, copying_ns), "GB/s"), calls.time_text(),
                   is_in_main_part ? "" : ", all outside the repeating part"),
       "Copy from pinned memory that is allocated once (cudaMallocHost; in PyTorch, pin_memory with "
-      "non_blocking). Pinning takes time too, so it pays only for a buffer that is used again.");
+      "non_blocking), and wait for each copy before the host uses its buffer. Pinning takes time "
+      "too, so it pays only for a buffer that is used again.");
 }
 
 outcome small_copies(const traced_program& program) {

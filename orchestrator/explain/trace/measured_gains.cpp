@@ -19,21 +19,28 @@ struct remedy {
   program_rule rule;
   call_group calls;
   std::int64_t fewest_calls;
+  std::string_view function;  // that stands for those calls
   std::string_view fix;
 };
 
 constexpr std::array remedies{
     remedy{change::non_blocking_streams, program_rule::default_stream, call_group::blocking_streams,
-           1, "Create the streams with cudaStreamNonBlocking, and use events where order matters."},
+           1, "cudaStreamCreate",
+           "Create the streams with cudaStreamNonBlocking, and use events where order matters."},
     remedy{change::pinned_copies, program_rule::pageable_copies, call_group::pageable_copies, 2,
-           "Copy from pinned memory that is allocated once (cudaMallocHost)."},
+           "cudaMemcpy",
+           "Copy from pinned memory that is allocated once (cudaMallocHost), and wait for each "
+           "copy before the host uses its buffer."},
     remedy{change::pooled_allocations, program_rule::allocates_in_loop, call_group::allocations, 3,
+           "cudaMalloc",
            "Allocate once before the loop, or use a pool (cudaMallocAsync and cudaFreeAsync)."},
     remedy{change::prefetched, program_rule::managed_faults, call_group::managed_allocations, 1,
+           "cudaMallocManaged",
            "Prefetch managed memory before the kernel that uses it (cudaMemPrefetchAsync)."},
     remedy{change::zero_copy, program_rule::managed_launch, call_group::managed_allocations, 1,
+           "cudaMallocManaged",
            "Use mapped memory of the host (cudaHostAlloc) in place of managed memory."},
-    remedy{change::zero_copy, program_rule::managed_faults, call_group::managed_allocations, 1,
+    remedy{change::zero_copy, program_rule::managed_faults, call_group::managed_allocations, 1, "",
            ""}};
 
 std::string name_of_change(change changed) {
@@ -72,12 +79,17 @@ judged_trial judged(const change_trial& trial) {
   return {gain, found.a,
           fmt::format("With {}, its work took {} instead of {}, over {} rounds{}.", name,
                       readable(found.b, "us"), readable(found.a, "us"), before.values.size(),
-                      trial.is_verified ? ", and it got the same results from the device"
+                      trial.is_verified ? ", and it copied back and printed the same results"
                                         : ", but that is " + trial.detail)};
 }
 
 void add_trial(program_finding& to, const judged_trial& trial) {
   to.tried += (to.tried.empty() ? "" : " ") + trial.sentence;
+  if (trial.gain && to.at_most_us && trial.gain->low_us > 1.25 * *to.at_most_us) {
+    to.tried +=
+        " That is more than the trace accounts for, so the change also wins outside the repeating "
+        "part, or takes away a wait that the program needs.";
+  }
   if (trial.gain && (!to.gain || trial.gain->time_us > to.gain->time_us)) to.gain = trial.gain;
 }
 
@@ -92,7 +104,7 @@ void add_finding_without_trace(diagnosis& found, change changed, const judged_tr
   const call_total& calls = *calls_for(known, found);
   program_finding& made = found.findings.emplace_back();
   made.rule = known.rule;
-  made.place = name_of_calls(calls.group);
+  made.place = known.function;
   made.count = calls.count;
   made.time_us = calls.time_us;
   made.seen = "There is no trace, so only the change that was tried shows this cause.";

@@ -91,7 +91,7 @@ void program::measure(const recorder& out) const {
     return;
   }
   if (options_->is("pass", protocol::recording_pass)) {
-    take_recording_step(job_.run, directory_, *options_, out);
+    take_recording_step(job_.run, habit_, directory_, *options_, out);
     return;
   }
   habit_.check_results(job_, directory_, starter_, out);

@@ -45,8 +45,9 @@ TEST_CASE("diagnose names a running program's cause with its line, and measures 
   CHECK(cause["at_most"] > 0);
   CHECK(cause["ci_low"] <= cause["gain"]);
   CHECK(cause["gain"] <= cause["ci_high"]);
-  CHECK_THAT(cause["finding"].get<std::string>(),
-             has_text("With " + change) && has_text("3 rounds, and it got the same results"));
+  CHECK_THAT(
+      cause["finding"].get<std::string>(),
+      has_text("With " + change) && has_text("3 rounds, and it copied back and printed the same"));
   CHECK(rows.row("kernel", "step")["count"] == 12);
   CHECK(done.err.find("several times") < done.err.find("trying " + change));
   CHECK_THAT(box.run({"explain"}).out,
@@ -85,10 +86,12 @@ TEST_CASE("a change that alters a program's results gets no gain, and a doubt is
 TEST_CASE("with --no-what-if a program runs once, in this directory and with its words as given") {
   SKIP_WITHOUT_CUPTI();
   diagnosing_sandbox box;
+  const bool has_cupti = GENERATE(true, false);
+  if (!has_cupti) box.env["GPUSWEEP_CUPTI"] = "none";
   const finished done = box.diagnose({"sh", "-c", R"(echo "$*" >>ran; exec "$0" streams)",
                                       habits_program(), "{n}", "--help", "--", "$(id)"},
                                      {"--no-what-if"});
-  CHECK(diagnosis_rows(done).row("default_stream")["gain"].is_null());
+  CHECK(diagnosis_rows(done).row(has_cupti ? "default_stream" : "calls").at("gain").is_null());
   CHECK(read(box.path("ran")) == "{n} --help -- $(id)\n");
   CHECK_THAT(done.err, !has_text("several times"));
 }
@@ -110,6 +113,46 @@ TEST_CASE("diagnose records every process of a program, and a forked child spoil
       box.diagnose({"sh", "-c", R"("$0" forks & "$0" tidy; wait)", habits_program()});
   CHECK(diagnosis_rows(done).row("kernel", "step")["count"] == 24);
   CHECK_THAT(done.err, !has_text("exit handlers"));
+}
+
+TEST_CASE("a fix wins in each of a script's programs that run one after the other") {
+  SKIP_WITHOUT_CUPTI();
+  diagnosing_sandbox box;
+  const diagnosis_rows rows(box.diagnose(
+      {"sh", "-c", R"("$0" allocates; "$0" without_results)", habits_program()}, {"--no-what-if"}));
+  CHECK(!rows.row("allocates_in_loop").is_null());
+}
+
+TEST_CASE("a call from a plugin that is unloaded keeps its own line") {
+  SKIP_WITHOUT_CUPTI();
+  diagnosing_sandbox box;
+  const std::string plugin = R"(extern "C" void work() {
+  fake_function kernel{__builtin_strdup("step")};
+  void* values[3] = {};
+  void* arguments[] = {values, values + 1, values + 2};
+  cuLaunchKernel(&kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+})";
+  box.write("a.cpp", plugin);
+  box.write("b.cpp", plugin);
+  box.write("host.cpp", R"(#include <dlfcn.h>
+int main(int count, char** words) {
+  cuInit(0);
+  for (int i = 1; i < count; ++i) {
+    void* plugin = dlopen(words[i], RTLD_NOW);
+    ((void (*)())dlsym(plugin, "work"))();
+    dlclose(plugin);
+  }
+})");
+  REQUIRE(box.shell(fmt::format(R"(set -- -g -include '{0}/tests/plugins/fake_driver/driver.hpp' \
+                                     '{1}/libcuda.so.1' -Wl,-rpath,'{1}' -ldl &&
+                                   g++ -shared -fPIC a.cpp -o a.so "$@" &&
+                                   g++ -shared -fPIC b.cpp -o b.so "$@" && g++ host.cpp -o host "$@")",
+                                source_directory().string(),
+                                (build_directory() / "tests/fake_driver").string()))
+              .status == 0);
+  REQUIRE(box.diagnose({"./host", "./a.so", "./b.so"}).status == 0);
+  CHECK_THAT(box.query("SELECT data FROM attachments WHERE name = 'timeline'").at(0),
+             has_text("place=a.cpp:5") && has_text("place=b.cpp:5"));
 }
 
 TEST_CASE("a program that crashes or calls _exit leaves what it had recorded") {
@@ -155,6 +198,7 @@ TEST_CASE("diagnose says so of a program that uses no GPU, and refuses one that 
   done = box.run({"diagnose", habits_program()});
   CHECK(done.status == 2);
   CHECK_THAT(done.err, has_text("To run it, write `gpusweep diagnose -- "));
+  CHECK(box.diagnose({"true"}, {"--duration", "0s"}).status == 2);
   CHECK(box.run({"diagnose"}).status == 2);
   CHECK(box.run({"diagnose", "--"}).status == 2);
   CHECK(box.run({"diagnose", "python3", "train.py"}).status == 2);
@@ -207,6 +251,9 @@ matrix: {{habit: [tidy, allocates], what_if: [as_written, pooled_allocations]}})
   CHECK(!diagnosis_rows(box.run(chosen)).row("allocates_in_loop")["gain"].is_null());
   CHECK(box.query("SELECT DISTINCT experiment FROM results") ==
         words{"diagnose app habit=allocates"});
+
+  chosen.insert(chosen.end(), {"--only", "what_if=pooled_allocations"});
+  CHECK(diagnosis_rows(box.run(chosen)).row("allocates_in_loop").is_null());
 
   box.write("kernels.yaml", one_cell);
   CHECK_THAT(box.run({"diagnose", "kernels.yaml"}).err, has_text("has a program to diagnose"));

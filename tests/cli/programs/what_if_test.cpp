@@ -67,6 +67,30 @@ TEST_CASE("a what_if that lets work overtake what it needs is a wrong result, an
   CHECK(box.number("SELECT count(*) FROM results") == 0);
 }
 
+TEST_CASE("a what_if under which the host reads its results too early is a wrong result") {
+  changing_sandbox box;
+  CHECK(box.try_habits("{habit: reads_early, what_if: [pinned_copies, non_blocking_streams]}")
+            .status == 1);
+  CHECK(box.statuses("what_if") == words{"non_blocking_streams|ok", "pinned_copies|wrong_result"});
+  CHECK_THAT(box.details(), has_text("no longer prints \"sum 10 in #\""));
+}
+
+TEST_CASE("work that a what_if leaves pending at the exit is in the program's time") {
+  changing_sandbox box;
+  REQUIRE(box.try_habits("{habit: leaves_work, what_if: pooled_allocations}").status == 0);
+  CHECK(box.number("SELECT value FROM results WHERE metric = 'wall_time'") >= 4 * 50'000);
+}
+
+TEST_CASE("a what_if says so where its library never saw a call") {
+  changing_sandbox box;
+  box.sweep(fmt::format(R"(
+plugin: command
+command: {{run: [env, LD_PRELOAD=, "{}", streams]}}
+matrix: {{what_if: non_blocking_streams}})",
+                        habits_program()));
+  CHECK_THAT(box.details(), has_text("only in a process whose LD_PRELOAD isn't ours"));
+}
+
 TEST_CASE("a what_if whose results can't be checked is unverified in every round") {
   const auto [habit, reason] = GENERATE(
       table<std::string, std::string>({{"unrepeatable", "differs from one execution to the next"},

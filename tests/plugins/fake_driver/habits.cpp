@@ -149,6 +149,31 @@ void managed() {
   CALL(cuMemFree_v2, data);
 }
 
+// It relies on the driver's staging of its results, which all arrive in the end.
+void reads_early() {
+  fake_stream* const stream = new_stream();
+  void* data = allocated();
+  std::vector<int> result(buffer_bytes / sizeof(int));
+  int sum = 0;
+  for (int i = 0; i < 4; ++i) {
+    LAUNCH(stream, data, 100);
+    CALL(cuMemcpyDtoHAsync_v2, result.data(), data, buffer_bytes, stream);
+    sum += result[0];
+  }
+  CALL(cuStreamSynchronize, stream);
+  std::printf("sum %d in %d ms\n", sum, getpid());
+}
+
+// A free is its only wait.
+void leaves_work() {
+  read_back(allocated());
+  for (int i = 0; i < 4; ++i) {
+    void* data = allocated();
+    LAUNCH(nullptr, data, 50000);
+    CALL(cuMemFree_v2, data);
+  }
+}
+
 void unrepeatable() {
   streams(true);
   void* data = allocated();
@@ -207,6 +232,8 @@ int main(int count, char** words) {
       {"pageable_without_wait", [] { pageable(false); }},
       {"moving_buffers", moving_buffers},
       {"rows", rows},
+      {"reads_early", reads_early},
+      {"leaves_work", leaves_work},
       {"managed", managed},
       {"unrepeatable", unrepeatable},
       {"without_results", without_results},

@@ -37,8 +37,9 @@ bool is_nvidias(const std::string& code_file) {
 
 // Their lines, if they have any, say nothing of the program.
 bool is_systems(const std::string& code_file) {
-  return starts_with_any(last_part_of(code_file), {"libc.so", "libc-", "libpthread", "libstdc++",
-                                                   "libgomp", "ld-", "python", "libpython"});
+  return starts_with_any(last_part_of(code_file),
+                         {"libc.so", "libc-", "libpthread", "libstdc++", "libgomp", "ld-", "python",
+                          "libpython", "_ctypes.", "libffi"});
 }
 
 // "fx::blur<float>" is "blur", which is all that debug information may call it.

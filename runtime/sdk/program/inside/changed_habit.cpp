@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 
+#include "protocol/worker.hpp"
+#include "sdk/program/inside/printed_results.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -32,9 +35,48 @@ what_if_report asking_for(change wanted, bool checks) {
   return asked;
 }
 
-// Two executions that agree in this have had the same results.
-std::string results_in(const what_if_report& report) {
-  return concat(report.pieces, ' ', report.digest);
+// What an execution has got from the device, and then the lines that it has printed.
+struct seen_results {
+  std::string from_device;  // empty if executions don't agree in it
+  std::vector<std::string> lines;
+};
+
+struct checked_execution {
+  execution done;
+  what_if_report report;
+  seen_results results;
+};
+
+seen_results common_to(const seen_results& one, const seen_results& other) {
+  seen_results both = {one.from_device == other.from_device ? one.from_device : "", {}};
+  std::set_intersection(one.lines.begin(), one.lines.end(), other.lines.begin(), other.lines.end(),
+                        std::back_inserter(both.lines));
+  return both;
+}
+
+void keep_results(const seen_results& results, const std::string& path) {
+  protocol::message fields = results.lines;
+  fields.push_back(results.from_device);
+  write_file(path, protocol::encode(fields));
+}
+
+seen_results kept_results(const std::string& path) {
+  const std::string text = read_file(path);
+  const protocol::message fields = protocol::decode(text.substr(0, text.size() - 1));
+  return {fields.back(), {fields.begin(), fields.end() - 1}};
+}
+
+// Empty if it has all that is expected.
+std::string difference_of(const seen_results& changed, const seen_results& expected,
+                          const protocol::secret_mask& secrets) {
+  if (!expected.from_device.empty() && changed.from_device != expected.from_device)
+    return "gets other results from the device";
+  std::vector<std::string> missing;
+  std::set_difference(expected.lines.begin(), expected.lines.end(), changed.lines.begin(),
+                      changed.lines.end(), std::back_inserter(missing));
+  return missing.empty()
+             ? ""
+             : concat("no longer prints \"", secrets.masked(missing.front()).substr(0, 80), '"');
 }
 
 }  // namespace
@@ -85,6 +127,13 @@ void changed_habit::begin_execution() const {
   if (is_loaded()) what_if_file(*options_).ask(asking_for(change_, false));
 }
 
+void changed_habit::count_calls_of(program_job::command& command) const {
+  what_if_report asked = asking_for(change_, false);
+  asked.counts_calls = 1;
+  if (!is_loaded()) what_if_file(*options_).attach_to(command);
+  what_if_file(*options_).ask(asked);
+}
+
 void changed_habit::blame_for_failure(const program_job::command& command,
                                       const execution& done) const {
   if (!is_changed() || done.failure.empty()) return;
@@ -96,40 +145,52 @@ void changed_habit::blame_for_failure(const program_job::command& command,
 std::string changed_habit::doubt_about(const program_job& job, const std::string& directory,
                                        const executor& starter) const {
   const what_if_file file(*options_);
-  const auto execute = [&](change wanted) -> execution {
+  const auto execute = [&](change wanted) -> checked_execution {
+    // With the change, further lines may come between those that are expected.
+    printed_results printed(wanted == change::as_written ? 10000 : 100000);
     file.ask(asking_for(wanted, true));
-    return starter.run(job.run, directory);
+    const execution done = starter.run(
+        job.run, directory, [&](std::size_t stream, const char* bytes, std::size_t size) {
+          if (stream == 0) printed.add(bytes, size);
+        });
+    const what_if_report report = file.read();
+    return {done, report, {concat(report.pieces, ' ', report.digest), printed.finish()}};
   };
-  const execution changed_end = execute(change_);
-  const what_if_report changed = file.read();
-  if (changed.applied == 0 && changed_end.failure.empty()) {
-    throw unsupported(concat(name(), " changes nothing in this program: ",
-                             lacks_of_habit[static_cast<std::size_t>(change_)]));
+  const checked_execution changed = execute(change_);
+  if (changed.report.applied == 0 && changed.done.failure.empty()) {
+    throw unsupported(concat(
+        name(), " changes nothing in this program: ",
+        changed.report.first_ns != 0
+            ? lacks_of_habit[static_cast<std::size_t>(change_)]
+            : "it didn't use CUDA this time, or only in a process whose LD_PRELOAD isn't ours"));
   }
 
-  const auto results_as_written = [&]() -> std::string {
-    const execution done = execute(change::as_written);
-    if (done.failure.empty()) return results_in(file.read());
-    done.log_output();
-    throw std::runtime_error(concat(job.run.arguments[0], ' ', done.failure, done.last_words));
+  const auto results_as_written = [&]() -> seen_results {
+    const checked_execution plain = execute(change::as_written);
+    if (plain.done.failure.empty()) return plain.results;
+    plain.done.log_output();
+    throw std::runtime_error(
+        concat(job.run.arguments[0], ' ', plain.done.failure, plain.done.last_words));
   };
   // The cells that differ only in their change share these.
   const std::string kept =
       concat(options_->text("scratch"), "/what_if/",
              protocol::short_digest(concat(directory, '\0', joined(job.run.arguments, "\n"), '\0',
                                            joined(job.run.variables, "\n"))));
-  if (!file_exists(kept)) {
-    const std::string first = results_as_written();
-    write_file(kept, first == results_as_written() ? first : "");
-  }
-  blame_for_failure(job.run, changed_end);
+  if (!file_exists(kept)) keep_results(common_to(results_as_written(), results_as_written()), kept);
+  blame_for_failure(job.run, changed.done);
 
-  const std::string expected = read_file(kept);
-  if (expected.empty()) return "what it copies back differs from one execution to the next";
-  if (changed.unread_pieces > 0) return "some of what it copies back can't be read";
-  if (results_in(changed) != expected)
-    throw wrong_result(concat("with ", name(), ", the program gets other results from the device"));
-  return changed.pieces == 0 ? "it copies nothing back from the device" : no_doubt;
+  const seen_results expected = kept_results(kept);
+  const bool is_whole = changed.report.unread_pieces == 0 && changed.report.working == 0;
+  const std::string difference = difference_of(
+      changed.results, {is_whole ? expected.from_device : "", expected.lines}, secrets_of(job.run));
+  if (!difference.empty())
+    throw wrong_result(concat("with ", name(), ", the program ", difference));
+  if (changed.report.working != 0) return "it may end before its work does, without exit handlers";
+  if (!is_whole) return "some of what it copies back can't be read";
+  if (expected.from_device.empty())
+    return "what it copies back differs from one execution to the next";
+  return changed.report.pieces == 0 ? "it copies nothing back from the device" : no_doubt;
 }
 
 void changed_habit::check_results(const program_job& job, const std::string& directory,

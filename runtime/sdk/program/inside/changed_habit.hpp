@@ -43,6 +43,9 @@ class changed_habit {
 
   void begin_execution() const;
 
+  // Likewise, for one whose report is to have a tally of its calls.
+  void count_calls_of(program_job::command& command) const;
+
   // Throws wrong_result, since the program as it is written has succeeded.
   void blame_for_failure(const program_job::command& command, const execution& done) const;
 

@@ -1,12 +1,12 @@
 #include "sdk/program/inside/recording.hpp"
 
+#include <unistd.h>
 #include <future>
 #include <system_error>
 
 #include "protocol/records.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "sdk/program/inside/call_places.hpp"
-#include "sdk/program/inside/changed_habit.hpp"
 #include "support/monotonic_clock.hpp"
 #include "support/system.hpp"
 
@@ -32,6 +32,11 @@ std::string cupti_of_target() {
   }
 }
 
+// On a Jetson, it works only for root.
+bool is_cupti_unlikely() {
+  return cupti_of_target() == no_cupti || (geteuid() != 0 && file_exists("/etc/nv_tegra_release"));
+}
+
 bool has_last_record(const std::string& file) {
   const std::string bytes = read_file(file);
   protocol::record_reader reader(bytes);
@@ -43,7 +48,8 @@ bool has_last_record(const std::string& file) {
 
 class running_recording {
  public:
-  running_recording(program_job::command command, std::string directory, settings options)
+  running_recording(program_job::command command, const changed_habit& habit, std::string directory,
+                    settings options)
       : options_(std::move(options)),
         directory_(std::move(directory)),
         records_(options_.text("scratch") + "/records"),
@@ -55,11 +61,13 @@ class running_recording {
       command.variables.push_back(concat(protocol::records_directory_variable, '=', records_));
       command.variables.push_back("NVTX_INJECTION64_PATH=" +
                                   beside_worker("gpusweep-injection.so"));
-    } else {
-      protocol::what_if_report asked = {};
-      asked.counts_calls = 1;
-      what_if_file(options_).attach_to(command);
-      what_if_file(options_).ask(asked);
+    }
+    try {
+      is_counted_ = !is_traced_ || is_cupti_unlikely();
+      if (is_counted_) habit.count_calls_of(command);
+    } catch (const unsupported&) {
+      if (!is_traced_) throw;
+      is_counted_ = false;
     }
     done_ = std::async(std::launch::async, [this, command]() -> execution {
       const executor starter = executor(options_).stopped_by(is_stopped_);
@@ -91,11 +99,8 @@ class running_recording {
   std::string records() {
     protocol::record_writer all;
     all.add(record_of(done_.get()));
-    if (is_traced_) {
-      add_processes(all);
-    } else {
-      add_tallies(all);
-    }
+    if (is_traced_) add_processes(all);
+    if (is_counted_) add_tallies(all);
     return all.take();
   }
 
@@ -150,7 +155,7 @@ class running_recording {
       record tally(record_kind::tally, group);
       tally.size = static_cast<std::int64_t>(report.calls[group]);
       tally.detail = static_cast<std::int64_t>(report.calls_ns[group]);
-      if (tally.size > 0) all.add(tally);
+      all.add(tally);
     }
   }
 
@@ -158,6 +163,7 @@ class running_recording {
   std::string directory_;
   std::string records_;
   bool is_traced_;
+  bool is_counted_ = false;
   std::atomic<bool> is_stopped_{false};
   std::int64_t start_ns_ = 0;
   std::int64_t end_ns_ = 0;
@@ -179,13 +185,14 @@ bool continues_recording(const settings& options) {
          options.is(protocol::recording_option, "stop");
 }
 
-void take_recording_step(const program_job::command& command, const std::string& directory,
-                         const settings& options, const recorder& out) {
+void take_recording_step(const program_job::command& command, const changed_habit& habit,
+                         const std::string& directory, const settings& options,
+                         const recorder& out) {
   // Not destroyed as the worker exits, which would wait for the program.
   static running_recording* running = nullptr;
   if (continues_recording(options) != (running != nullptr))
     throw std::runtime_error("the steps of a recording are out of order");
-  if (running == nullptr) running = new running_recording(command, directory, options);
+  if (running == nullptr) running = new running_recording(command, habit, directory, options);
   if (options.is(protocol::recording_option, "stop")) {
     running->stop();
   } else if (options.has(protocol::recording_option) && !running->ends_within(50)) {

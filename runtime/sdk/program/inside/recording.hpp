@@ -3,8 +3,7 @@
 
 #include <string>
 
-#include "sdk/api/recorder.hpp"
-#include "sdk/program/execution.hpp"
+#include "sdk/program/inside/changed_habit.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -16,8 +15,9 @@ program_job::command with_injection(program_job::command command);
 bool continues_recording(const settings& options);
 
 // Starts, awaits or stops the execution, or does all of it, as the options say.
-void take_recording_step(const program_job::command& command, const std::string& directory,
-                         const settings& options, const recorder& out);
+void take_recording_step(const program_job::command& command, const changed_habit& habit,
+                         const std::string& directory, const settings& options,
+                         const recorder& out);
 
 }  // namespace sdk
 }  // namespace gpusweep
