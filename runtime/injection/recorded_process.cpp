@@ -69,6 +69,7 @@ class recorded_process : public tracer::listener {
     const char* name = nullptr;
     if (has_ended_ || !translate_activity(activity, made, name)) return true;
     const bool is_timed = made.start_ns != 0;
+    if (is_timed && made.context != 0) has_work_ = true;
     if (is_timed) {
       made.start_ns += to_monotonic_ns_;
       made.end_ns += to_monotonic_ns_;
@@ -104,7 +105,7 @@ class recorded_process : public tracer::listener {
     }
     has_ended_ = true;
     write_out();
-    add_note(record_kind::ending, lack);
+    add_note(lack.empty() || has_work_ ? record_kind::ending : record_kind::refusal, lack);
     write_out();
   }
 
@@ -180,6 +181,7 @@ class recorded_process : public tracer::listener {
   std::atomic<std::int64_t> to_monotonic_ns_{0};
   std::atomic<bool> has_ended_{false};
   std::atomic<bool> is_full_{false};
+  std::atomic<bool> has_work_{false};
 
   std::mutex flush_lock_;
   bool has_failed_ = false;

@@ -159,6 +159,14 @@ void fake_use_real_clock() {
   fake().has_real_clock = true;
 }
 
+void fake_take_over() {
+  fake().give_back = [](CUcontext, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {};
+  std::uint8_t* buffer = nullptr;
+  std::size_t size = 0;
+  std::size_t most = 0;
+  fake().lend(&buffer, &size, &most);
+}
+
 void fake_finish_start() {
   if (fake().heard.contains({CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED}))
     fake().hear(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, nullptr);

@@ -8,6 +8,7 @@
 extern "C" {
 void fake_use_real_clock();
 void fake_finish_start();
+void fake_take_over();
 void fake_enter(const char* function, const char* kernel);
 void fake_leave();
 void fake_new_stream(std::uint32_t id, std::uint32_t flag);

@@ -23,20 +23,13 @@ bool has_work(const own_recording& recorded) {
 
 // CUPTI is missing, or refuses, or the program's own profiler has taken the records.
 bool has_lost_trace(const own_recording& recorded) {
-  const auto tells_of_profiler = [](const std::string& lack) {
-    return lack.find("uses CUPTI itself") != std::string::npos;
-  };
-  return !has_work(recorded) && ((recorded.traced_processes == 0 && !recorded.refusal.empty()) ||
-                                 std::ranges::any_of(recorded.lacks, tells_of_profiler));
+  return !recorded.refusal.empty() && !has_work(recorded);
 }
 
 // Unless its calls were counted beside the tracer, that takes another execution.
 diagnosis without_trace(program_runs& runs, const diagnose_settings& settings,
                         own_recording& recorded) {
-  const std::string lack =
-      "There is no trace, since " + (recorded.refusal.empty()
-                                         ? "the program uses CUPTI itself, as a profiler does"
-                                         : recorded.refusal);
+  const std::string lack = "There is no trace, since " + recorded.refusal;
   if (!recorded.is_counted && settings.tries_changes && recorded.end == execution_end::succeeded) {
     settings.notify("there is no trace; running the program again to count its calls");
     recorded = runs.record(program_runs::instrument::calls, settings.duration);

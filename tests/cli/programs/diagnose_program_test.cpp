@@ -233,6 +233,18 @@ TEST_CASE("without CUPTI, diagnose gives the host's calls and what the changes g
   CHECK(box.run({"report", "-o", "report.html"}).status == 0);
 }
 
+TEST_CASE("a program that runs its own profiler is counted instead, unless it may run only once") {
+  SKIP_WITHOUT_CUPTI();
+  diagnosing_sandbox box;
+  finished done = box.diagnose_habit("profiles_itself");
+  CHECK(diagnosis_rows(done).row("calls", "launches")["count"] == 12);
+  CHECK_THAT(done.err, has_text("There is no trace, since the program uses CUPTI itself"));
+
+  done = box.diagnose_habit("profiles_itself", {"--no-what-if"});
+  CHECK(diagnosis_rows(done).row("calls").is_null());
+  CHECK_THAT(done.err, has_text("would take another execution") && !has_text("never used CUDA"));
+}
+
 TEST_CASE("diagnose builds and records one cell of an experiment") {
   SKIP_WITHOUT_CUPTI();
   diagnosing_sandbox box;

@@ -204,6 +204,15 @@ void until_written() {
       R"(until grep -qa _Z4step "$GPUSWEEP_RECORDS_DIRECTORY"/*; do sleep 0.05; done)"));
 }
 
+// As a profiler does, it asks CUPTI for the buffers, of which the tracer has lent one by then.
+void profiles_itself() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets it
+  const char* const path = std::getenv("GPUSWEEP_CUPTI");
+  void* const cupti = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+  if (cupti != nullptr) reinterpret_cast<void (*)()>(dlsym(cupti, "fake_take_over"))();
+  allocates();
+}
+
 void forks() {
   if (fork() == 0) std::exit(0);  // NOLINT(concurrency-mt-unsafe): that is what is tested
   wait(nullptr);
@@ -241,6 +250,7 @@ int main(int count, char** words) {
       {"crashes", [] { until_written(), static_cast<void>(std::raise(SIGABRT)); }},
       {"leaves_at_once", [] { until_written(), _exit(0); }},
       {"forks", forks},
+      {"profiles_itself", profiles_itself},
       {"finds_next_symbol", finds_next_symbol},
       {"reads_input", [] { std::getchar() == EOF ? _exit(4) : tidy(); }},
       {"only_starts", [] {}}};

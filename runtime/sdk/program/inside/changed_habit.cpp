@@ -35,6 +35,16 @@ what_if_report asking_for(change wanted, bool checks) {
   return asked;
 }
 
+// The program's own entries come first, which a sanitizer insists on.
+void append_to_list(const char* variable, const std::string& entry, program_job::command& command) {
+  const std::string start = concat(variable, '=');
+  std::string known = start + environment_value(variable);
+  for (const std::string& each : command.variables) {
+    if (starts_with(each, start)) known = each;
+  }
+  command.variables.push_back(concat(known, known == start ? "" : ":", entry));
+}
+
 // What an execution has got from the device, and then the lines that it has printed.
 struct seen_results {
   std::string from_device;  // empty if executions don't agree in it
@@ -85,16 +95,14 @@ what_if_file::what_if_file(const settings& options)
     : path_(options.text("scratch") + "/what_if/report") {}
 
 void what_if_file::attach_to(program_job::command& command) const {
-  const std::string library = beside_worker("gpusweep-what_if.so");
-  if (library.find_first_of(" :") != std::string::npos)
-    throw unsupported("LD_PRELOAD can't name " + library + ", since that has a space or a colon");
-  const std::string variable = "LD_PRELOAD=";
-  std::string preloaded = variable + environment_value("LD_PRELOAD");
-  for (const std::string& each : command.variables) {
-    if (starts_with(each, variable)) preloaded = each;
-  }
-  // The program's own come first, which a sanitizer insists on.
-  command.variables.push_back(concat(preloaded, preloaded == variable ? "" : ":", library));
+  const std::string name = "gpusweep-what_if.so";
+  const std::string library = beside_worker(name);
+  if (library.find_first_of(":;") != std::string::npos)
+    throw unsupported("the loader can't be given " + library + ", since that has a : or a ;");
+  // A space parts the names in LD_PRELOAD, but not the directories in which it is sought.
+  const bool has_space = contains(library, " ");
+  if (has_space) append_to_list("LD_LIBRARY_PATH", directory_of(library), command);
+  append_to_list("LD_PRELOAD", has_space ? name : library, command);
   command.variables.push_back(concat(protocol::what_if_variable, '=', path_));
 }
 
