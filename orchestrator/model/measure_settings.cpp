@@ -54,9 +54,10 @@ std::string measure_settings::to_json() const {
                       {"margin", margin},
                       {"metric_margins", metric_margins}};
   for (const pass& each : all_passes()) {
-    if (each.unstated == pass::extent::never || each.unstated == each.taken ||
-        passes.contains(each.name))
-      json[std::string(each.name)] = takes(each.name);
+    // One that serves only some plugins isn't known to be taken.
+    const bool is_known = each.serves.empty() &&
+                          (each.unstated == pass::extent::never || each.unstated == each.taken);
+    if (is_known || passes.contains(each.name)) json[std::string(each.name)] = takes(each.name);
   }
   for (const auto& [cells, metric, share] : cell_margins)
     json["cell_margins"].push_back({{"cells", cells}, {"metric", metric}, {"margin", share}});

@@ -183,6 +183,20 @@ TEST_CASE("run and nightly measure each target's own winners") {
   CHECK_THAT(box.run({"run", "--target", "a"}).err, has_text("has no winners on a"));
 }
 
+TEST_CASE("a winner that was stored before its plugin gained a parameter still counts") {
+  sandbox box;
+  write_tunable(box, "budget: 40", "2");
+  REQUIRE(box.run({"tune", "app.yaml", "--target", "cpu", "--seed", "1"}).status == 0);
+  const std::string with_parameter = "SELECT count(*) FROM _cell WHERE settings LIKE '%what_if%'";
+  REQUIRE(box.number(with_parameter) > 0);
+  REQUIRE(box.shell("sqlite3 gpusweep.db \"UPDATE _cell SET settings = "
+                    "trim(replace(replace(settings, 'what_if=as_written', ''), '  ', ' '))\"")
+              .status == 0);
+  REQUIRE(box.number(with_parameter) == 0);
+  CHECK(box.run({"run", "app.yaml", "--target", "cpu"}).status == 0);
+  CHECK(box.query("SELECT DISTINCT cell FROM latest") == words{"mode=fast n=2 x=7 y=3"});
+}
+
 TEST_CASE("the emitted header compiles, and picks by device and nearest size") {
   sandbox box;
   const std::string word = "a\"\\?\?/\n*/ é";

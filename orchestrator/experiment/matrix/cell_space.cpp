@@ -74,10 +74,16 @@ bool cell_space::admits(search::point& candidate) const {
 }
 
 std::optional<search::point> cell_space::point_of(const std::string& settings_text) const {
-  std::optional<search::point> found = finder_.find(parse_settings(settings_text));
-  if (!found || cell_at(*found).settings_text() != settings_text || !admits(*found))
-    return std::nullopt;
-  return found;
+  const value_map values = parse_settings(settings_text);
+  std::optional<search::point> found = finder_.find(values);
+  if (!found || !admits(*found)) return std::nullopt;
+  cell today = cell_at(*found);
+  // A cell that was stored before its plugin gained a parameter ran as that one's default does.
+  std::erase_if(today.settings, [&](const setting_ptr& each) {
+    const parameter* known = whole_->plugin().find_parameter(each->name);
+    return known != nullptr && !known->is_in_key(*each) && !values.contains(each->name);
+  });
+  return today.settings_text() == settings_text ? found : std::nullopt;
 }
 
 std::vector<choice> groups_of(const matrix& whole, const std::vector<axis>& searched,
