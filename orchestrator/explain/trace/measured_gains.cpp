@@ -14,7 +14,7 @@ using protocol::call_group;
 using protocol::change;
 
 // A change, a cause that it stands for the fix of, and the calls that show its habit.
-struct remedy {
+struct fix_from_outside {
   change changed;
   program_rule rule;
   call_group calls;
@@ -23,31 +23,35 @@ struct remedy {
   std::string_view fix;
 };
 
-constexpr std::array remedies{
-    remedy{change::non_blocking_streams, program_rule::default_stream, call_group::blocking_streams,
-           1, "cudaStreamCreate",
-           "Create the streams with cudaStreamNonBlocking, and use events where order matters."},
-    remedy{change::pinned_copies, program_rule::pageable_copies, call_group::pageable_copies, 2,
-           "cudaMemcpy",
-           "Copy from pinned memory that is allocated once (cudaMallocHost), and wait for each "
-           "copy before the host uses its buffer."},
-    remedy{change::pooled_allocations, program_rule::allocates_in_loop, call_group::allocations, 3,
-           "cudaMalloc",
-           "Allocate once before the loop, or use a pool (cudaMallocAsync and cudaFreeAsync)."},
-    remedy{change::prefetched, program_rule::managed_faults, call_group::managed_allocations, 1,
-           "cudaMallocManaged",
-           "Prefetch managed memory before the kernel that uses it (cudaMemPrefetchAsync)."},
-    remedy{change::zero_copy, program_rule::managed_launch, call_group::managed_allocations, 1,
-           "cudaMallocManaged",
-           "Use mapped memory of the host (cudaHostAlloc) in place of managed memory."},
-    remedy{change::zero_copy, program_rule::managed_faults, call_group::managed_allocations, 1, "",
-           ""}};
+constexpr std::array fixes_from_outside{
+    fix_from_outside{
+        change::non_blocking_streams, program_rule::default_stream, call_group::blocking_streams, 1,
+        "cudaStreamCreate",
+        "Create the streams with cudaStreamNonBlocking, and use events where order matters."},
+    fix_from_outside{
+        change::pinned_copies, program_rule::pageable_copies, call_group::pageable_copies, 2,
+        "cudaMemcpy",
+        "Copy from pinned memory that is allocated once (cudaMallocHost), and wait for each "
+        "copy before the host uses its buffer."},
+    fix_from_outside{
+        change::pooled_allocations, program_rule::allocates_in_loop, call_group::allocations, 3,
+        "cudaMalloc",
+        "Allocate once before the loop, or use a pool (cudaMallocAsync and cudaFreeAsync)."},
+    fix_from_outside{
+        change::prefetched, program_rule::managed_faults, call_group::managed_allocations, 1,
+        "cudaMallocManaged",
+        "Prefetch managed memory before the kernel that uses it (cudaMemPrefetchAsync)."},
+    fix_from_outside{change::zero_copy, program_rule::managed_launch,
+                     call_group::managed_allocations, 1, "cudaMallocManaged",
+                     "Use mapped memory of the host (cudaHostAlloc) in place of managed memory."},
+    fix_from_outside{change::zero_copy, program_rule::managed_faults,
+                     call_group::managed_allocations, 1, "", ""}};
 
 std::string name_of_change(change changed) {
   return protocol::change_names[static_cast<std::size_t>(changed)];
 }
 
-const call_total* calls_for(const remedy& known, const diagnosis& found) {
+const call_total* calls_for(const fix_from_outside& known, const diagnosis& found) {
   const auto calls = std::ranges::find(found.calls, known.calls, &call_total::group);
   return calls != found.calls.end() && calls->count >= known.fewest_calls ? &*calls : nullptr;
 }
@@ -100,7 +104,8 @@ void add_finding_without_trace(diagnosis& found, change changed, const judged_tr
     found.notes.push_back(trial.sentence);
     return;
   }
-  const remedy& known = *std::ranges::find(remedies, changed, &remedy::changed);
+  const fix_from_outside& known =
+      *std::ranges::find(fixes_from_outside, changed, &fix_from_outside::changed);
   const call_total& calls = *calls_for(known, found);
   program_finding& made = found.findings.emplace_back();
   made.rule = known.rule;
@@ -116,7 +121,7 @@ void add_finding_without_trace(diagnosis& found, change changed, const judged_tr
 
 std::vector<change> changes_to_try(const diagnosis& found) {
   std::vector<change> all;
-  for (const remedy& each : remedies) {
+  for (const fix_from_outside& each : fixes_from_outside) {
     const bool is_suggested =
         found.has_trace ? std::ranges::count(found.findings, each.rule, &program_finding::rule) > 0
                         : calls_for(each, found) != nullptr;
@@ -132,7 +137,7 @@ void add_gains(diagnosis& found, const std::vector<change_trial>& trials) {
       add_finding_without_trace(found, each.changed, trial);
       continue;
     }
-    for (const remedy& known : remedies) {
+    for (const fix_from_outside& known : fixes_from_outside) {
       const auto cause = std::ranges::find(found.findings, known.rule, &program_finding::rule);
       if (known.changed == each.changed && cause != found.findings.end()) add_trial(*cause, trial);
     }
