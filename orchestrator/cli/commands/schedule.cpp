@@ -37,7 +37,7 @@ void install(const daily_job& job, bool cron) {
   inform("so that it runs while you are logged out: loginctl enable-linger");
 }
 
-exit_status schedule(workspace& here, const arguments& given) {
+exit_status schedule_nightly(workspace& here, const arguments& given) {
   const bool cron = given.has("--cron");
   if (given.has("--at") == given.has("--remove") ||
       (given.has("--install") && given.has("--remove"))) {
@@ -78,7 +78,7 @@ command schedule_command() {
            {"--cron", arity::flag, "", "A cron line, not a systemd timer"},
            {"--install", arity::flag, "", "Install it for this user, instead of printing it"},
            {"--remove", arity::flag, "", "Remove what was installed"}},
-          schedule};
+          schedule_nightly};
 }
 
 }  // namespace gpusweep

@@ -31,11 +31,12 @@ std::string place_of_habit(const std::string& rule) {
 
 TEST_CASE("diagnose names a running program's cause with its line, and measures the fix") {
   SKIP_WITHOUT_CUPTI();
-  const auto [habit, rule, change] = GENERATE(table<std::string, std::string, std::string>(
-      {{"streams", "default_stream", "non_blocking_streams"},
-       {"allocates", "allocates_in_loop", "pooled_allocations"},
-       {"pageable", "pageable_copies", "pinned_copies"},
-       {"managed", "managed_faults", "prefetched"}}));
+  const auto [habit, rule, change] =
+      GENERATE(Catch::Generators::table<std::string, std::string, std::string>(
+          {{"streams", "default_stream", "non_blocking_streams"},
+           {"allocates", "allocates_in_loop", "pooled_allocations"},
+           {"pageable", "pageable_copies", "pinned_copies"},
+           {"managed", "managed_faults", "prefetched"}}));
   diagnosing_sandbox box;
   const finished done = box.diagnose_habit(habit);
   const diagnosis_rows rows(done);

@@ -28,7 +28,7 @@ constexpr const char* every_change =
     "zero_copy]";
 
 TEST_CASE("a what_if is measured where the program has its habit, and otherwise unsupported") {
-  const auto [habit, applied] = GENERATE(table<std::string, words>(
+  const auto [habit, applied] = GENERATE(Catch::Generators::table<std::string, words>(
       {{"tidy", {"as_written"}},
        {"streams", {"as_written", "non_blocking_streams"}},
        {"allocates", {"as_written", "pooled_allocations"}},
@@ -57,9 +57,9 @@ TEST_CASE("a what_if leaves alone a function of a later version than it knows") 
 }
 
 TEST_CASE("a what_if that lets work overtake what it needs is a wrong result, and has no time") {
-  const auto [habit, change] =
-      GENERATE(table<std::string, std::string>({{"streams_without_wait", "non_blocking_streams"},
-                                                {"pageable_without_wait", "pinned_copies"}}));
+  const auto [habit, change] = GENERATE(Catch::Generators::table<std::string, std::string>(
+      {{"streams_without_wait", "non_blocking_streams"},
+       {"pageable_without_wait", "pinned_copies"}}));
   changing_sandbox box;
   CHECK(box.try_habits(fmt::format("{{habit: {}, what_if: {}}}", habit, change)).status == 1);
   CHECK(box.statuses("what_if") == words{change + "|wrong_result"});
@@ -92,9 +92,9 @@ matrix: {{what_if: non_blocking_streams}})",
 }
 
 TEST_CASE("a what_if whose results can't be checked is unverified in every round") {
-  const auto [habit, reason] = GENERATE(
-      table<std::string, std::string>({{"unrepeatable", "differs from one execution to the next"},
-                                       {"without_results", "copies nothing back"}}));
+  const auto [habit, reason] = GENERATE(Catch::Generators::table<std::string, std::string>(
+      {{"unrepeatable", "differs from one execution to the next"},
+       {"without_results", "copies nothing back"}}));
   changing_sandbox box;
   box.try_habits(fmt::format("{{habit: {}, what_if: non_blocking_streams}}", habit), 2);
   CHECK(box.query("SELECT status, substr(detail, 1, 11) FROM cells") == words{"ok|unverified:"});
@@ -102,10 +102,10 @@ TEST_CASE("a what_if whose results can't be checked is unverified in every round
 }
 
 TEST_CASE("a what_if keeps a program's buffers, rows and symbols as they were") {
-  const auto [habit, change] =
-      GENERATE(table<std::string, std::string>({{"moving_buffers", "pinned_copies"},
-                                                {"rows", "non_blocking_streams"},
-                                                {"finds_next_symbol", "non_blocking_streams"}}));
+  const auto [habit, change] = GENERATE(Catch::Generators::table<std::string, std::string>(
+      {{"moving_buffers", "pinned_copies"},
+       {"rows", "non_blocking_streams"},
+       {"finds_next_symbol", "non_blocking_streams"}}));
   changing_sandbox box;
   box.try_habits(fmt::format("{{habit: {}, what_if: {}}}", habit, change));
   CHECK(box.query("SELECT status, detail FROM cells") == words{"ok|NULL"});

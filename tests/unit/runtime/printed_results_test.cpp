@@ -6,7 +6,7 @@ namespace gpusweep::test {
 namespace {
 
 TEST_CASE("a printed line loses its timings, and keeps its results") {
-  const auto [line, kept] = GENERATE(table<std::string, std::string>(
+  const auto [line, kept] = GENERATE(Catch::Generators::table<std::string, std::string>(
       {{"sum 55 in 3.2 ms", "sum 55 in #"},
        {"sum 55 in  980us", "sum 55 in #"},
        {"Elapsed time: 1.5e-3, checksum=42", "Elapsed time: #, checksum=42"},
