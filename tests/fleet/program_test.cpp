@@ -24,7 +24,7 @@ TEST_CASE("a program runs over ssh as it does here") {
 
 TEST_CASE(
     "a program on an ssh target is diagnosed there, in a deployment with a space in its path") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   sandbox_with_cupti box;
   const server sshd(box, "sshd");
   copy_deployment(box.path("deployed"));

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "support/fake_cupti.hpp"
+
+// The stand-in driver's programs have no sanitizer, and so can't load a tracer that has one.
+#define SKIP_WITHOUT_TRACING() \
+  SKIP_WITHOUT_CUPTI();        \
+  SKIP_UNLESS(dlsym(RTLD_DEFAULT, "__asan_init") == nullptr, "the tracer needs AddressSanitizer")
 
 namespace gpusweep::test {
 

@@ -79,7 +79,7 @@ words places_with(const std::string& flags) {
 }
 
 TEST_CASE("a call's place is the user's line, and not one of nvcc's stubs or the kernel's") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   SKIP_WITHOUT_COMPILERS();
   const words places = places_with(GENERATE("-g -O0", "-g -O3"));
   CHECK(places == words{"cudaLaunchKernel at app.cu:6", "cudaLaunchKernel at app.cu:7",
@@ -87,7 +87,7 @@ TEST_CASE("a call's place is the user's line, and not one of nvcc's stubs or the
 }
 
 TEST_CASE("without debug information, a call's place is its function and an offset") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   SKIP_WITHOUT_COMPILERS();
   CHECK_THAT(join(places_with("-O2"), ";"),
              Catch::Matches(R"((cudaLaunchKernel at frame\+0x\w+ in app;){2})"

@@ -30,7 +30,7 @@ std::string place_of_habit(const std::string& rule) {
 }
 
 TEST_CASE("diagnose names a running program's cause with its line, and measures the fix") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   const auto [habit, rule, change] =
       GENERATE(Catch::Generators::table<std::string, std::string, std::string>(
           {{"streams", "default_stream", "non_blocking_streams"},
@@ -56,7 +56,7 @@ TEST_CASE("diagnose names a running program's cause with its line, and measures 
 }
 
 TEST_CASE("a diagnosed program is stored as a run of its target, with shares that add up") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const diagnosis_rows rows(box.diagnose_habit("tidy"));
   CHECK(rows.row("time", "kernels")["time"] == 12 * 5000);
@@ -72,7 +72,7 @@ TEST_CASE("a diagnosed program is stored as a run of its target, with shares tha
 }
 
 TEST_CASE("a change that alters a program's results gets no gain, and a doubt is told") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   nlohmann::json cause =
       diagnosis_rows(box.diagnose_habit("streams_without_wait")).row("default_stream");
@@ -85,7 +85,7 @@ TEST_CASE("a change that alters a program's results gets no gain, and a doubt is
 }
 
 TEST_CASE("with --no-what-if a program runs once, in this directory and with its words as given") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const bool has_cupti = GENERATE(true, false);
   if (!has_cupti) box.env["GPUSWEEP_CUPTI"] = "none";
@@ -98,7 +98,7 @@ TEST_CASE("with --no-what-if a program runs once, in this directory and with its
 }
 
 TEST_CASE("a program that fails when it runs again gets its diagnosis, and no gain") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const finished done =
       box.diagnose({"sh", "-c", R"(mkdir out && exec "$0" streams)", habits_program()});
@@ -108,7 +108,7 @@ TEST_CASE("a program that fails when it runs again gets its diagnosis, and no ga
 }
 
 TEST_CASE("diagnose records every process of a program, and a forked child spoils nothing") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const finished done =
       box.diagnose({"sh", "-c", R"("$0" forks & "$0" tidy; wait)", habits_program()});
@@ -117,7 +117,7 @@ TEST_CASE("diagnose records every process of a program, and a forked child spoil
 }
 
 TEST_CASE("a fix wins in each of a script's programs that run one after the other") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const diagnosis_rows rows(box.diagnose(
       {"sh", "-c", R"("$0" allocates; "$0" without_results)", habits_program()}, {"--no-what-if"}));
@@ -125,7 +125,7 @@ TEST_CASE("a fix wins in each of a script's programs that run one after the othe
 }
 
 TEST_CASE("a call from a plugin that is unloaded keeps its own line") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const std::string plugin = R"(extern "C" void work() {
   fake_function kernel{__builtin_strdup("step")};
@@ -157,7 +157,7 @@ int main(int count, char** words) {
 }
 
 TEST_CASE("a program that crashes or calls _exit leaves what it had recorded") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const std::string habit = GENERATE("crashes", "leaves_at_once");
   const finished done = box.diagnose_habit(habit);
@@ -167,7 +167,7 @@ TEST_CASE("a program that crashes or calls _exit leaves what it had recorded") {
 }
 
 TEST_CASE("a program that never ends is recorded for a duration, or until Ctrl-C") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const words program{"sh", "-c", R"(echo $$ >pid; exec "$0" endless)", habits_program()};
   finished done;
@@ -186,7 +186,7 @@ TEST_CASE("a program that never ends is recorded for a duration, or until Ctrl-C
 }
 
 TEST_CASE("diagnose says so of a program that uses no GPU, and refuses one that can't start") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   finished done = box.diagnose({"true"});
   CHECK(diagnosis_rows(done).causes().empty());
@@ -206,7 +206,7 @@ TEST_CASE("diagnose says so of a program that uses no GPU, and refuses one that 
 }
 
 TEST_CASE("a diagnosed program reads a file that is redirected, and is otherwise told of") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   CHECK_THAT(box.diagnose_habit("reads_input").err,
              has_text("exited with status 4") && has_text("standard input was empty"));
@@ -219,7 +219,7 @@ TEST_CASE("a diagnosed program reads a file that is redirected, and is otherwise
 }
 
 TEST_CASE("without CUPTI, diagnose gives the host's calls and what the changes gain") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   box.env["GPUSWEEP_CUPTI"] = "none";
   const finished done = box.diagnose_habit("allocates");
@@ -235,7 +235,7 @@ TEST_CASE("without CUPTI, diagnose gives the host's calls and what the changes g
 }
 
 TEST_CASE("a program that runs its own profiler is counted instead, unless it may run only once") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   finished done = box.diagnose_habit("profiles_itself");
   CHECK(diagnosis_rows(done).row("calls", "launches")["count"] == 12);
@@ -247,7 +247,7 @@ TEST_CASE("a program that runs its own profiler is counted instead, unless it ma
 }
 
 TEST_CASE("diagnose builds and records one cell of an experiment") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   box.write("app.yaml", fmt::format(R"(
 plugin: command
@@ -273,7 +273,7 @@ matrix: {{habit: [tidy, allocates], what_if: [as_written, pooled_allocations]}})
 }
 
 TEST_CASE("a command with trace gets its causes in explain, once for all cells") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const auto explained = [&](const char* measure) {
     const finished done = box.sweep(fmt::format(R"(
@@ -293,7 +293,7 @@ measure: {{rounds: 1, max_samples: 1, {}}})",
 }
 
 TEST_CASE("a diagnosed program's secrets are neither shown nor stored") {
-  SKIP_WITHOUT_CUPTI();
+  SKIP_WITHOUT_TRACING();
   diagnosing_sandbox box;
   const std::string secret = "hunter2hunter2hunter2";
   const finished done = box.run({"diagnose", "--target", "cpu", "--", "sh", "-c",
