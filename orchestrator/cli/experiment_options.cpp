@@ -85,6 +85,14 @@ std::vector<experiment> experiments_to_measure(workspace& here, const arguments&
   return experiments;
 }
 
+std::vector<experiment> experiments_of_that_name(workspace& here, const arguments& given) {
+  std::vector<experiment> experiments = experiments_to_measure(here, given);
+  std::erase_if(experiments, [&](const experiment& each) {
+    return given.has("--experiment") && each.info.name != given.one("--experiment");
+  });
+  return experiments;
+}
+
 option targets_option() {
   return {"--target", arity::many, "NAME",
           "local (the default), cpu, or one of gpusweep.yaml's; repeats"};

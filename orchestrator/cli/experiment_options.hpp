@@ -23,6 +23,9 @@ std::vector<experiment> experiments_as_set(workspace& here, const arguments& giv
 // With --only too, and with the targets' stored winners as the cells of those that have `tune:`.
 std::vector<experiment> experiments_to_measure(workspace& here, const arguments& given);
 
+// Likewise, and only the one that --experiment names, if it is given.
+std::vector<experiment> experiments_of_that_name(workspace& here, const arguments& given);
+
 option targets_option();
 std::vector<target> chosen_targets(workspace& here, const arguments& given);
 

@@ -28,6 +28,10 @@ enum class change : std::uint8_t {
 const char* const change_names[] = {"as_written",         "non_blocking_streams", "pinned_copies",
                                     "pooled_allocations", "prefetched",           "zero_copy"};
 
+inline const char* name_of_change(change which) {
+  return change_names[static_cast<std::size_t>(which)];
+}
+
 enum class call_group : std::uint8_t {
   launches,
   waits,

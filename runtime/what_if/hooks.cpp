@@ -23,14 +23,12 @@ address start_of(const End& end, std::size_t offset) {
   return (end.type == memory_type::host ? end.host : end.device) + offset;
 }
 
-// A program may exit with results on their way, or with its managed buffers still there.
+// A program may exit with its managed buffers still there.
 void collect_results_at_exit() {
   if (report().checks == 0) return;
   static const pid_t process = getpid();
   static const int registered = std::atexit([] {
-    if (getpid() != process) return;
-    drain_contexts();
-    count_all_managed(true);
+    if (getpid() == process) count_all_managed(true);
   });
   static_cast<void>(registered);
 }
@@ -53,7 +51,6 @@ host_end host_end_of(const transfer& asked) {
 
 void count_copied(const host_end& end, const handle* stream) {
   if (stream != nullptr && (!end.is_pageable || is_capturing(*stream))) {
-    collect_results_at_exit();
     add_result_after(*stream, end.used);
     return;
   }

@@ -28,11 +28,7 @@ diagnosed_program chosen_program(workspace& here, const arguments& given, const 
       inform("the program can't read gpusweep's standard input, since that is a pipe and no file");
     return program_of_command(given.all("PROGRAM"), here.plugins(), where);
   }
-  std::vector<experiment> experiments = experiments_to_measure(here, given);
-  std::erase_if(experiments, [&](const experiment& each) {
-    return given.has("--experiment") && each.info.name != given.one("--experiment");
-  });
-  return program_of_experiments(experiments);
+  return program_of_experiments(experiments_of_that_name(here, given));
 }
 
 finished_diagnosis run_and_diagnose(workspace& here, const arguments& given) {

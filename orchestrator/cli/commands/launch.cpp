@@ -8,10 +8,7 @@ namespace gpusweep {
 namespace {
 
 exit_status launch(workspace& here, const arguments& given) {
-  std::vector<experiment> experiments = experiments_to_measure(here, given);
-  std::erase_if(experiments, [&](const experiment& each) {
-    return given.has("--experiment") && each.info.name != given.one("--experiment");
-  });
+  const std::vector<experiment> experiments = experiments_of_that_name(here, given);
   std::size_t cells = 0;
   for (const experiment& each : experiments) cells += each.cells.size();
   if (cells != 1) {

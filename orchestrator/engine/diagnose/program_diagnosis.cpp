@@ -84,9 +84,8 @@ void measure_gains(program_runs& runs, const own_recording& recorded,
     return;
   }
   const int rounds = settings.rounds.value_or(program_runs::usual_rounds_for(changes.size()));
-  const auto names = transformed(changes, [](protocol::change each) -> std::string {
-    return protocol::change_names[static_cast<std::size_t>(each)];
-  });
+  const auto names =
+      transformed(changes, [](auto each) -> std::string { return name_of_change(each); });
   settings.notify(fmt::format("trying {}, which runs the program up to {} more times",
                               join(names, ", "),
                               program_runs::executions_for(changes.size(), rounds)));

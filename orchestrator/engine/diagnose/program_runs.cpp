@@ -56,8 +56,8 @@ change_trial held_against(const tried_cell& as_written, const tried_cell& change
 
 cell with_change(const manifest& plugin, const cell& which, change changed) {
   std::vector<setting_ptr> settings = which.settings;
-  settings.push_back(plugin.parameter_named(protocol::what_if_parameter)
-                         .parse(protocol::change_names[static_cast<std::size_t>(changed)]));
+  settings.push_back(
+      plugin.parameter_named(protocol::what_if_parameter).parse(name_of_change(changed)));
   return make_cell(plugin, settings);
 }
 
@@ -65,7 +65,7 @@ cell with_change(const manifest& plugin, const cell& which, change changed) {
 
 bool is_as_written(const cell& which) {
   const setting* changed = which.find(protocol::what_if_parameter);
-  return changed == nullptr || changed->text == protocol::change_names[0];
+  return changed == nullptr || changed->text == name_of_change(change::as_written);
 }
 
 program_runs::program_runs(target_connection& connected, manifest_ptr plugin, cell which,

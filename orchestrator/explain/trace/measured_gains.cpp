@@ -47,10 +47,6 @@ constexpr std::array fixes_from_outside{
     fix_from_outside{change::zero_copy, program_rule::managed_faults,
                      call_group::managed_allocations, 1, "", ""}};
 
-std::string name_of_change(change changed) {
-  return protocol::change_names[static_cast<std::size_t>(changed)];
-}
-
 const call_total* calls_for(const fix_from_outside& known, const diagnosis& found) {
   const auto calls = std::ranges::find(found.calls, known.calls, &call_total::group);
   return calls != found.calls.end() && calls->count >= known.fewest_calls ? &*calls : nullptr;

@@ -94,8 +94,13 @@ void recorder::series(const std::string& name, const std::vector<double>& values
 }
 
 void recorder::attach(const std::string& name, const std::string& data) const {
-  sink_->attachment(sink_->context, name.c_str(), data.data(),
-                    static_cast<std::uint32_t>(data.size()));
+  // Each part is a line of the protocol, and the orchestrator joins them.
+  const std::size_t part_bytes = std::size_t(1) << 20U;
+  for (std::size_t at = 0; at == 0 || at < data.size(); at += part_bytes) {
+    const std::string part = data.substr(at, part_bytes);
+    sink_->attachment(sink_->context, name.c_str(), part.data(),
+                      static_cast<std::uint32_t>(part.size()));
+  }
 }
 
 }  // namespace sdk

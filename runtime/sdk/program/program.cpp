@@ -71,9 +71,7 @@ void program::attach_results(const recorder& out, std::size_t number, const exec
   }
   if (static_cast<std::uint64_t>(status.st_size) > most_results_bytes)
     fail_execution(concat(job_.results, " is over ", most_results_bytes / mebibyte, " MiB"), done);
-  const std::string bytes = read_file(results_path());
-  for (std::size_t at = 0; at < bytes.size(); at += mebibyte)
-    out.attach(concat(protocol::results_prefix, number), bytes.substr(at, mebibyte));
+  out.attach(concat(protocol::results_prefix, number), read_file(results_path()));
 }
 
 void program::offer(const loop_watcher& watch) const {

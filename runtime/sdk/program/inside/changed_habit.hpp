@@ -55,7 +55,7 @@ class changed_habit {
  private:
   bool is_changed() const { return change_ != protocol::change::as_written; }
   bool is_loaded() const { return is_changed() || options_->has(protocol::working_time_option); }
-  std::string name() const { return protocol::change_names[static_cast<std::size_t>(change_)]; }
+  std::string name() const { return name_of_change(change_); }
   std::string doubt_about(const program_job& job, const std::string& directory,
                           const executor& starter) const;
 

@@ -200,10 +200,7 @@ void take_recording_step(const program_job::command& command, const changed_habi
   }
   const std::unique_ptr<running_recording> ended(running);
   running = nullptr;
-  const std::string bytes = ended->records();
-  const std::size_t part_bytes = std::size_t(1) << 20U;
-  for (std::size_t at = 0; at < bytes.size(); at += part_bytes)
-    out.attach(protocol::recording_pass, bytes.substr(at, part_bytes));
+  out.attach(protocol::recording_pass, ended->records());
 }
 
 }  // namespace sdk
