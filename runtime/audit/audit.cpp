@@ -250,6 +250,25 @@ class auditor {
     inputs_.largest.clear();
   }
 
+  // A count or a size that a function keeps from its first call does no harm if that call had the
+  // most values that differ, or that are above zero, as the usual inputs do.
+  void try_first(input_kind kind, const std::set<std::string>& with_signs) {
+    if (!changes_inputs(kernel_->layout(), {kind, inputs_.seed, with_signs, ""})) return;
+    const std::shared_ptr<void> fresh = kernel_->start_afresh();
+    if (!fresh || !try_inputs(kind, with_signs)) return;
+    const std::string first = describe_inputs(kernel_->layout(), inputs_);
+    inputs_ = {input_kind::usual, inputs_.seed, {}, ""};
+    reference_->prepare(inputs_);
+    try {
+      launch_with(usual_paints);
+      require_no_trespass();
+      require_match("");
+    } catch (const wrong_result& mistake) {
+      throw wrong_result(concat("it keeps something from its first call: after one with ", first,
+                                ", ", mistake.what()));
+    }
+  }
+
   void try_other_inputs() {
     // Sorted reals are close to their neighbours, so arithmetic on them cancels. A kernel that only
     // selects and orders them has none, and gives the same bits as its reference.
@@ -275,6 +294,8 @@ class auditor {
     if (wholes == inputs_that_take_signs(kernel_->layout(), false) &&
         bears_more(input_kind::large_whole, wholes))
       try_inputs(input_kind::any_bits, wholes);
+    try_first(input_kind::coarse, reals);
+    try_first(input_kind::runs, {});
   }
 
   test_stand* kernel_;

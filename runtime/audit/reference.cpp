@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "audit/relations.hpp"
 #include "audit/trespass.hpp"
 #include "support/failure.hpp"
 #include "support/stopwatch.hpp"
@@ -21,14 +22,6 @@ bool is_laid_out_alike(const own_buffer& one, const own_buffer& other) {
          one.shape.pitch * other.shape.width * other.type.lanes ==
              other.shape.pitch * one.shape.width * one.type.lanes &&
          one.offset == other.offset;
-}
-
-// Widely, since rounding has been judged by then, and could change the order of sorted items.
-bool are_about_equal(const std::vector<double>& one, const std::vector<double>& other) {
-  return one.size() == other.size() &&
-         std::equal(one.begin(), one.end(), other.begin(), [](double a, double b) {
-           return a == b || std::fabs(a - b) <= 1e-3 * std::fabs(b);
-         });
 }
 
 }  // namespace
@@ -247,33 +240,36 @@ std::string reference::find_difference() {
     std::string found = is_compared(each) ? difference_in(each) : missing_pick_in(each);
     if (!found.empty()) return found;
   }
-  return unordered_.empty() ? "" : difference_in_pairs();
+  return unordered_.empty() ? "" : difference_in_relations();
 }
 
-// Values that come in any order may still belong together, as a key and its weight do.
-std::string reference::difference_in_pairs() {
-  const auto items_of = [this](bool of_source) -> item_list {
-    if (of_source) run_source(nudge());
-    item_list items;
-    for (const column* each : unordered_) {
-      if (of_source) add_to_items(items, *each->wanted, view_of(*each).read);
-      if (!of_source) add_to_items(items, *each->found, checked_->view(each->buffer).read);
-    }
-    std::sort(items.begin(), items.end());
-    return items;
-  };
+// Values that come in any order may still belong together. What each of the source's runs keeps,
+// the kernel must keep too.
+std::string reference::difference_in_relations() {
   if (unordered_.size() == 1 && unordered_[0]->found->type.lanes == 1) return "";
-  const item_list wanted = items_of(true);
-  const item_list found = items_of(false);
-  const auto are_alike = [&](const item_list& one) {
-    return one.size() == wanted.size() &&
-           std::equal(one.begin(), one.end(), wanted.begin(), are_about_equal);
+  const auto relations_of = [this](bool of_source) -> std::vector<relation> {
+    if (of_source) run_source(nudge());
+    std::vector<unordered_output> outputs;
+    for (const column* each : unordered_) {
+      if (of_source) outputs.push_back({each->wanted, view_of(*each).read});
+      if (!of_source) outputs.push_back({each->found, checked_->view(each->buffer).read});
+    }
+    return relations_among(outputs);
   };
-  for (int i = 0; i < 4; ++i) {
-    if (are_alike(found) || !are_alike(items_of(true))) return "";
+  const std::vector<relation> wanted = relations_of(true);
+  const std::vector<relation> found = relations_of(false);
+  std::vector<std::size_t> broken;
+  for (std::size_t i = 0; i < std::min(wanted.size(), found.size()); ++i) {
+    if (!found[i].is_like(wanted[i])) broken.push_back(i);
   }
-  return concat("the values of ", unordered_[0]->found->name, " are those of ", source_->name,
-                ", but not in the same items, or beside the same values of another output");
+  for (int run = 0; run < 4 && !broken.empty(); ++run) {
+    const std::vector<relation> again = relations_of(true);
+    const auto varies = [&](std::size_t i) { return !again[i].is_like(wanted[i]); };
+    broken.erase(std::remove_if(broken.begin(), broken.end(), varies), broken.end());
+  }
+  if (broken.empty()) return "";
+  return concat("the outputs have the values of ", source_->name, ", but ",
+                found[broken[0]].breach);
 }
 
 bool reference::is_comparable_on_device(const column& of) const {

@@ -88,7 +88,7 @@ class reference {
   bool is_compared(const column& of) const;
   std::string difference_in(const column& of);
   std::string missing_pick_in(const column& of) const;
-  std::string difference_in_pairs();
+  std::string difference_in_relations();
   std::string difference_in_form() const;
 
   const reference_source* source_;

@@ -45,6 +45,9 @@ class test_stand {
   // While the handle lasts, some warps are late. It may be null.
   virtual std::shared_ptr<void> skew_warps(skew_aim /*aim*/) { return nullptr; }
 
+  // While the handle lasts, a function is run in a copy that nobody has called. Null for a kernel.
+  virtual std::shared_ptr<void> start_afresh() { return nullptr; }
+
   // A negative offset is in the margin. The bytes last until any stand's next call.
   virtual const void* read(std::size_t buffer, std::ptrdiff_t offset, std::size_t bytes) = 0;
 

@@ -76,6 +76,44 @@ TEST_CASE("a call is right in every plugin, memory mode and stream layout") {
         words{"traced_time:add_one", "traced_time:twice"});
 }
 
+TEST_CASE("a plan may be kept for its own size, but not a count of the first inputs") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(#include <algorithm>
+#include <vector>
+__global__ void relu(const float* x, float* y, int n) { if (threadIdx.x < n) y[threadIdx.x] = fmaxf(x[threadIdx.x], 0); }
+__global__ void relu_of_some(const float* x, float* y, int n, int room) {
+  for (int i = 0; i < n; ++i) y[i] = x[i] > 0 && room-- > 0 ? x[i] : 0;
+}
+void planned(const float* x, float* y, int n) {
+  static const int size = n;
+  relu<<<1, 256>>>(x, y, size);
+}
+void counted(const float* x, float* y, int n) {
+  static const int room = [&] {
+    std::vector<float> all(n);
+    cudaMemcpy(all.data(), x, 4 * n, cudaMemcpyDefault);
+    return std::count_if(all.begin(), all.end(), [](float each) { return each > 0; });
+  }();
+  relu_of_some<<<1, 1>>>(x, y, n, room);
+})");
+  CHECK(run_on_gpu(box, R"(
+kernels:
+  relu: &k
+    source: k.cu
+    parameters: {n: 256}
+    args: [{name: x, type: const float*, count: n}, {name: y, type: float*, count: n, role: out},
+           {name: n, type: int, value: n}]
+  planned: {<<: *k, call: planned, check: {against: relu}}
+  counted: {<<: *k, call: counted, check: {against: relu}}
+matrix: {kernel: [planned, counted], n: [100, 200]})")
+            .status == 1);
+  CHECK(box.query("SELECT cell FROM cells WHERE status = 'ok' ORDER BY 1") ==
+        words{"kernel=planned n=100", "kernel=planned n=200"});
+  CHECK(box.query("SELECT count(*) FROM cells WHERE detail LIKE '%from its first call%'") ==
+        words{"2"});
+}
+
 TEST_CASE("a call that waits, allocates or strays is timed another way, or says why it can't be") {
   SKIP_WITHOUT_GPU();
   sandbox box;

@@ -88,6 +88,20 @@ matrix: {kernel: [right, hasty]})")
   CHECK_THAT(outcome_of(box, "hasty"), has_text("lacks a barrier or a wait"));
 }
 
+TEST_CASE("a bulk store's tile that is refilled too soon is wrong, as is a function's hasty copy") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  fs::copy(source_directory() / "tests/gpu/late_copies", box.path());
+  CHECK(box.run({"run", "kernels.yaml"}).status == 1);
+  const bool has_bulk_stores =
+      !box.query("SELECT 1 FROM environment WHERE key = 'compute_capability' AND 0 + value >= 9")
+           .empty();
+  for (const std::string& name : has_bulk_stores ? words{"loads", "stores"} : words{"loads"}) {
+    CHECK(outcome_of(box, name) == "ok");
+    CHECK_THAT(outcome_of(box, name + "_hastily"), has_text("lacks a barrier or a wait"));
+  }
+}
+
 TEST_CASE("a kernel that changes its input is wrong") {
   SKIP_WITHOUT_GPU();
   kernel_case box("writes-const-input");

@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "audit/audit.hpp"
 
@@ -60,6 +62,12 @@ class host_stand : public test_stand {
     return handle;
   }
 
+  // A body may keep a count here from its first call.
+  std::optional<int>& kept() { return kept_; }
+  std::shared_ptr<void> start_afresh() override {
+    return {&kept_, [this, usual = std::exchange(kept_, {})](void*) { kept_ = usual; }};
+  }
+
   void run() override {
     for (std::size_t i = 0; i < memory_.size(); ++i) {
       const own_buffer& each = layout_.buffers[i];
@@ -96,6 +104,7 @@ class host_stand : public test_stand {
   pipeline layout_;
   body body_;
   std::weak_ptr<void> skew_;
+  std::optional<int> kept_;
   std::vector<std::vector<unsigned char>> memory_;
   std::vector<pattern_tile> inputs_;
   paints paints_ = usual_paints;

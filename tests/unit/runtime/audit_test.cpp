@@ -97,7 +97,42 @@ TEST_CASE("outputs that come in any order must still be paired alike") {
     };
   };
   CHECK(box.of(routing(0), routing(0)) == "ok");
-  CHECK_THAT(box.of(routing(1), routing(0)), has_text("but not in the same items"));
+  CHECK_THAT(box.of(routing(1), routing(0)), has_text("aren't in the same items"));
+}
+
+TEST_CASE("a map that comes in any order must still be the inverse of its list") {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a fixed seed
+  audited box = briefly();
+  box.source.is_baseline = true;
+  box.buffers[1] = buffer_named("list", role::out, items, element_type::int32);
+  box.buffers.push_back(buffer_named("slot", role::out, items, element_type::int32));
+  const auto listing = [&](int shift) -> kernel_body {
+    return [&random, shift](host_stand& on) {
+      int* const list = on.at<int>(1);
+      std::iota(list, list + items, 0);
+      std::shuffle(list, list + items, random);
+      for (int i = 0; i < items; ++i) on.at<int>(2)[list[i]] = (i + shift) % items;
+    };
+  };
+  CHECK(box.of(listing(0), listing(0)) == "ok");
+  CHECK_THAT(box.of(listing(1), listing(0)), has_text("list points to other values of slot"));
+}
+
+TEST_CASE("a count that is kept from the first call is wrong after other first inputs") {
+  const auto positives = [](bool keeps_count) -> kernel_body {
+    return [keeps_count](host_stand& on) {
+      const auto is_positive = [](float x) { return x > 0; };
+      if (!keeps_count || !on.kept())
+        on.kept() = static_cast<int>(std::count_if(on.at(0), on.at(0) + items, is_positive));
+      int room = on.kept().value_or(0);
+      for (int i = 0; i < items; ++i)
+        on.at(1)[i] = is_positive(on.at(0)[i]) && room-- > 0 ? on.at(0)[i] : 0;
+    };
+  };
+  audited box = briefly();
+  CHECK(box.of(positives(false), positives(false)) == "ok");
+  CHECK_THAT(box.of(positives(true), positives(false)),
+             has_text("wrong: it keeps something from its first call"));
 }
 
 TEST_CASE("inputs on which the reference is undefined are left out, one by one") {

@@ -38,15 +38,36 @@ TEST_CASE("asynchronous copies are queued until a wait, unless something else ma
       "cp.async.wait_group 2;\n";
   const std::string late = with_skewed_warps(kernel_text("k", copies), "k", skew_aim::barriers);
   CHECK_THAT(late, has_text("@p bra gpusweep_late_") &&
-                       has_text("add.u32 gpusweep_to, gpusweep_to, 16;") &&
-                       has_text("[gpusweep_place+16], %r3;") &&
+                       has_text("add.u32 gpusweep_u32_0, %r1, 16;") &&
+                       has_text("[gpusweep_u32_0], [gpusweep_u64_1], 16, gpusweep_u32_2;") &&
                        has_text("\ncp.async.ca.shared.global [tile]") &&
-                       has_text("gpusweep_size,  2+1;") && !has_text("wait_group"));
-  for (const std::string& other :
-       {kernel_text("k", copies + "cp.async.mbarrier.arrive.b64 [%r1];\n"),
-        ".func f()\n{\ncp.async.wait_all;\n}\n" + kernel_text("k", copies)})
-    CHECK_THAT(with_skewed_warps(other, "k", skew_aim::barriers),
+                       has_text("gpusweep_n,  2;") && !has_text("wait_group 2"));
+  for (const char* other : {"cp.async.mbarrier.arrive.b64 [%r1];\n", "p: .callprototype _ ();\n"}) {
+    CHECK_THAT(with_skewed_warps(kernel_text("k", copies + other), "k", skew_aim::barriers),
                has_text("wait_group 2") && !has_text("queue"));
+  }
+}
+
+TEST_CASE("a function that isn't inlined shares its kernel's queue of copies") {
+  const std::string functions =
+      ".extern .func (.param .b32 r) vprintf\n(\n.param .b64 a\n)\n;\n"
+      ".func (.param .b32 r) load(\n.param .b64 a\n)\n{\n"
+      "cp.async.ca.shared.global [%r1], [%rd2], 4;\nret;\n}\n"
+      ".func wait()\n{\ncp.async.wait_all;\nret;\n}\n";
+  const std::string calls =
+      "call.uni (r),\nload,\n(\na\n);\ncall.uni wait, ();\ncall.uni (r), vprintf, (a);\n";
+  CHECK_THAT(with_skewed_warps(functions + kernel_text("k", calls), "k", skew_aim::barriers),
+             has_text("load(.reg .b64 gpusweep_state, \n.param") &&
+                 has_text("wait(.reg .b64 gpusweep_state)") &&
+                 has_text("load,\n(gpusweep_state, \na") && has_text("wait, (gpusweep_state);") &&
+                 has_text("vprintf\n(\n") && has_text("vprintf, (a)") && !has_text("wait_all"));
+}
+
+TEST_CASE("a bulk store that nothing waits for is made as its thread ends") {
+  const std::string store = "cp.async.bulk.global.shared::cta.bulk_group [%rd1], [%r1], 256;\n";
+  CHECK_THAT(with_skewed_warps(kernel_text("k", store), "k", skew_aim::barriers),
+             has_text("bulk_group [gpusweep_u64_0], [gpusweep_u32_1], 256;") &&
+                 Catch::Matches(R"([^]*bulk.wait_group 0;\n[^\n]*\n\}\nret;[^]*)"));
 }
 
 TEST_CASE("only the source's own variables let a kernel keep state") {

@@ -38,6 +38,9 @@ class rehearsal : public test_stand {
   void repaint(const paints& with) override;
   void run() override;
   std::shared_ptr<void> skew_warps(skew_aim aim) override { return played_->skew_warps(aim); }
+  std::shared_ptr<void> start_afresh() override {
+    return played_->behaviour().is_host_code ? played_->renew_host_functions() : nullptr;
+  }
   const void* read(std::size_t buffer, std::ptrdiff_t offset, std::size_t bytes) override;
   output_view view(std::size_t buffer) override;
   output_view copy_of(std::size_t buffer) override;

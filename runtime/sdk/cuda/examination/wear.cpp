@@ -28,15 +28,21 @@ const std::size_t most_runs_of_a_loop = 1000;
 const double loop_budget_us = 40000;
 
 // Restoring leaves other data in the cache than a run does, so both are timed after a flush. The
-// flush also keeps the device busy while the host queues the run.
+// host is slower after it has made new inputs, so a kernel is queued behind a gate. Host code may
+// wait for the device, and only has the flush's time for that.
 class cold_timer {
  public:
-  double time_us(const instance& on) const {
+  double time_us(const rehearsal& trial) {
+    const double patience_s = 0.01;
+    const instance& on = trial.alone();
     release_persisting_lines();
     GPUSWEEP_CUDA(cudaMemsetAsync(scratch_.get(), 0, bytes_, on.stream()));
+    if (!trial.played().behaviour().is_host_code)
+      gate_.close(on.stream(), patience_s * device().sm_cycles_per_second);
     GPUSWEEP_CUDA(cudaEventRecord(start_.get(), on.stream()));
     on.launch();
     GPUSWEEP_CUDA(cudaEventRecord(stop_.get(), on.stream()));
+    gate_.open();
     on.wait();
     return elapsed_us(start_, stop_);
   }
@@ -44,6 +50,7 @@ class cold_timer {
  private:
   std::size_t bytes_ = static_cast<std::size_t>(2 * device().l2_bytes + 1);
   allocation scratch_ = allocate_device(bytes_);
+  gate gate_;
   event start_ = make_event();
   event stop_ = make_event();
 };
@@ -64,7 +71,7 @@ double clear_ratio(const std::vector<double>& fresh, const std::vector<double>& 
 // `renew` gives the fresh contents, and `keep` is done between two runs on used ones.
 double cost_of(const rehearsal& trial, const std::function<void()>& renew,
                const std::function<void()>& keep) {
-  const cold_timer timer;
+  cold_timer timer;
   std::vector<double> fresh;
   std::vector<double> used;
   const stopwatch watch;
@@ -72,14 +79,14 @@ double cost_of(const rehearsal& trial, const std::function<void()>& renew,
   while (fresh.size() < fewest_pairs ||
          (differ && fresh.size() < most_pairs && watch.elapsed_us() < pairing_budget_us)) {
     renew();
-    const double first_us = timer.time_us(trial.alone());
+    const double first_us = timer.time_us(trial);
     const auto runs = static_cast<int>(std::min(most_wearing_runs, wearing_budget_us / first_us));
     for (int i = 0; i <= runs; ++i) {
       keep();
       if (i < runs) trial.alone().launch();
     }
     fresh.push_back(first_us);
-    used.push_back(timer.time_us(trial.alone()));
+    used.push_back(timer.time_us(trial));
     std::sort(fresh.begin(), fresh.end());
     std::sort(used.begin(), used.end());
     differ = std::fabs(fresh[fresh.size() / 2] / used[used.size() / 2] - 1) > 0.02;
@@ -89,7 +96,7 @@ double cost_of(const rehearsal& trial, const std::function<void()>& renew,
 
 // A timed loop has hundreds of runs, and may use up in those what a few leave as it was.
 double cost_after_long_use(const rehearsal& trial) {
-  const cold_timer timer;
+  cold_timer timer;
   const instance& alone = trial.alone();
   const stopwatch watch;
   for (std::size_t runs = 0; runs < most_runs_of_a_loop && watch.elapsed_us() < loop_budget_us;
@@ -102,7 +109,7 @@ double cost_after_long_use(const rehearsal& trial) {
     std::vector<double> all;
     while (all.size() < count) {
       alone.restore(trial.inputs(), least);
-      all.push_back(timer.time_us(alone));
+      all.push_back(timer.time_us(trial));
     }
     return all;
   };
@@ -240,10 +247,10 @@ double cost_of_unseen_inputs(rehearsal& trial, reset_rule least) {
 // copy of it sets itself up on one half of the values, and then meets the other half.
 bool learns_single_values(rehearsal& trial) {
   if (contents_from_half(trial.layout(), true, 0).empty()) return false;
-  const cold_timer timer;
+  cold_timer timer;
   const auto time_on = [&](bool first_half) -> double {
     trial.load(contents_from_half(trial.layout(), first_half, unseen_seed()), usual_paints);
-    return timer.time_us(trial.alone());
+    return timer.time_us(trial);
   };
   // A table for pairs of values takes several inputs to fill.
   const auto settled_time_on = [&](bool first_half) -> double {

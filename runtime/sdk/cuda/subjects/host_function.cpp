@@ -12,9 +12,9 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-std::vector<void*>& idle_copies_of(const compiled_program& library) {
-  static std::map<const compiled_program*, std::vector<void*>> idle;
-  return idle[&library];
+std::vector<void*>& idle_copies_of(const compiled_program& library, const std::string& sizes) {
+  static std::map<const compiled_program*, std::map<std::string, std::vector<void*>>> idle;
+  return idle[&library][sizes];
 }
 
 [[noreturn]] void fail_function(const std::string& cause) {
@@ -22,9 +22,9 @@ std::vector<void*>& idle_copies_of(const compiled_program& library) {
   throw std::runtime_error(cause);
 }
 
-void* take_copy(const compiled_program& library, bool is_new) {
-  std::vector<void*>& idle = idle_copies_of(library);
-  if (!is_new && !idle.empty()) {
+void* take_copy(const compiled_program& library, const std::string& sizes) {
+  std::vector<void*>& idle = idle_copies_of(library, sizes);
+  if (!idle.empty()) {
     void* const handle = idle.back();
     idle.pop_back();
     return handle;
@@ -40,14 +40,15 @@ void* take_copy(const compiled_program& library, bool is_new) {
 
 }  // namespace
 
-host_function::host_function(const compiled_program& library, std::string name, bool is_new)
+host_function::host_function(const compiled_program& library, std::string name, std::string sizes)
     : library_(&library),
       name_(std::move(name)),
-      handle_(take_copy(library, is_new)),
+      sizes_(std::move(sizes)),
+      handle_(take_copy(library, sizes_)),
       entry_(reinterpret_cast<const char* (*)(void**)>(dlsym(handle_, call_entry))) {}
 
 host_function::~host_function() {
-  idle_copies_of(*library_).push_back(handle_);
+  if (!sizes_.empty()) idle_copies_of(*library_, sizes_).push_back(handle_);
 }
 
 void host_function::launch(const grid& /*shape*/, cudaStream_t /*stream*/, void** arguments) const {

@@ -4,6 +4,7 @@
 
 #include "kernel_spec/contents.hpp"
 #include "kernel_spec/stage_grid.hpp"
+#include "protocol/worker.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/subjects/host_function.hpp"
 #include "sdk/jit/ptx/warp_skew.hpp"
@@ -32,6 +33,16 @@ unsigned best_threads(const driver_function& function, const stage_scope& scope,
   return best;
 }
 
+std::string sizes_in(const cell& cell) {
+  protocol::message all;
+  for (const auto& each : cell.all()) {
+    if (each.first == "kernel" || each.first == "elements" ||
+        starts_with(each.first, protocol::own_prefix))
+      all.insert(all.end(), {each.first, each.second});
+  }
+  return protocol::encode(all);
+}
+
 }  // namespace
 
 own_kernel::own_kernel(const cell& cell, kernel_definition definition,
@@ -40,6 +51,7 @@ own_kernel::own_kernel(const cell& cell, kernel_definition definition,
     : definition_(std::move(definition)),
       stages_(std::move(stages)),
       scope_(scope_on_target(cell, definition_, device().sm_count)),
+      sizes_(sizes_in(cell)),
       lanes_(lanes) {
   layout_ = lay_out(
       stages_, scope_,
@@ -75,8 +87,8 @@ own_step own_kernel::load(const compiled_program& program, std::size_t first, st
     has_symbols = has_symbols || !stages_[i].symbols.empty();
   while (made.of_lanes.size() < lanes_ + (check().files.empty() ? 0 : 1)) {
     if (stages_[first].is_call) {
-      made.of_lanes.push_back(
-          std::make_shared<const host_function>(program, stages_[first].function, !lasts));
+      made.of_lanes.push_back(std::make_shared<const host_function>(
+          program, stages_[first].function, lasts ? sizes_ : ""));
       continue;
     }
     if (!made.kernel || has_symbols)

@@ -75,6 +75,7 @@ class own_kernel : public subject {
   kernel_definition definition_;
   std::vector<stage_definition> stages_;
   cell_scope scope_;
+  std::string sizes_;  // all in the cell that its arguments may depend on
   std::size_t lanes_;
   std::vector<const compiled_program*> programs_;
   pipeline layout_;

@@ -46,14 +46,6 @@ bool involves_other_warps(const std::string& code, skew_aim aim) {
   return pauses_after(code, aim) || contains(code, ".shared");
 }
 
-// Copies stay as they are if a function that isn't inlined might wait for them.
-std::string with_late_body(const std::string& ptx, std::size_t begin, std::size_t end) {
-  const std::string before = ptx.substr(0, begin);
-  const std::string after = ptx.substr(end);
-  if (contains(before + after, "cp.async.")) return ptx;
-  return before + with_late_copies(ptx.substr(begin, end - begin)) + after;
-}
-
 }  // namespace
 
 std::string with_skewed_warps(const std::string& ptx, const std::string& entry, skew_aim aim) {
@@ -85,7 +77,7 @@ std::string with_skewed_warps(const std::string& ptx, const std::string& entry, 
     }
     if (starts || pauses_after(code, aim)) made += replaced(pause_text, "#", concat(++pauses));
   }
-  return shares ? with_late_body(made, body_begin, body_end) : "";
+  return shares ? with_late_copies(made, body_begin, body_end) : "";
 }
 
 }  // namespace sdk

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gpusweep {
+namespace sdk {
+
+// Writes the PTX of one thread's queue of asynchronous copies. It lies in local memory, from the
+// address in `gpusweep_state` plus an offset. A full queue gives up its oldest copy, and about
+// every other warp has no room at all, and copies at once. A '#' in a text stands for a number that
+// makes its labels unique.
+class copy_queue {
+ public:
+  // `family` is what its instructions to commit and to wait start with. `slots` is a power of two.
+  copy_queue(std::string family, unsigned slots, unsigned most_operands, unsigned offset);
+
+  // Every copy must be admitted before any text is asked for. One with operands of a rarer kind
+  // isn't taken, and must be made at once.
+  bool admit(const std::string& copy);
+  bool is_used() const { return !forms_.empty(); }
+  unsigned end() const;
+
+  std::string start_text() const;
+  std::string queueing_text(const std::string& copy) const;
+  std::string commit_text() const;
+
+  // Makes the queued copies of all but that many of the committed groups, and waits for them.
+  std::string wait_text(const std::string& pending_groups) const;
+
+ private:
+  std::string in_scope(const std::string& code) const;
+  std::string slot_text(const char* index) const;
+  std::string oldest_copy_text() const;
+
+  std::string family_;
+  unsigned slots_;
+  unsigned most_operands_;
+  unsigned offset_;
+  std::vector<std::string> forms_;  // copies, with the queue's own registers as their operands
+};
+
+}  // namespace sdk
+}  // namespace gpusweep
