@@ -94,6 +94,9 @@ class subject {
   virtual std::vector<std::string> part_names() const { return {}; }
   virtual bool names_parts_by_kernel() const { return false; }
 
+  // Those draw the most power.
+  virtual bool may_use_tensor_cores() const { return false; }
+
   // Its grids and wrappers, if it is made of kernels that the SDK launches itself. Else null.
   virtual const launch_plan* plan() const { return nullptr; }
 

@@ -36,7 +36,7 @@ double slowdown::mean_between(double from_us, double to_us) const {
 }
 
 double slowdown::burst_us() const {
-  double least = stretches_.front().run_us;
+  double least = std::min(rested_us_, stretches_.front().run_us);
   for (const stretch& each : stretches_) {
     if (each.end_us <= burst_until_us) least = std::min(least, each.run_us);
   }
@@ -46,7 +46,8 @@ double slowdown::burst_us() const {
 bool slowdown::is_settled() const {
   const double now = elapsed_us();
   if (now >= whole_us) return true;
-  if (is_thorough_ || now < first_look_us || stretches_.size() < 2) return false;
+  const double earliest_us = patience_ == patience::brief ? first_look_us : second_look_us;
+  if (patience_ == patience::to_the_end || now < earliest_us || stretches_.size() < 2) return false;
   // The fastest of the latest third, since a stalled host makes only some stretches slow.
   double least = HUGE_VAL;
   for (const stretch& each : stretches_) {

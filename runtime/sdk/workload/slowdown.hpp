@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 namespace gpusweep {
@@ -12,8 +13,12 @@ class slowdown {
  public:
   static constexpr double stretch_us = 5000;
 
-  // With `is_thorough`, it never ends early.
-  explicit slowdown(bool is_thorough) : is_thorough_(is_thorough) {}
+  // How soon it may end. A device can take a few tenths of a second to notice a heavy load.
+  enum class patience : std::uint8_t { brief, for_heavy_load, to_the_end };
+
+  // `rested_us` is a run's time as it was measured earlier, since the loop may start on a device
+  // that has slowed down already.
+  slowdown(patience waits, double rested_us) : patience_(waits), rested_us_(rested_us) {}
 
   void add(double run_us, int runs);
   bool is_settled() const;
@@ -35,7 +40,8 @@ class slowdown {
   double mean_between(double from_us, double to_us) const;
   double elapsed_us() const { return stretches_.empty() ? 0 : stretches_.back().end_us; }
 
-  bool is_thorough_;
+  patience patience_;
+  double rested_us_;
   std::vector<stretch> stretches_;
 };
 

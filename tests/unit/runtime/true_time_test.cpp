@@ -18,8 +18,10 @@ std::vector<double> disturbed_runs(unsigned seed) {
   return times;
 }
 
-slowdown followed(const std::function<double(double)>& run_us_at, bool is_thorough = false) {
-  slowdown seen(is_thorough);
+slowdown followed(const std::function<double(double)>& run_us_at,
+                  slowdown::patience waits = slowdown::patience::brief,
+                  double rested_us = HUGE_VAL) {
+  slowdown seen(waits, rested_us);
   for (double now_us = 0; !seen.is_settled(); now_us += 25 * run_us_at(now_us))
     seen.add(run_us_at(now_us), 25);
   return seen;
@@ -64,7 +66,15 @@ TEST_CASE("a loop that slows down gives its late time, and one that doesn't ends
            return now_us > 50000 && now_us < 60000 ? 400 : 171;
          }).has_slowed());
   CHECK(last_us < 300000);
-  CHECK(followed([](double) { return 171; }, true).late_times_us().back() == 171);
+  CHECK(followed([](double) { return 171; }, slowdown::patience::to_the_end).late_times_us() ==
+        std::vector<double>{171, 171, 171});
+}
+
+TEST_CASE("a heavy load is followed on a device that slows down late, or that has already") {
+  const auto heavy = slowdown::patience::for_heavy_load;
+  CHECK(followed([](double now_us) { return now_us < 200000 ? 169 : 192; }, heavy).has_slowed());
+  CHECK(followed([](double) { return 192; }, heavy, 172).has_slowed());
+  CHECK(!followed([](double) { return 169; }, heavy, 172).has_slowed());
 }
 
 }  // namespace

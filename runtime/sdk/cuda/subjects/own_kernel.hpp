@@ -55,6 +55,9 @@ class own_kernel : public subject {
   std::size_t kernels_per_launch() const override { return stages_.size(); }
   std::vector<std::string> part_names() const override;
   bool names_parts_by_kernel() const override { return behaviour().is_host_code; }
+  bool may_use_tensor_cores() const override {
+    return behaviour().is_host_code || has_in_ptx("mma.", false);
+  }
   const launch_plan* plan() const override { return plan_.get(); }
 
  protected:

@@ -25,6 +25,12 @@ struct load {
   double bytes_per_us = 0;
   double flops_per_us = 0;
   double runs_per_us = 0;
+  bool is_heavy = false;
+
+  slowdown::patience patience(bool is_stated) const {
+    if (is_stated) return slowdown::patience::to_the_end;
+    return is_heavy ? slowdown::patience::for_heavy_load : slowdown::patience::brief;
+  }
 
   bool is_about_as_light_as(const load& other) const {
     const double about = 1.2;
@@ -85,11 +91,11 @@ void describe_load(const cell& cell, workload& work, double run_us, const record
       2 * plan->blocks_per_launch() * work.instances().size() >= device().sm_count;
   // It waits for the bus.
   const bool is_starved = work.mode() == memory_mode::zero_copy && !device().integrated;
-  out.remember(load_memo,
-               run_us < least_run_us || !fills_device || is_starved
-                   ? ""
-                   : concat(family_of(cell, work.measured().descriptor()), ' ',
-                            work.bytes() / run_us, ' ', work.flops() / run_us, ' ', 1 / run_us));
+  out.remember(load_memo, run_us < least_run_us || !fills_device || is_starved
+                              ? ""
+                              : concat(family_of(cell, work.measured().descriptor()), ' ',
+                                       work.bytes() / run_us, ' ', work.flops() / run_us, ' ',
+                                       1 / run_us, ' ', work.measured().may_use_tensor_cores()));
 }
 
 void observe_sustained(const cell& cell, recorder& out) {
@@ -97,7 +103,7 @@ void observe_sustained(const cell& cell, recorder& out) {
   const bool is_stated = cell.options().has("stated");
   load own;
   std::istringstream(out.recall(load_memo)) >> own.family >> own.bytes_per_us >> own.flops_per_us >>
-      own.runs_per_us;
+      own.runs_per_us >> own.is_heavy;
   const auto known = harmless.equal_range(own.family);
   if (!is_stated &&
       (own.family.empty() ||
@@ -110,7 +116,8 @@ void observe_sustained(const cell& cell, recorder& out) {
       throw unsupported("runs can't follow each other with `cache: cold`, or with a reset buffer");
     if (!turn.repeat) return;
     const steady_loop busy(turn);
-    slowdown seen(is_stated);
+    // A light kernel's loop may be the slower for other reasons, such as a host that can't keep up.
+    slowdown seen(own.patience(is_stated), own.is_heavy ? 1 / own.runs_per_us : HUGE_VAL);
     while (!seen.is_settled()) seen.add(busy.stretch(), busy.runs());
     if (is_stated || seen.has_slowed()) out.record("sustained_time", seen.late_times_us());
     if (seen.has_slowed()) cool_down(busy, seen.burst_us());
