@@ -46,3 +46,14 @@ metrics:
       share of `traced_time`.
     clock: device
     traced: true
+  traced_copy_time:
+    description: >-
+      With `trace`, `traced_copy_time:to_device`, `:to_host` and `:other` are the times of the copies
+      that go that way, added up.
+    clock: device
+    traced: true
+  traced_wait_time:
+    description: >-
+      With `trace`, `traced_wait_time:device`, `:stream` and `:event` are the times for which its
+      threads wait for one of those, added up.
+    traced: true

@@ -1,7 +1,7 @@
 // gpusweep-injection.so. The CUDA driver loads the library that CUDA_INJECTION64_PATH names into a
 // program as it initialises, and calls InitializeInjection(). This one traces the program's
-// kernels, and leaves the trace when the process exits. For `diagnose`, it records all that the
-// program does. It never prints, and never fails the program.
+// kernels, copies and waits, and leaves the trace when the process exits. For `diagnose`, it
+// records all that the program does. It never prints, and never fails the program.
 #include <link.h>
 #include <unistd.h>
 #include <algorithm>
@@ -41,7 +41,7 @@ class traced_process : public tracer::listener {
   bool begin() {
     try {
       tracer::stream_to(*this);
-      tracing_.reset(new tracer(tracer::extent::kernels));
+      tracing_.reset(new tracer(tracer::extent::with_copies_and_waits));
       return true;
     } catch (const std::exception& error) {
       leave({{}, error.what()});
@@ -49,11 +49,10 @@ class traced_process : public tracer::listener {
     }
   }
 
-  // A process that only opened the GPU may end as it likes, so this waits for the first launch.
+  // A process that only opened the GPU may end as it likes, so this waits for its first work.
   void on_first_record() override {
     leave(
-        {{},
-         "a process of the program launched kernels, and ended without running its exit handlers"});
+        {{}, "a process of the program used the GPU, and ended without running its exit handlers"});
   }
 
   void on_event(const trace_event& seen) override { launches_.add(seen); }

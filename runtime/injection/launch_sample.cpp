@@ -1,5 +1,7 @@
 #include "injection/launch_sample.hpp"
 
+#include <algorithm>
+
 #include "support/part_name.hpp"
 
 namespace gpusweep {
@@ -7,6 +9,11 @@ namespace sdk {
 
 void launch_sample::add(protocol::trace_event launch) {
   const std::size_t most_kept = 200;
+  if (launch.kind != protocol::event_kind::kernel) {
+    others_ns_[{launch.kind, launch.name.text()}] +=
+        std::max<std::int64_t>(0, launch.duration_ns());
+    return;
+  }
   std::string& part = part_names_[launch.name.text()];
   if (part.empty()) part = part_name_of(launch.name.text());
   launch.name = part;
@@ -28,6 +35,8 @@ protocol::trace launch_sample::recorded() const {
     all.events.insert(all.events.end(), each.second.kept.begin(), each.second.kept.end());
     if (each.second.rest.count > 0) all.events.push_back(each.second.rest);
   }
+  for (const auto& each : others_ns_)
+    all.events.emplace_back(each.first.first, each.first.second, 0, each.second);
   return all;
 }
 

@@ -95,6 +95,35 @@ TEST_CASE("trace gives the launches and the time of each kernel of a program") {
              has_text("the part that moved most, by +300 us, is blur"));
 }
 
+TEST_CASE(
+    "diff names a traced program's copies, and its waits only where they grew by themselves") {
+  const auto [kernel, upload, waits, named] =
+      GENERATE(Catch::Generators::table<int, int, int, std::string>(
+          {{1500, 1000, 1500, "+500 us, is blur"},
+           {1000, 1500, 1500, "+500 us, is its copies to the device"},
+           {1050, 1000, 1500, "+500 us, is its waits for the stream"}}));
+  sandbox box;
+  std::string csv = "run,target,experiment,round,metric,unit,value,_decides\n";
+  const auto add_run = [&](const char* run, int wall, const std::array<int, 3>& parts) {
+    for (const int round : {1, 2, 3}) {
+      for (const auto& [metric, value] :
+           std::map<std::string, int>{{"wall_time", wall},
+                                      {"traced_time", parts[0]},
+                                      {"traced_time:blur", parts[0]},
+                                      {"traced_copy_time:to_device", parts[1]},
+                                      {"traced_wait_time:stream", parts[2]}}) {
+        csv += fmt::format("{},box,app,{},{},us,{},{:d}\n", run, round, metric, value + round,
+                           metric == "wall_time");
+      }
+    }
+  };
+  add_run("a", 2000, {1000, 1000, 1000});
+  add_run("b", 2500, {kernel, upload, waits});
+  box.write("runs.csv", csv);
+  REQUIRE(box.run({"import", "runs.csv"}).status == 0);
+  CHECK_THAT(box.run({"diff", "1", "2"}).out, has_text("the part that moved most, by " + named));
+}
+
 // `level` runs once for `nanoseconds` and twice for 10 us, and `other` once for 100 us.
 std::string two_sizes(int nanoseconds) {
   return fmt::format("level {} 1 level 10000 2 other 100000 1", nanoseconds);

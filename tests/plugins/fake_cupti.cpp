@@ -238,7 +238,8 @@ void fake_event_mark(std::uint32_t stream, std::uint32_t event) {
 void fake_wait(std::uint32_t stream, std::uint32_t type) {
   auto record = in_stream<CUpti_ActivitySynchronization>(stream);
   record.type = static_cast<CUpti_ActivitySynchronizationType>(type);
-  add(record, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION);
+  add(record, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, std::uint64_t{fake().calls.back().record.start},
+      now());
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* made, CUpti_CallbackFunc hear, void* /*own*/) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/parts.hpp"
+#include "base/text.hpp"
 #include "model/readable.hpp"
 #include "model/results/part.hpp"
 
@@ -24,10 +25,19 @@ part_set clearly_moved(const std::vector<diff_row>& rows) {
   return all;
 }
 
+std::string name_of(const part_time& moved) {
+  if (moved.whole == wait_time_metric) return "its waits for the " + moved.part;
+  if (moved.whole != copy_time_metric) return moved.part;
+  return moved.part == "other" ? "its other copies"
+                               : "its copies " + replace_all(moved.part, "_", " the ");
+}
+
 void name_moved_part(diff_row& row, const cell_pair& pair, const part_set& moved) {
   const bool is_worse = row.outcome == verdict::regressed || row.outcome == verdict::slower;
   if (!is_worse && row.outcome != verdict::improved && row.outcome != verdict::faster) return;
-  std::vector<part_time> changes = part_changes(*pair.a, *pair.b);
+  std::vector<part_time> changes = row.measured.name == "traced_time"
+                                       ? part_changes(*pair.a, *pair.b)
+                                       : changes_with_copies_and_waits(*pair.a, *pair.b);
   if (!is_worse) std::ranges::reverse(changes);
   const auto most = std::ranges::find_if(changes, [&](const part_time& each) {
     return (is_worse ? each.total_us > 0 : each.total_us < 0) &&
@@ -36,7 +46,7 @@ void name_moved_part(diff_row& row, const cell_pair& pair, const part_set& moved
   if (most == changes.end() || (!row.measured.decides && row.measured.name != most->whole)) return;
   row.note.insert(
       0, fmt::format("the part that moved most, by {}{}, is {}{}", is_worse ? "+" : "",
-                     readable(most->total_us, "us"), most->part, row.note.empty() ? "" : "; "));
+                     readable(most->total_us, "us"), name_of(*most), row.note.empty() ? "" : "; "));
 }
 
 }  // namespace

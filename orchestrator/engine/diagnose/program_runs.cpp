@@ -107,7 +107,7 @@ own_recording program_runs::record(instrument under,
 }
 
 std::size_t program_runs::executions_for(std::size_t changes, int rounds) {
-  return changes + 2 + (changes + 1) * static_cast<std::size_t>(rounds);
+  return 2 * changes + 1 + (changes + 1) * static_cast<std::size_t>(rounds);
 }
 
 int program_runs::usual_rounds_for(std::size_t changes) {

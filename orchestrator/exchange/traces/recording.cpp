@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <map>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -20,6 +21,22 @@ std::string utc_of(std::int64_t epoch_ns, std::int64_t since_ns) {
   const auto time = floor<milliseconds>(nanoseconds(epoch_ns + since_ns));
   if (time < years(30)) return {};
   return fmt::format("{}.{:03}Z", utc_second(floor<seconds>(time)), time.count() % 1000);
+}
+
+// The driver reports the pieces of a prefetch without their call, so each gets the latest.
+void link_prefetches(std::vector<trace_event>& events) {
+  const auto is_piece = [](const trace_event& each) { return each.is_copy() && each.request == 0; };
+  if (std::ranges::none_of(events, is_piece)) return;
+  std::map<std::pair<std::int32_t, std::int64_t>, std::int64_t> requests;  // by process and start
+  for (const trace_event& each : events) {
+    if (each.is_on_host() && each.name.text().find("MemPrefetch") != std::string::npos)
+      requests[{each.process, each.start_ns}] = each.request;
+  }
+  for (trace_event& each : events | std::views::filter(is_piece)) {
+    auto latest = requests.upper_bound({each.process, each.start_ns});
+    if (latest != requests.begin() && (--latest)->first.first == each.process)
+      each.request = latest->second;
+  }
 }
 
 }  // namespace
@@ -43,6 +60,7 @@ void recording::finish(trace_file& file, std::int64_t epoch_ns) const {
   if (untimed_ > 0 && file.recorded.failure.empty())
     file.recorded.failure = "the file has no times for " + counted(untimed_, "event");
   if (end_ns_ < start_ns_) return;
+  link_prefetches(file.recorded.events);
   // What happened after the first event that was left out is only partly known.
   const std::int64_t end_ns = events_.left_out() > 0 ? events_.cut_ns() : end_ns_;
   file.end_ns = end_ns - start_ns_;

@@ -25,8 +25,9 @@ class recording {
   // After the last add().
   std::vector<trace_event> take_events() { return events_.take(); }
 
-  // Moves the events of `file` to the recording's own time, and fills in its end, its start and
-  // what it lacks. `epoch_ns` is the time since 1970 at which the file's clock read 0.
+  // Moves the events of `file` to the recording's own time, gives prefetches their calls, and fills
+  // in its end, its start and what it lacks. `epoch_ns` is the time since 1970 at which the file's
+  // clock read 0.
   void finish(trace_file& file, std::int64_t epoch_ns) const;
 
  private:

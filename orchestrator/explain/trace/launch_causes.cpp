@@ -171,10 +171,13 @@ outcome compiles_at_start(const traced_program& program) {
     const bool may_make_context =
         makes_context(step.role) && with_context.insert(call.process).second;
     float cost_ns = 0;
-    if (const auto seen = compiling.find({call.process, call.thread}); seen != compiling.end()) {
-      cost_ns = static_cast<float>(seen->second.covered_ns({call.start_ns, call.end_ns}));
-    } else if (step.role == call_role::load_code || (step.is_first_launch && !may_make_context)) {
+    const auto seen = compiling.find({call.process, call.thread});
+    // The driver leaves no record of what it compiles while it loads a library.
+    if (step.role == call_role::load_code ||
+        (seen == compiling.end() && step.is_first_launch && !may_make_context)) {
       cost_ns = step.duration_ns;
+    } else if (seen != compiling.end()) {
+      cost_ns = static_cast<float>(seen->second.covered_ns({call.start_ns, call.end_ns}));
     }
     if (cost_ns < longest_plain_call_ns) return;
     costs_ns[index] = cost_ns;

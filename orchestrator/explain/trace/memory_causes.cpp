@@ -88,6 +88,7 @@ outcome managed_faults(const traced_program& program) {
     return static_cast<float>(moving.covered_ns({start_ns, end_ns}));
   };
   call_tally kernels;
+  call_tally gaps;
   // The host's faults have no length in a trace, so a gap in which pages move may be all theirs.
   const double gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto links) {
     const trace_event& event = *plan.steps[i].event;
@@ -98,18 +99,26 @@ outcome managed_faults(const traced_program& program) {
     } else if (step_link& gap = links.front();
                plan.steps[i].kind == step_kind::call && gap.from != no_step && gap.lag_ns > 0) {
       const std::int64_t start_ns = plan.call_of(plan.steps[gap.from]).end_ns;
-      if (moving_ns(start_ns, event.start_ns) > gap.lag_ns / 20) gap.lag_ns = 0;
+      if (moving_ns(start_ns, event.start_ns) <= gap.lag_ns / 20) return;
+      gaps.add(event, gap.lag_ns);
+      gap.lag_ns = 0;
     }
   });
-  if (kernels.count() == 0 || !program.matters(gain_ns)) return std::nullopt;
-  return kernels.finding(
-      program_rule::managed_faults, gain_ns,
-      fmt::format(
-          "{} of managed memory moved on demand, and {} launches waited {} for their pages.",
-          readable(bytes, "B"), grouped(kernels.count()), kernels.time_text()),
-      "Prefetch it before each side uses it (cudaMemPrefetchAsync), keep it on one side, or copy "
-      "it "
-      "from pinned memory.");
+  if (kernels.count() + gaps.count() == 0 || !program.matters(gain_ns)) return std::nullopt;
+  std::string seen = readable(bytes, "B") + " of managed memory moved on demand.";
+  if (kernels.count() > 0) {
+    seen += fmt::format(" {} launches waited {} for their pages.", grouped(kernels.count()),
+                        kernels.time_text());
+  }
+  if (gaps.count() > 0) {
+    seen +=
+        fmt::format(" The host faulted in {} gaps between calls, which took {} under the tracer.",
+                    grouped(gaps.count()), gaps.time_text());
+  }
+  return (kernels.count() > 0 ? kernels : gaps)
+      .finding(program_rule::managed_faults, gain_ns, seen,
+               "Prefetch it before each side uses it (cudaMemPrefetchAsync), keep it on one side, "
+               "or copy it from pinned memory.");
 }
 
 // A device without concurrent managed access, such as a Jetson's, maintains the caches of all

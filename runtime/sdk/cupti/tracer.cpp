@@ -8,6 +8,7 @@
 
 #include "sdk/cupti/library.hpp"
 #include "support/failure.hpp"
+#include "support/strings.hpp"
 
 // Defined where this file compiles with it, which build/instruments.sh tries.
 #ifdef GPUSWEEP_HAS_TRACER
@@ -41,6 +42,7 @@ collected& records() {
 
 std::string demangled(const char* name) {
   if (name == nullptr) return "kernel";
+  if (!starts_with(name, "_Z")) return name;  // `f` would be the type float
   char* readable = abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
   std::string text = readable != nullptr ? readable : name;
   std::free(readable);
@@ -86,6 +88,15 @@ trace_event of_call(const CUpti_ActivityAPI& record) {
   return event;
 }
 
+// By what it waits for. A stream's wait for an event holds up no thread.
+void keep_wait(const CUpti_ActivitySynchronization& record, collected& into) {
+  const char* name = nullptr;
+  if (record.type == CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_EVENT_SYNCHRONIZE) name = "event";
+  if (record.type == CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE) name = "stream";
+  if (record.type == CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE) name = "device";
+  if (name != nullptr) into.all.push_back(event_of(record, event_kind::wait, name));
+}
+
 void keep(CUpti_ActivityKind kind, const void* record, collected& into) {
   if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || kind == CUPTI_ACTIVITY_KIND_KERNEL) {
     const auto& kernel = *static_cast<const CUpti_ActivityKernel4*>(record);
@@ -100,6 +111,8 @@ void keep(CUpti_ActivityKind kind, const void* record, collected& into) {
         of_copy(*static_cast<const CUpti_ActivityMemset*>(record), event_kind::memset));
   } else if (kind == CUPTI_ACTIVITY_KIND_RUNTIME || kind == CUPTI_ACTIVITY_KIND_DRIVER) {
     into.all.push_back(of_call(*static_cast<const CUpti_ActivityAPI*>(record)));
+  } else if (kind == CUPTI_ACTIVITY_KIND_SYNCHRONIZATION) {
+    keep_wait(*static_cast<const CUpti_ActivitySynchronization*>(record), into);
   }
 }
 
@@ -160,6 +173,8 @@ tracer::tracer(extent what) {
   std::vector<CUpti_ActivityKind> kinds = {what == extent::serial_kernels
                                                ? CUPTI_ACTIVITY_KIND_KERNEL
                                                : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  if (what == extent::with_copies_and_waits)
+    kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_SYNCHRONIZATION});
   if (what == extent::everything) {
     kinds.insert(kinds.end(), {CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMSET,
                                CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER});

@@ -20,7 +20,7 @@ class tracer {
  public:
   // To time kernels that overlap, CUPTI adds code to every block. `serial_kernels` adds none, but
   // makes the kernels run one by one.
-  enum class extent : std::uint8_t { kernels, serial_kernels, everything };
+  enum class extent : std::uint8_t { kernels, serial_kernels, with_copies_and_waits, everything };
 
   // Throws `unsupported` if CUPTI is missing or refuses.
   explicit tracer(extent what);

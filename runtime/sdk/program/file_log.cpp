@@ -3,10 +3,12 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
+#include <algorithm>
 #include <fstream>
 #include <map>
 
 #include "protocol/launcher.hpp"
+#include "support/failure.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -68,6 +70,20 @@ bool needs_privileges(const std::string& path) {
   return geteuid() != 0 && stat(path.c_str(), &status) == 0 &&
          ((status.st_mode & S_ISUID) != 0 ||
           getxattr(path.c_str(), "security.capability", nullptr, 0) > 0);
+}
+
+// Under ptrace, a program that can't be started only exits with 127.
+bool may_be_hindered(const execution& done, const file_log& log) {
+  if (std::any_of(log.read.begin(), log.read.end(), needs_privileges)) return true;
+  return contains(done.failure, "can't be observed") ||
+         (contains(done.failure, "status 127") && done.end_of_output.empty()) ||
+         (!done.failure.empty() &&
+          (contains(done.end_of_output, "ptrace") || contains(done.end_of_output, "PTRACE")));
+}
+
+executor noting_writes(const executor& starter, const std::string& log_path) {
+  return starter.with_launcher_variables({concat(protocol::launcher_log, '=', log_path),
+                                          concat(protocol::launcher_only_writes, "=1")});
 }
 
 // AddressSanitizer reads that variable too.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "program_spec/program_job.hpp"
+#include "sdk/program/execution.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -35,6 +36,12 @@ struct file_log {
 
 // A program that is followed doesn't get them.
 bool needs_privileges(const std::string& path);
+
+// Whether an execution may have failed, or done less, because it was followed.
+bool may_be_hindered(const execution& done, const file_log& log);
+
+// One whose launcher follows the program, and logs only what that writes and executes.
+executor noting_writes(const executor& starter, const std::string& log_path);
 
 // LeakSanitizer ends a program that is traced.
 void turn_leak_check_off(program_job::command& command);

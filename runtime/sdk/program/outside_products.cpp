@@ -60,15 +60,6 @@ bool is_lasting(const std::string& path) {
          (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) || S_ISDIR(status.st_mode));
 }
 
-// Under ptrace, a program that can't be started only exits with 127.
-bool may_be_hindered(const execution& done, const file_log& log) {
-  if (std::any_of(log.read.begin(), log.read.end(), needs_privileges)) return true;
-  return contains(done.failure, "can't be observed") ||
-         (contains(done.failure, "status 127") && done.end_of_output.empty()) ||
-         (!done.failure.empty() &&
-          (contains(done.end_of_output, "ptrace") || contains(done.end_of_output, "PTRACE")));
-}
-
 // CMake's `install` and Python's compiled modules take a file for the same unless its time differs
 // by a second.
 void await_second_after(const std::string& path) {
@@ -146,9 +137,7 @@ execution outside_products::build(const executor& starter,
   const std::string log_path = root_ + build_log_suffix;
   unlink(log_path.c_str());
   const bool is_pass = options_->is("pass", protocol::reads_pass);
-  const executor follower =
-      starter.with_launcher_variables({concat(protocol::launcher_log, '=', log_path),
-                                       concat(protocol::launcher_only_writes, "=1")});
+  const executor follower = noting_writes(starter, log_path);
   execution done = (is_pass ? starter : follower).run(job_->build, lay_out());
   const file_log log(log_path);
   bool is_observed = !options_->has(protocol::watched_option) && log.clients.empty();

@@ -52,6 +52,14 @@ void record_kernels(const std::map<std::string, kernel_figures>& by_name, const 
   }
 }
 
+// Empty for a kernel.
+std::string metric_beside_kernels(const trace_event& total) {
+  if (total.kind == event_kind::wait) return "traced_wait_time:" + total.name.text();
+  if (total.kind == event_kind::copy_to_device) return "traced_copy_time:to_device";
+  if (total.kind == event_kind::copy_to_host) return "traced_copy_time:to_host";
+  return total.kind == event_kind::other_copy ? "traced_copy_time:other" : "";
+}
+
 }  // namespace
 
 void program::trace(const recorder& out) const {
@@ -66,12 +74,18 @@ void program::trace(const recorder& out) const {
         concat("under the tracer, ", traced.arguments[0], ' ', done.failure, done.last_words));
   }
   std::map<std::string, kernel_figures> kernels;
+  std::map<std::string, std::int64_t> others_ns;
   for (const std::string& file : matching(traces, "*.trace")) {
     const protocol::trace process = protocol::parse_trace(read_file(file));
     if (!process.failure.empty()) throw unsupported(process.failure);
-    for (const trace_event& each : process.events) kernels[each.name.text()].add(each);
+    for (const trace_event& each : process.events) {
+      const std::string metric = metric_beside_kernels(each);
+      if (metric.empty()) kernels[each.name.text()].add(each);
+      if (!metric.empty()) others_ns[metric] += each.duration_ns();
+    }
   }
   record_kernels(kernels, out);
+  for (const auto& each : others_ns) out.record(each.first, static_cast<double>(each.second) / 1e3);
 }
 
 }  // namespace sdk

@@ -289,6 +289,9 @@ measure: {{rounds: 1, max_samples: 1, {}}})",
   CHECK_THAT(rows, has_text("With way=") && has_text(place_of_habit("default_stream")));
   CHECK(rows.find("\"default_stream\"") == rows.rfind("\"default_stream\""));
   CHECK(box.query("SELECT DISTINCT name FROM attachments") == words{"diagnosis"});
+  CHECK(box.query("SELECT DISTINCT metric FROM results WHERE metric LIKE 'traced_%_time%' AND "
+                  "value >= 0 ORDER BY 1") ==
+        words{"traced_copy_time:to_host", "traced_wait_time:device"});
   CHECK_THAT(explained("diagnose: false"), !has_text("default_stream"));
 }
 

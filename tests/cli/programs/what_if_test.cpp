@@ -75,6 +75,25 @@ TEST_CASE("a what_if under which the host reads its results too early is a wrong
   CHECK_THAT(box.details(), has_text("no longer prints \"sum 10 in #\""));
 }
 
+TEST_CASE("a what_if that spoils only a written file is a wrong result, and a date spoils none") {
+  changing_sandbox box;
+  box.write("app", fmt::format("(date +%s; '{}' reads_early) >'{}'\nsleep 0.4", habits_program(),
+                               box.path("sums").string()));
+  // With a NUL it is no text, and all is in one block, so there the date and the time are left out.
+  box.write("raw", fmt::format("('{}' reads_early | cut -c 1-7; printf '\\0') >'{}'",
+                               habits_program(), box.path("sums").string()));
+  box.sweep(R"(
+plugin: command
+command: {run: [sh, "{script}"], files: [app, raw], parameters: [script]}
+matrix: {script: [app, raw], what_if: [non_blocking_streams, pinned_copies]}
+measure: {rounds: 1, max_samples: 1})");
+  CHECK(box.statuses("what_if") == words{"non_blocking_streams|ok", "non_blocking_streams|ok",
+                                         "pinned_copies|wrong_result",
+                                         "pinned_copies|wrong_result"});
+  CHECK_THAT(box.details(), has_text("writes something else to ") && has_text("/sums"));
+  CHECK_THAT(read(box.path("sums")), has_text("sum 10"));
+}
+
 TEST_CASE("work that a what_if leaves pending at the exit is in the program's time") {
   changing_sandbox box;
   REQUIRE(box.try_habits("{habit: leaves_work, what_if: pooled_allocations}").status == 0);

@@ -1,11 +1,13 @@
 #include "sdk/program/inside/changed_habit.hpp"
 
+#include <unistd.h>
 #include <algorithm>
 #include <cstring>
-#include <iterator>
 
-#include "protocol/worker.hpp"
+#include "sdk/program/file_log.hpp"
 #include "sdk/program/inside/printed_results.hpp"
+#include "sdk/program/inside/seen_results.hpp"
+#include "sdk/program/inside/written_results.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -45,49 +47,67 @@ void append_to_list(const char* variable, const std::string& entry, program_job:
   command.variables.push_back(concat(known, known == start ? "" : ":", entry));
 }
 
-// What an execution has got from the device, and then the lines that it has printed.
-struct seen_results {
-  std::string from_device;  // empty if executions don't agree in it
-  std::vector<std::string> lines;
-};
-
 struct checked_execution {
   execution done;
   what_if_report report;
   seen_results results;
 };
 
-seen_results common_to(const seen_results& one, const seen_results& other) {
-  seen_results both = {one.from_device == other.from_device ? one.from_device : "", {}};
-  std::set_intersection(one.lines.begin(), one.lines.end(), other.lines.begin(), other.lines.end(),
-                        std::back_inserter(both.lines));
-  return both;
-}
+// Executes a program, and sees all its results. Only the opening of a file to write to is slowed.
+class result_watcher {
+ public:
+  result_watcher(const settings& options, const program_job::command& command,
+                 const std::string& directory, const executor& starter)
+      : file_(options),
+        log_path_(options.text("scratch") + "/what_if/writes"),
+        command_(&command),
+        directory_(&directory),
+        starter_(&starter) {}
 
-void keep_results(const seen_results& results, const std::string& path) {
-  protocol::message fields = results.lines;
-  fields.push_back(results.from_device);
-  write_file(path, protocol::encode(fields));
-}
+  bool sees_files() const { return sees_files_; }
 
-seen_results kept_results(const std::string& path) {
-  const std::string text = read_file(path);
-  const protocol::message fields = protocol::decode(text.substr(0, text.size() - 1));
-  return {fields.back(), {fields.begin(), fields.end() - 1}};
-}
+  checked_execution execute(change wanted) {
+    checked_execution seen = execute_once(wanted);
+    if (!sees_files_ || !may_be_hindered(seen.done, file_log(log_path_))) return seen;
+    sees_files_ = false;
+    return execute_once(wanted);
+  }
 
-// Empty if it has all that is expected.
-std::string difference_of(const seen_results& changed, const seen_results& expected,
-                          const protocol::secret_mask& secrets) {
-  if (!expected.from_device.empty() && changed.from_device != expected.from_device)
-    return "gets other results from the device";
-  std::vector<std::string> missing;
-  std::set_difference(expected.lines.begin(), expected.lines.end(), changed.lines.begin(),
-                      changed.lines.end(), std::back_inserter(missing));
-  return missing.empty()
-             ? ""
-             : concat("no longer prints \"", secrets.masked(missing.front()).substr(0, 80), '"');
-}
+  seen_results results_as_written() {
+    const checked_execution plain = execute(change::as_written);
+    if (plain.done.failure.empty()) return plain.results;
+    plain.done.log_output();
+    throw std::runtime_error(
+        concat(command_->arguments[0], ' ', plain.done.failure, plain.done.last_words));
+  }
+
+ private:
+  checked_execution execute_once(change wanted) const {
+    // With the change, further lines may come between those that are expected.
+    printed_results printed(wanted == change::as_written ? 10000 : 100000);
+    file_.ask(asking_for(wanted, true));
+    unlink(log_path_.c_str());
+    const execution done = (sees_files_ ? noting_writes(*starter_, log_path_) : *starter_)
+                               .run(*command_, *directory_,
+                                    [&](std::size_t stream, const char* bytes, std::size_t size) {
+                                      if (stream == 0) printed.add(bytes, size);
+                                    });
+    const what_if_report report = file_.read();
+    std::set<std::string> written = file_log(log_path_).written;
+    written.erase(real_path(file_.path()));
+    return {
+        done,
+        report,
+        {concat(report.pieces, ' ', report.digest), printed.finish(), pieces_of_files(written)}};
+  }
+
+  what_if_file file_;
+  std::string log_path_;
+  const program_job::command* command_;
+  const std::string* directory_;
+  const executor* starter_;
+  bool sees_files_ = true;
+};
 
 }  // namespace
 
@@ -152,19 +172,14 @@ void changed_habit::blame_for_failure(const program_job::command& command,
 
 std::string changed_habit::doubt_about(const program_job& job, const std::string& directory,
                                        const executor& starter) const {
-  const what_if_file file(*options_);
-  const auto execute = [&](change wanted) -> checked_execution {
-    // With the change, further lines may come between those that are expected.
-    printed_results printed(wanted == change::as_written ? 10000 : 100000);
-    file.ask(asking_for(wanted, true));
-    const execution done = starter.run(
-        job.run, directory, [&](std::size_t stream, const char* bytes, std::size_t size) {
-          if (stream == 0) printed.add(bytes, size);
-        });
-    const what_if_report report = file.read();
-    return {done, report, {concat(report.pieces, ' ', report.digest), printed.finish()}};
-  };
-  const checked_execution changed = execute(change_);
+  result_watcher watcher(*options_, job.run, directory, starter);
+  // The cells that differ only in their change share what the program gives without one.
+  const std::string kept =
+      concat(options_->text("scratch"), "/what_if/",
+             protocol::short_digest(concat(directory, '\0', joined(job.run.arguments, "\n"), '\0',
+                                           joined(job.run.variables, "\n"))));
+  if (!file_exists(kept)) watcher.results_as_written().keep_in(kept);
+  const checked_execution changed = watcher.execute(change_);
   if (changed.report.applied == 0 && changed.done.failure.empty()) {
     throw unsupported(concat(
         name(), " changes nothing in this program: ",
@@ -173,31 +188,23 @@ std::string changed_habit::doubt_about(const program_job& job, const std::string
             : "it didn't use CUDA this time, or only in a process whose LD_PRELOAD isn't ours"));
   }
 
-  const auto results_as_written = [&]() -> seen_results {
-    const checked_execution plain = execute(change::as_written);
-    if (plain.done.failure.empty()) return plain.results;
-    plain.done.log_output();
-    throw std::runtime_error(
-        concat(job.run.arguments[0], ' ', plain.done.failure, plain.done.last_words));
-  };
-  // The cells that differ only in their change share these.
-  const std::string kept =
-      concat(options_->text("scratch"), "/what_if/",
-             protocol::short_digest(concat(directory, '\0', joined(job.run.arguments, "\n"), '\0',
-                                           joined(job.run.variables, "\n"))));
-  if (!file_exists(kept)) keep_results(common_to(results_as_written(), results_as_written()), kept);
+  // A date is the same before and after only if it was in between. This also leaves the program's
+  // files as they should be.
+  seen_results expected = seen_results::kept_in(kept).in_common_with(watcher.results_as_written());
+  expected.keep_in(kept);
   blame_for_failure(job.run, changed.done);
 
-  const seen_results expected = kept_results(kept);
   const bool is_whole = changed.report.unread_pieces == 0 && changed.report.working == 0;
-  const std::string difference = difference_of(
-      changed.results, {is_whole ? expected.from_device : "", expected.lines}, secrets_of(job.run));
+  if (!is_whole) expected.from_device.clear();
+  const std::string difference = changed.results.difference_from(expected, secrets_of(job.run));
   if (!difference.empty())
     throw wrong_result(concat("with ", name(), ", the program ", difference));
   if (changed.report.working != 0) return "it may end before its work does, without exit handlers";
   if (!is_whole) return "some of what it copies back can't be read";
   if (expected.from_device.empty())
     return "what it copies back differs from one execution to the next";
+  if (!watcher.sees_files())
+    return "it can't be followed with ptrace, to see the files that it writes";
   return changed.report.pieces == 0 ? "it copies nothing back from the device" : no_doubt;
 }
 

@@ -22,6 +22,7 @@ class what_if_file {
   void ask(const protocol::what_if_report& asked) const;
 
   protocol::what_if_report read() const;
+  const std::string& path() const { return path_; }
 
  private:
   std::string path_;
@@ -35,9 +36,9 @@ class changed_habit {
 
   void impose_on(program_job::command& command) const;
 
-  // In a cell's first round, this executes the program once with the change and twice without, all
-  // untimed. Throws `unsupported` if the change never applies, and wrong_result if it alters the
-  // results. If that can't be told, the cell is unverified.
+  // In a cell's first round, this executes the program with the change, between two executions
+  // without, all untimed. Throws `unsupported` if the change never applies, and wrong_result if it
+  // alters the results. If that can't be told, the cell is unverified.
   void check_results(const program_job& job, const std::string& directory, const executor& starter,
                      const recorder& out) const;
 

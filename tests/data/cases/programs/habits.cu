@@ -32,11 +32,11 @@ __global__ void relax(float* cells, int count, int microseconds) {
 // Answers each number that the host posts. Either every thread asks the host, or one does for all.
 __global__ void serve(volatile int* posted, volatile int* answered, volatile int* relayed,
                       int* arrivals, int steps, bool has_leader) {
-  const unsigned long long deadline = device_ns() + 20000000000ULL;
+  const unsigned long long deadline = device_ns() + 3000000000ULL;
   const bool leads = blockIdx.x == 0 && threadIdx.x == 0;
   for (int step = 1; step <= steps; ++step) {
     volatile int* const source = has_leader && !leads ? relayed : posted;
-    while (*source < step && device_ns() < deadline) {
+    while ((!has_leader || threadIdx.x == 0) && *source < step && device_ns() < deadline) {
     }
     if (leads) *relayed = step;
     __syncthreads();
@@ -48,7 +48,7 @@ __global__ void serve(volatile int* posted, volatile int* answered, volatile int
 __global__ void expand(float* cells) {
   float x = cells[threadIdx.x];
 #pragma unroll
-  for (int i = 0; i < 600; ++i) x = sinf(x + i) * logf(2 + x * x);
+  for (int i = 0; i < 60; ++i) x = sinf(x + i) * logf(2 + x * x);
   cells[threadIdx.x] = x;
 }
 
@@ -110,24 +110,19 @@ static void pageable_copies() {
   finish(cells);
 }
 
-static void prefetch(float* cells, int count) {
-#if CUDART_VERSION >= 13000
-  cudaMemPrefetchAsync(cells, count * sizeof(float), {cudaMemLocationTypeDevice, 0}, 0);
-#else
-  cudaMemPrefetchAsync(cells, count * sizeof(float), 0);
-#endif
-}
-
 static void managed(int count, int frames) {
   float* cells = nullptr;
-  cudaMallocManaged(&cells, count * sizeof(float));
+  if (fixed) {
+    cudaHostAlloc(&cells, count * sizeof(float), cudaHostAllocMapped);
+  } else {
+    cudaMallocManaged(&cells, count * sizeof(float));
+  }
   for (int frame = 0; frame < frames; ++frame) {
     for (int i = 0; i < count; i += 1024) cells[i] = frame;
-    if (fixed) prefetch(cells, count);
     relax<<<count / 256, 256>>>(cells, count, 0);  // planted: managed_faults
     cudaDeviceSynchronize();
   }
-  cudaFree(cells);
+  fixed ? cudaFreeHost(cells) : cudaFree(cells);
 }
 
 // Only a device without concurrent managed access, such as a Jetson's, has this cause.
@@ -179,10 +174,12 @@ static void many_threads(int count, bool asks_occupancy) {
   const auto lanes = streams(count);
   float* cells = zeros(count * 32);
   const auto feed = [&](int lane) {
-    for (int i = 0; i < 4000; ++i) {
+    float result[32];
+    for (int i = 0; i < 500; ++i) {
       int blocks = 0;
       if (asks_occupancy) cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, relax, 32, 0);
       relax<<<1, 32, 0, lanes[lane]>>>(cells + 32 * lane, 32, 0);  // planted: launch_contention
+      cudaMemcpyAsync(result, cells + 32 * lane, sizeof(result), cudaMemcpyDeviceToHost, lanes[lane]);
     }
   };
   std::vector<std::thread> feeders;
@@ -211,7 +208,7 @@ static void launch_bound() {
     cudaStreamEndCapture(lanes[0], &recorded);
     cudaGraphInstantiateWithFlags(&model, recorded, 0);
   }
-  for (int frame = 0; frame < 400; ++frame) {
+  for (int frame = 0; frame < 100; ++frame) {
     if (fixed) {
       cudaGraphLaunch(model, lanes[0]);
     } else {
@@ -223,7 +220,7 @@ static void launch_bound() {
 
 static void waits_too_often() {
   float* cells = zeros(256);
-  for (int step = 0; step < 12000; ++step) {
+  for (int step = 0; step < 5000; ++step) {
     relax<<<1, 256>>>(cells, 256, 12);
     if (!fixed || step % 400 == 0) cudaStreamSynchronize(0);  // planted: waits_too_often
   }
@@ -251,7 +248,7 @@ static void small_copies() {
   for (int i = 0; i < rows * width; ++i) image[i] = i % 7;
   const int pieces = fixed ? 1 : rows;
   const size_t bytes = rows / pieces * width * sizeof(float);
-  for (int frame = 0; frame < 40; ++frame) {
+  for (int frame = 0; frame < 12; ++frame) {
     for (int row = 0; row < pieces; ++row)
       cudaMemcpy(cells + row * width, image + row * width, bytes, cudaMemcpyHostToDevice);  // planted: small_copies
     relax<<<64, 256>>>(cells, rows * width, 800);
@@ -263,7 +260,7 @@ static void small_copies() {
 static void compiles_at_start() {
   float* cells = zeros(256);
   expand<<<1, 256>>>(cells);  // planted: compiles_at_start
-  relax<<<1, 256>>>(cells, 256, 100000);
+  relax<<<1, 256>>>(cells, 256, 50000);
   finish(cells);
 }
 
@@ -281,9 +278,9 @@ int main(int count, char** words) {
   const std::map<std::string, void (*)()> programs = {
       {"default_stream", [] { cameras(3, 80, 900); }},
       {"pageable_copies", pageable_copies},
-      {"managed_faults", [] { managed(8 << 20, 25); }},
+      {"managed_faults", [] { managed(4 << 20, 30); }},
       {"managed_launch", managed_launch},
-      {"full_queue", [] { deep_queue(60, 100, 256, 40); }},
+      {"full_queue", [] { deep_queue(30, 100, 256, 60); }},
       {"polling_contention", [] { resident(16, 256, 1000); }},
       {"launch_contention", [] { many_threads(8, false); }},
       {"launch_bound", launch_bound},
@@ -293,8 +290,8 @@ int main(int count, char** words) {
       {"compiles_at_start", compiles_at_start},
       {"host_bound", host_bound},
       {"persistent-kernel", [] { resident(16, 512, 500); }},
-      {"launch-queue", [] { deep_queue(120, 100, 1 << 20, 0); }},
-      {"memory-modes", [] { managed(1 << 20, 100); }},
+      {"launch-queue", [] { deep_queue(40, 100, 16 << 20, 0); }},
+      {"memory-modes", [] { managed(1 << 20, 40); }},
       {"concurrent-kernels", [] { cameras(2, 20, 5000); }},
       {"launch-contention", [] { many_threads(4, true); }}};
   if (count < 2 || programs.count(words[1]) == 0) {
