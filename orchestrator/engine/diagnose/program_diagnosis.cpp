@@ -71,8 +71,11 @@ void advise_on_places(diagnosis& found) {
   if (found.findings.empty() || found.findings.front().place.find("+0x") == std::string::npos)
     return;
   found.notes.emplace_back(
-      "For a call's file and line, build the program with -g, which doesn't slow it. The target "
-      "then needs addr2line, from binutils.");
+      found.findings.front().place.find(" in libtorch") != std::string::npos
+          ? "For the script's own line, record it with PyTorch's profiler and with_stack=True, and "
+            "diagnose that file."
+          : "For a call's file and line, build the program with -g, which doesn't slow it. The "
+            "target then needs addr2line, from binutils.");
 }
 
 void measure_gains(program_runs& runs, const own_recording& recorded,

@@ -52,6 +52,25 @@ bool is_plain_launch(const traced_program& program, const schedule_step& step) {
          step.duration_ns < longest_plain_call_ns && program.is_in_main_part(step);
 }
 
+// The one thread that would take those threads' place must make all their calls in turn, though
+// each at its quickest. What it would wait for may overlap.
+double time_of_one_thread_ns(const traced_program& program,
+                             const std::set<std::pair<std::int32_t, std::int64_t>>& threads) {
+  std::map<const std::string*, std::vector<double>> by_function;
+  program.for_each(step_kind::call, [&](step_index /*index*/, const schedule_step& step) {
+    const trace_event& call = *step.event;
+    if (!program.is_in_main_part(step) || !threads.contains({call.process, call.thread})) return;
+    // A copy that holds up its call can't overlap.
+    const bool is_copy = step.role == call_role::copy || step.role == call_role::async_copy;
+    by_function[&call.name.text()].push_back(is_copy ? static_cast<double>(call.duration_ns())
+                                                     : step.duration_ns);
+  });
+  double total_ns = 0;
+  for (const auto& [function, times_ns] : by_function)
+    total_ns += quantile(times_ns, 0.01) * static_cast<double>(times_ns.size());
+  return total_ns;
+}
+
 // A process's first call that needs a context spends long on making it.
 bool makes_context(call_role role) {
   return is_allocation(role) || role == call_role::free || role == call_role::launch ||
@@ -120,8 +139,7 @@ outcome launch_contention(const traced_program& program) {
       duration_ns = std::min(duration_ns, alone_ns);
   });
   if (!program.matters(uncontended_gain_ns)) return std::nullopt;
-  // The one thread that would take the others' place must make every launch in turn.
-  const double in_turn_ns = alone_ns * static_cast<double>(all_ns.size());
+  const double in_turn_ns = time_of_one_thread_ns(program, threads);
   const double gain_ns = std::min(
       uncontended_gain_ns, static_cast<double>(program.main_part.span.length_ns()) - in_turn_ns);
   const bool pays = program.matters(gain_ns);
@@ -132,7 +150,7 @@ outcome launch_contention(const traced_program& program) {
           "average, and {} at best.",
           threads.size(), duration_in_words(mean(all_ns)), duration_in_words(alone_ns)),
       pays ? "Let one thread launch, or make fewer launches."
-           : fmt::format("Keep the threads, since one would need {} for the launches alone. Only "
+           : fmt::format("Keep the threads, since one would need {} for their calls alone. Only "
                          "fewer launches help.",
                          duration_in_words(in_turn_ns)));
 }
@@ -203,7 +221,8 @@ outcome compiles_at_start(const traced_program& program) {
           calls.calls_text(), calls.time_text()),
       "Build for this GPU (nvcc -arch=native), so that no PTX is compiled. Otherwise keep the "
       "driver's cache between runs (CUDA_CACHE_PATH), and make it large enough "
-      "(CUDA_CACHE_MAXSIZE).");
+      "(CUDA_CACHE_MAXSIZE). A library's code that is only loaded, as PyTorch's is, costs this "
+      "once in each process, so let one process do more work.");
 }
 
 }  // namespace gpusweep::program_rules

@@ -74,34 +74,22 @@ outcome allocates_in_loop(const traced_program& program) {
 }
 
 outcome managed_faults(const traced_program& program) {
-  std::vector<time_span> spans;
+  if (!has_migrations(*program.recorded)) return possible_faults(program);
   double bytes = 0;
-  for (const trace_event& each : program.recorded->events) {
-    if (each.kind != event_kind::migration) continue;
-    spans.push_back({each.start_ns, each.end_ns});
-    bytes += static_cast<double>(each.bytes);
-  }
-  if (spans.empty()) return possible_faults(program);
-  const interval_set moving(std::move(spans));
+  for (const trace_event& each : program.recorded->events)
+    bytes += each.kind == event_kind::migration ? static_cast<double>(each.bytes) : 0;
   const schedule& plan = program.plan;
-  const auto moving_ns = [&](std::int64_t start_ns, std::int64_t end_ns) {
-    return static_cast<float>(moving.covered_ns({start_ns, end_ns}));
-  };
   call_tally kernels;
   call_tally gaps;
-  // The host's faults have no length in a trace, so a gap in which pages move may be all theirs.
   const double gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto links) {
     const trace_event& event = *plan.steps[i].event;
     if (event.kind == event_kind::kernel) {
-      const float held_ns = moving_ns(event.start_ns, event.end_ns);
+      const auto held_ns =
+          static_cast<float>(program.moving_pages.covered_ns({event.start_ns, event.end_ns}));
       if (held_ns > 0) kernels.add(plan.call_of(plan.steps[i]), held_ns);
       duration_ns -= held_ns;
-    } else if (step_link& gap = links.front();
-               plan.steps[i].kind == step_kind::call && gap.from != no_step && gap.lag_ns > 0) {
-      const std::int64_t start_ns = plan.call_of(plan.steps[gap.from]).end_ns;
-      if (moving_ns(start_ns, event.start_ns) <= gap.lag_ns / 20) return;
-      gaps.add(event, gap.lag_ns);
-      gap.lag_ns = 0;
+    } else if (program.is_spent_on_faults(i, links.front())) {
+      gaps.add(event, std::exchange(links.front().lag_ns, 0.0F));
     }
   });
   if (kernels.count() + gaps.count() == 0 || !program.matters(gain_ns)) return std::nullopt;

@@ -36,6 +36,14 @@ double device_threads_of(const fact_map& facts) {
   return fact("sm_count", 192) * fact("threads_per_sm", 2048);
 }
 
+std::vector<time_span> migrations_in(const trace& recorded) {
+  std::vector<time_span> spans;
+  for (const trace_event& each : recorded.events) {
+    if (each.kind == event_kind::migration) spans.push_back({each.start_ns, each.end_ns});
+  }
+  return spans;
+}
+
 }  // namespace
 
 float longest_staging_ns(const trace_event& work) {
@@ -84,7 +92,8 @@ traced_program::traced_program(const trace& whole, const fact_map& facts)
     : recorded(&whole),
       plan(schedule_of(whole, device_threads_of(facts))),
       main_part(find_repeating_part(whole, plan)),
-      end_ns(plan.end_ns()) {
+      end_ns(plan.end_ns()),
+      moving_pages(migrations_in(whole)) {
   std::unordered_set<const std::string*> functions;
   std::vector<time_span> kernels;
   for (const trace_event& each : whole.events) {
@@ -98,6 +107,14 @@ traced_program::traced_program(const trace& whole, const fact_map& facts)
 
 double traced_program::gain_ns(const schedule_edit& edit) const {
   return std::max(0.0, end_ns - plan.end_ns(edit));
+}
+
+bool traced_program::is_spent_on_faults(step_index step, const step_link& gap) const {
+  if (plan.steps[step].kind != step_kind::call || gap.from == no_step || gap.lag_ns <= 0)
+    return false;
+  const time_span between{plan.call_of(plan.steps[gap.from]).end_ns,
+                          plan.steps[step].event->start_ns};
+  return static_cast<float>(moving_pages.covered_ns(between)) > gap.lag_ns / 20;
 }
 
 bool traced_program::matters(double time_ns) const {

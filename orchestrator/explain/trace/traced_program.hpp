@@ -50,6 +50,7 @@ struct traced_program {
   schedule plan;
   repeating_part main_part;
   double end_ns;  // of the schedule as it is
+  interval_set moving_pages;
 
   // By how much the edit shortens the program.
   [[nodiscard]] double gain_ns(const schedule_edit& edit) const;
@@ -61,6 +62,10 @@ struct traced_program {
   [[nodiscard]] bool is_in_main_part(const schedule_step& step) const {
     return main_part.span.holds(plan.call_of(step).start_ns);
   }
+
+  // Whether the host's own code before that step mostly waits for managed pages. Its faults have no
+  // length in a trace, and the pages move for about a tenth of their time.
+  [[nodiscard]] bool is_spent_on_faults(step_index step, const step_link& gap) const;
 
   // By any thread, also one that asks for no work.
   [[nodiscard]] bool makes_call(call_role role) const { return roles_.contains(role); }

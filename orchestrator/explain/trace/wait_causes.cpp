@@ -174,7 +174,7 @@ outcome host_bound(const traced_program& program) {
   const auto is_host_work = [&](step_index i, const step_link& link) {
     return link.kind == link_kind::host_work && link.from != no_step &&
            link.lag_ns >= least_host_work_ns && program.is_in_main_part(plan.steps[link.from]) &&
-           program.is_in_main_part(plan.steps[i]);
+           program.is_in_main_part(plan.steps[i]) && !program.is_spent_on_faults(i, link);
   };
   const double gain_ns = program.gain_ns([&](step_index i, float& /*duration_ns*/, auto links) {
     for (step_link& each : links) {

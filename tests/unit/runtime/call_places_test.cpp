@@ -1,6 +1,7 @@
 #include "sdk/program/inside/call_places.hpp"
 
 #include "injection/call_stacks.hpp"
+#include "sdk/program/inside/code_file.hpp"
 #include "support/catch.hpp"
 
 namespace gpusweep::test {
@@ -58,6 +59,10 @@ TEST_CASE("a call's place passes over NVIDIA's libraries and headers") {
                             {"/app", "thrust::device_vector<float>::device_vector", 8, ""},
                             own},
                            "cudaMalloc") == "/src/solve.cu:31");
+}
+
+TEST_CASE("a compiler's own version of a function has that function's name") {
+  CHECK(sdk::function_named("_ZN2at4stepEi.isra.0") == "at::step");
 }
 
 TEST_CASE("a call from a library without lines is placed where the program calls that") {

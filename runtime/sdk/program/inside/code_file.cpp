@@ -124,8 +124,10 @@ inlined_frames lines_at(const std::string& code_file, const std::set<code_addres
 }  // namespace
 
 std::string function_named(const std::string& symbol) {
+  // A compiler's own version of a function has a suffix such as .isra.0.
+  const std::string mangled = symbol.substr(0, symbol.find('.'));
   const std::unique_ptr<char, void (*)(void*)> readable(
-      starts_with(symbol, "_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+      starts_with(symbol, "_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr)
                                 : nullptr,
       std::free);
   return readable ? part_name_of(readable.get()) : symbol;
