@@ -56,6 +56,7 @@ struct what_if_report {
   std::uint64_t digest;
   std::uint64_t pieces;
   std::uint64_t unread_pieces;
+  std::uint64_t late_pieces;  // that arrive after their call has returned
 
   // From the first allocation, stream, copy or launch until the last process has begun to exit and
   // its work has ended, on the monotonic clock. That leaves out the context's making and ending,

@@ -57,6 +57,7 @@ void add_result(const piece& arrived) {
 }
 
 void add_result_after(handle stream, const piece& coming) {
+  add_to(report().late_pieces);
   auto* const awaited = new awaited_piece{coming, is_capturing(stream)};
   if (GPUSWEEP_DRIVER(cuLaunchHostFunc)(stream, &on_arrival, static_cast<void*>(awaited)) ==
       success)

@@ -94,6 +94,18 @@ measure: {rounds: 1, max_samples: 1})");
   CHECK_THAT(read(box.path("sums")), has_text("sum 10"));
 }
 
+TEST_CASE("a what_if is unverified if an early read could hide in output that can't be compared") {
+  const std::string output = GENERATE("| sed \"s/^/$$ /\"", ">>log");
+  changing_sandbox box;
+  box.write("app", fmt::format("'{}' reads_early {}", habits_program(), output));
+  box.sweep(R"(
+plugin: command
+command: {run: [sh, app], files: [app]}
+matrix: {what_if: pinned_copies}
+measure: {rounds: 1, max_samples: 1})");
+  CHECK_THAT(box.details(), has_text("unverified: ") && has_text("before that has arrived"));
+}
+
 TEST_CASE("work that a what_if leaves pending at the exit is in the program's time") {
   changing_sandbox box;
   REQUIRE(box.try_habits("{habit: leaves_work, what_if: pooled_allocations}").status == 0);

@@ -51,6 +51,7 @@ struct checked_execution {
   execution done;
   what_if_report report;
   seen_results results;
+  bool appends;  // to a file
 };
 
 // Executes a program, and sees all its results. Only the opening of a file to write to is slowed.
@@ -93,12 +94,13 @@ class result_watcher {
                                       if (stream == 0) printed.add(bytes, size);
                                     });
     const what_if_report report = file_.read();
-    std::set<std::string> written = file_log(log_path_).written;
-    written.erase(real_path(file_.path()));
+    file_log log(log_path_);
+    log.written.erase(real_path(file_.path()));
     return {
         done,
         report,
-        {concat(report.pieces, ' ', report.digest), printed.finish(), pieces_of_files(written)}};
+        {concat(report.pieces, ' ', report.digest), printed.finish(), pieces_of_files(log.written)},
+        std::any_of(log.appended.begin(), log.appended.end(), is_regular_file)};
   }
 
   what_if_file file_;
@@ -190,7 +192,8 @@ std::string changed_habit::doubt_about(const program_job& job, const std::string
 
   // A date is the same before and after only if it was in between. This also leaves the program's
   // files as they should be.
-  seen_results expected = seen_results::kept_in(kept).in_common_with(watcher.results_as_written());
+  const seen_results after = watcher.results_as_written();
+  seen_results expected = seen_results::kept_in(kept).in_common_with(after);
   expected.keep_in(kept);
   blame_for_failure(job.run, changed.done);
 
@@ -205,6 +208,12 @@ std::string changed_habit::doubt_about(const program_job& job, const std::string
     return "what it copies back differs from one execution to the next";
   if (!watcher.sees_files())
     return "it can't be followed with ptrace, to see the files that it writes";
+  const bool has_unchecked_output =
+      changed.appends || expected.lines != after.lines || expected.written != after.written;
+  if (changed.report.late_pieces > 0 && has_unchecked_output) {
+    return "it may read a result before that has arrived, and some of its output is appended to a "
+           "file or differs from one execution to the next";
+  }
   return changed.report.pieces == 0 ? "it copies nothing back from the device" : no_doubt;
 }
 

@@ -1,6 +1,7 @@
 #include "sdk/program/inside/written_results.hpp"
 
 #include <sys/stat.h>
+#include <unistd.h>
 #include <algorithm>
 #include <fstream>
 
@@ -15,7 +16,7 @@ namespace sdk {
 namespace {
 
 const std::size_t block_bytes = 16384;
-const off_t most_bytes_of_short_text = 1 << 20;
+const std::streamoff most_bytes_of_short_text = 1 << 20;
 
 std::vector<std::string> digests_of_blocks(const std::string& path) {
   std::vector<std::string> all;
@@ -28,8 +29,9 @@ std::vector<std::string> digests_of_blocks(const std::string& path) {
   return all;
 }
 
-std::vector<std::string> pieces_of(const std::string& path, off_t size) {
-  if (size > most_bytes_of_short_text) return digests_of_blocks(path);
+std::vector<std::string> pieces_of(const std::string& path) {
+  if (std::ifstream(path, std::ios::ate).tellg() > most_bytes_of_short_text)
+    return digests_of_blocks(path);
   const std::string text = read_file(path);
   if (text.find('\0') != std::string::npos) return digests_of_blocks(path);
   std::vector<std::string> all;
@@ -41,15 +43,18 @@ std::vector<std::string> pieces_of(const std::string& path, off_t size) {
 
 }  // namespace
 
+bool is_regular_file(const std::string& path) {
+  struct stat status = {};
+  return !starts_with(path, "/proc/") && !starts_with(path, "/sys/") &&
+         stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         access(path.c_str(), R_OK) == 0;
+}
+
 std::vector<std::string> pieces_of_files(const std::set<std::string>& paths) {
   std::vector<std::string> all;
   for (const std::string& path : paths) {
-    struct stat status = {};
-    if (starts_with(path, "/proc/") || starts_with(path, "/sys/") ||
-        stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
-      continue;
-    for (const std::string& each : pieces_of(path, status.st_size))
-      all.push_back(concat(path, '\0', each));
+    if (!is_regular_file(path)) continue;
+    for (const std::string& each : pieces_of(path)) all.push_back(concat(path, '\0', each));
   }
   std::sort(all.begin(), all.end());
   return all;

@@ -7,6 +7,9 @@
 namespace gpusweep {
 namespace sdk {
 
+// One that holds data and can be read, unlike a device or a setting of the system.
+bool is_regular_file(const std::string& path);
+
 // What those files now hold, in sorted pieces that each have the path, a NUL and more. A short
 // text's pieces are its lines without their timings, and any other file's are digests of its
 // blocks. So a date in one place leaves the rest to be compared.
