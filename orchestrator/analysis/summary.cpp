@@ -136,7 +136,10 @@ summary clock_ticks::summary_of(std::span<const round_record> rounds, const mani
 double resolution_of(const cell_record& cell, const result& measured) {
   // Another tool's time may be a mean over many calls.
   if (!measured.total || cell.identity.plugin.empty()) return 0;
-  if (measured.measured.unit == "us") return measured.total->resolution.value_or(finest_tick_us);
+  // So may one that a program prints, or writes to a file.
+  const bool is_programs = measured.measured.is_printed() || cell.find("wall_time") != nullptr;
+  if (measured.measured.unit == "us")
+    return measured.total->resolution.value_or(is_programs ? 0 : finest_tick_us);
   if (measured.measured.better != direction::higher || measured.measured.unit == "count") return 0;
   // A rate is taken to be as coarse as the cell's main time.
   for (const result& time : cell.results) {

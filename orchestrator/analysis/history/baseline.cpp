@@ -99,6 +99,7 @@ std::optional<baseline> baseline_of(series_history history) {
   baseline found;
   found.margin = history.margin;
   found.other_hardware = !keep_own_hardware(all);
+  found.follows_unconfirmed = all.end()[-2].verdict == change_verdict::unconfirmed;
   found.cause = known_cause(all.end()[-2], all.back());
   cut_at_last(all, [](auto at) { return !known_cause(at[-1], *at).empty(); });
   if (found.cause.empty()) follow_cycle(all, history.margin);

@@ -19,7 +19,8 @@ struct baseline {
   std::vector<history_point> before_recent;  // as many again
   std::string cause;                         // of a new segment that starts with the newest value
   double margin = 0;
-  bool other_hardware = false;  // nothing earlier is from the newest value's hardware
+  bool other_hardware = false;       // nothing earlier is from the newest value's hardware
+  bool follows_unconfirmed = false;  // the run before the newest was such a suspect
 
   // The rounds of the recent runs together. They are read only for a figure that needs them.
   std::optional<judged_side> recent_rounds;

@@ -495,9 +495,12 @@ std::set<figure_name> change_detector::slow_again(const run_record& repeat) cons
   const cell_index repeated(&repeat);
   std::set<figure_name> all;
   for (const suspect& each : suspects_) {
-    if (!each.has_slow_executions || each.change.verdict != change_verdict::regressed) continue;
+    if (each.change.verdict != change_verdict::regressed) continue;
     const auto found = compare_repeat(each, repeated.find_cell(each.cell->identity), &repeat);
-    if (found && found->counts_slow_executions)
+    if (!found) continue;
+    if (each.has_slow_executions ? found->counts_slow_executions
+                                 : each.against.follows_unconfirmed && found->has_worsened &&
+                                       std::abs(found->shift) > found->margin)
       all.insert({{each.change.experiment, each.change.cell}, each.change.metric});
   }
   return all;

@@ -50,8 +50,9 @@ class change_detector {
   // failure that didn't come again is `unconfirmed`, and has the repeat as its last good run.
   [[nodiscard]] std::vector<change_record> conclude(const run_record* repeat) const;
 
-  // The suspects whose extra slow executions came again in the repeat. A short history may have too
-  // few rounds to confirm them.
+  // The suspects whose extra slow executions came again in the repeat, and those that it finds
+  // worse again on a second night in a row. A short history may have too few rounds to confirm
+  // them.
   [[nodiscard]] std::set<figure_name> slow_again(const run_record& repeat) const;
 
  private:

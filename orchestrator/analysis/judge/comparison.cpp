@@ -293,7 +293,8 @@ std::optional<comparison> worst_position(const judged_side& a, const judged_side
                                          circumstances known) {
   std::vector<position> positions = positions_of(a, b);
   if (positions.empty()) return std::nullopt;
-  if (auto total = total_of_more_times(a, b); total && known.better == direction::lower)
+  if (auto total =
+          known.better == direction::lower ? total_of_more_times(a, b) : harmonic_means_of(a, b))
     positions.push_back(std::move(*total));
   if (known.sides == relation::history) {
     known.sides = relation::separate_runs;

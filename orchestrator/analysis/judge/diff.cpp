@@ -311,6 +311,22 @@ void mark_replaced(std::vector<diff_row>& rows) {
   }
 }
 
+// A CSV export of a run that we measured has no seed, and no rows for a cell that failed.
+void mark_lost_in_export(std::vector<diff_row>& rows, std::span<const cell_pair> pairs,
+                         const run_info& b) {
+  if (b.seed || b.source != run_source::measured) return;
+  std::set<cell_name> lost;
+  for (const cell_pair& each : pairs) {
+    if (each.b == nullptr && !each.a->identity.plugin.empty())
+      lost.emplace(each.a->identity.experiment, each.key);
+  }
+  for (diff_row& row : rows) {
+    if (row.outcome != verdict::removed || !lost.contains({row.experiment, row.cell})) continue;
+    row.outcome = verdict::not_compared;
+    row.note = "b lacks this cell, and a CSV export doesn't tell whether it failed";
+  }
+}
+
 std::vector<cell_pair> match_cells(const run_record& a, const run_record& b) {
   std::vector<cell_pair> pairs;
   std::map<std::tuple<std::string, std::string, std::string>, std::size_t> positions;
@@ -370,6 +386,7 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
       rows.push_back(row_of_failures(*pair.b));
   }
   mark_replaced(rows);
+  if (terms.is_same_target) mark_lost_in_export(rows, pairs, b.info);
   sort_worst_first(rows);
   return rows;
 }

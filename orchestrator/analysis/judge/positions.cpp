@@ -66,4 +66,19 @@ std::vector<position> positions_of(const judged_side& a, const judged_side& b) {
   return all;
 }
 
+std::optional<position> harmonic_means_of(const judged_side& a, const judged_side& b) {
+  const auto has_negative = [](const round_record& each) {
+    return std::ranges::min(each.samples) < 0;
+  };
+  if (std::ranges::any_of(a.printed, has_negative) || std::ranges::any_of(b.printed, has_negative))
+    return std::nullopt;
+  const auto harmonic_mean = [](const round_record& each) {
+    if (std::ranges::min(each.samples) == 0) return 0.0;
+    return 1 / mean(transformed(each.samples, [](double one) { return 1 / one; }));
+  };
+  return position{"the harmonic mean of its figures, which follows their time",
+                  transformed(a.printed, harmonic_mean), transformed(b.printed, harmonic_mean),
+                  false};
+}
+
 }  // namespace gpusweep

@@ -25,4 +25,9 @@ struct position {
 // There are none if no round has several figures, or if one lacks its samples.
 std::vector<position> positions_of(const judged_side& a, const judged_side& b);
 
+// Where more is better, one figure near 0 hardly moves the mean, although such a step of a rate
+// takes longer than all the others. None if a figure is negative. Only for sides that have
+// positions.
+std::optional<position> harmonic_means_of(const judged_side& a, const judged_side& b);
+
 }  // namespace gpusweep

@@ -46,7 +46,8 @@ call_role role_of_call(std::string_view function) {
     if (!function.starts_with(start)) continue;
     if (is_async && role == copy) return async_copy;
     // These take memory from a pool, and wait for nothing.
-    return is_async && (role == allocate || role == call_role::free) ? other : role;
+    if (is_async && role == allocate) return allocate_from_pool;
+    return is_async && role == call_role::free ? other : role;
   }
   return other;
 }

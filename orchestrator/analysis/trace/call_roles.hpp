@@ -19,6 +19,7 @@ enum class call_role : std::uint8_t {
   order_by_event,  // makes a stream wait, and not the host
   allocate,
   allocate_managed,
+  allocate_from_pool,
   free,  // waits for the device too
   map_host_memory,
   prefetch,

@@ -67,6 +67,10 @@ struct schedule {
   std::vector<step_link> links;
   std::size_t engines = 0;  // a process has one for its kernels, and for each way of copying
 
+  // The last step of each process that runs wholly between two calls of another, which is taken to
+  // wait for it. What the latest of those wins, the program wins.
+  std::vector<step_index> ends_of_children;
+
   [[nodiscard]] std::span<const step_link> links_of(step_index step) const;
 
   // Work that has no call stands for its own.
@@ -74,10 +78,11 @@ struct schedule {
     return *steps[step.call].event;
   }
 
-  // When the last step ends.
+  // When the last step ends, plus when the last child does. Only its changes mean anything.
   [[nodiscard]] double end_ns(const schedule_edit& edit = {}) const;
 
-  // For each step on the longest chain, the link that holds it back. Other steps have none.
+  // For each step on the longest chain, or the last child's, the link that holds it back. Other
+  // steps have none.
   [[nodiscard]] std::vector<const step_link*> critical_links() const;
 };
 

@@ -27,6 +27,7 @@ constexpr std::size_t deep_queue = 200;
 struct thread_state {
   step_index last = no_step;
   std::vector<std::int64_t> starts_ns;  // of its calls
+  std::int64_t own_gap_ns = 0;  // its latest long one in which it waited for no other thread
   const interval_set* overheads = nullptr;
   const interval_set* full_queues = nullptr;
 };
@@ -127,15 +128,18 @@ class process_builder {
     const trace_event& other = state_->made.call_of(steps()[last_call_]);
     const std::vector<std::int64_t>& starts = threads_[other.thread].starts_ns;
     const auto next = std::ranges::upper_bound(starts, other.end_ns);
-    return next == starts.end() || *next - call.start_ns >= std::max(handover_gap_ns, 2 * lag_ns);
+    // A thread that keeps to its pace while another one ends hasn't waited for that.
+    if (next == starts.end()) return 10 * std::abs(gap_ns - thread.own_gap_ns) > gap_ns;
+    return *next - call.start_ns >= std::max(handover_gap_ns, 2 * lag_ns);
   }
 
-  void link_host_work(const trace_event& call, const thread_state& thread) {
+  void link_host_work(const trace_event& call, thread_state& thread) {
     step_index before = resumes_after_other(call, thread) ? last_call_ : thread.last;
     if (before == no_step) before = process_before_;
     const time_span gap{end_of(before), call.start_ns};
     const std::int64_t lag_ns = gap.length_ns() - covered_by(thread.overheads, gap);
     link(before, lag_ns, link_kind::host_work);
+    if (before == thread.last && lag_ns >= handover_gap_ns) thread.own_gap_ns = gap.length_ns();
     if (before != thread.last && thread.last != no_step) link(thread.last, 0, link_kind::host_work);
   }
 
@@ -321,6 +325,15 @@ class process_builder {
   std::size_t issued_ = 0;
 };
 
+// Whether a process that has begun earlier makes no call from then until later, and goes on
+// afterwards.
+bool is_silent_during(const process_events& process, time_span other) {
+  const auto next = std::ranges::find_if(process.issues, [&](const trace_event* each) {
+    return each->is_on_host() && each->end_ns > other.start_ns;
+  });
+  return next != process.issues.end() && (*next)->start_ns >= other.end_ns;
+}
+
 }  // namespace
 
 schedule schedule_of(const trace& recorded, double device_threads) {
@@ -349,6 +362,10 @@ schedule schedule_of(const trace& recorded, double device_threads) {
     const auto last =
         std::max_element(state.seen_ends_ns.rbegin(), state.seen_ends_ns.rend() - first);
     last_steps[*last] = static_cast<step_index>(state.seen_ends_ns.rend() - last - 1);
+    const time_span life{start_ns, *last};
+    if (std::any_of(by_start.begin(), by_start.lower_bound(start_ns),
+                    [&](const auto& each) { return is_silent_during(*each.second, life); }))
+      state.made.ends_of_children.push_back(last_steps[*last]);
   }
   return std::move(state.made);
 }

@@ -189,6 +189,18 @@ class newcomer_judge {
            });
   }
 
+  // It is new tonight, or it decided until a new figure took its place, as `wall_time` does.
+  [[nodiscard]] bool is_unwatched(const diff_row& row) const {
+    const cell_name name{row.experiment, row.cell};
+    if (figures_->contains({name, row.measured.name})) return true;
+    return cells_.contains(name) &&
+           std::ranges::any_of(tonight_->run.cells, [&](const cell_record& each) {
+             const result* figure = each.find(row.measured.name);
+             return each.identity.experiment == row.experiment && each.identity.key == row.cell &&
+                    figure != nullptr && !figure->measured.decides;
+           });
+  }
+
   void take(const diff_row& row) {
     const cell_name name{row.experiment, row.cell};
     const bool is_tonights = std::ranges::count(of_->cells, row.cell, &cell::key) > 0;
@@ -198,7 +210,7 @@ class newcomer_judge {
     const bool may_be_worse =
         lacks_direction || (!is_tonights && row.is_one_sided && row.a && row.b);
     if ((row.outcome == verdict::regressed || may_be_worse) && row.measured.decides &&
-        (is_tonights ? figures_->contains({name, row.measured.name}) : !is_last_winner(row))) {
+        (is_tonights ? is_unwatched(row) : !is_last_winner(row))) {
       change_record& made = tonight_->run.changes.emplace_back(change_record{
           row.experiment, row.cell, row.measured.name, row.measured.unit, row.a, row.b,
           may_be_worse ? change_verdict::not_compared : change_verdict::regressed,

@@ -7,9 +7,15 @@ namespace gpusweep {
 
 namespace {
 
-constexpr std::array extra_columns{"_cell",    "_kind",       "_status",      "_git_dirty",
-                                   "_method",  "_better",     "_decides",     "_round_value",
-                                   "_summary", "_git_branch", "_side_branch", "_origin"};
+constexpr std::array extra_columns{
+    "_cell",        "_kind",    "_status",     "_git_dirty",   "_method", "_better", "_decides",
+    "_round_value", "_summary", "_git_branch", "_side_branch", "_origin", "_margin"};
+
+bool has_usual_margins(const measure_settings& measure) {
+  static const measure_settings usual;
+  return measure.margin == usual.margin && measure.metric_margins.empty() &&
+         measure.cell_margins.empty();
+}
 
 // What an import would get wrong unless it is told, in the order of those columns. The rest is
 // null.
@@ -39,7 +45,9 @@ std::array<field, extra_columns.size()> extras_of(const run_record& run, const c
              name_of(measured.summary)),
       unless(info.git_branch.empty(), info.git_branch),
       unless(info.git_branch.empty(), std::int64_t{info.is_on_side_branch ? 1 : 0}),
-      unless(!measured.is_printed(), name_of(measured.origin))};
+      unless(!measured.is_printed(), name_of(measured.origin)),
+      unless(has_usual_margins(experiment.measure),
+             experiment.measure.margin_of(measured.name, cell.identity.settings))};
 }
 
 }  // namespace

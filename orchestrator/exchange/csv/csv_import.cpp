@@ -98,9 +98,25 @@ class csv_importer {
     experiment_info& newest = run.builder.record().experiments.back();
     if (!next["_method"].empty() && newest.name == next["experiment"])
       newest.method = static_cast<int>(parse_count(next["_method"]));
+    if (!next["_margin"].empty()) take_margin(next, run.builder.record());
     if (!next["_round_value"].empty())
       run_builder::round_for(*cell_, metric_.measured, round_).value =
           value_of(next["_round_value"]) * metric_.factor;
+  }
+
+  // The first cell's is its metric's, and a cell that differs has one of its own.
+  void take_margin(const row& next, run_record& run) {
+    const double margin = value_of(next["_margin"]);
+    if (margin <= 0) throw input_error("_margin must be a share above 0, such as 0.05");
+    measure_settings& measure =
+        std::ranges::find(run.experiments, cell_->identity.experiment, &experiment_info::name)
+            ->measure;
+    const std::string& name = metric_.measured.name;
+    measure.metric_margins.try_emplace(name, margin);
+    if (measure.margin_of(name, cell_->identity.settings) == margin) return;
+    const auto values = parse_settings(cell_->identity.settings);
+    measure.cell_margins.push_back(
+        {{std::map<std::string, std::string>(values.begin(), values.end())}, name, margin});
   }
 
   void read_metric(const row& next, const manifest& plugin) {

@@ -42,6 +42,32 @@ outcome possible_faults(const traced_program& program) {
       "Record again with page faults, or try cudaMemPrefetchAsync before the kernel.");
 }
 
+// By default a pool gives its memory back at each wait, which then takes longer too.
+outcome refills_pool(const traced_program& program) {
+  constexpr float quick_call_ns = 20'000;
+  const schedule& plan = program.plan;
+  std::vector<bool> is_saved(plan.steps.size());
+  call_tally calls;
+  bool has_refilled = false;
+  program.for_each(step_kind::call, [&](step_index index, const schedule_step& step) {
+    if (!program.is_in_main_part(step)) return;
+    if (is_wait(step.role)) is_saved[index] = std::exchange(has_refilled, false);
+    if (step.role != call_role::allocate_from_pool || step.duration_ns < quick_call_ns) return;
+    is_saved[index] = has_refilled = true;
+    calls.add(*step.event, step.duration_ns);
+  });
+  if (calls.count() < 5) return std::nullopt;
+  const double gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto /*links*/) {
+    if (is_saved[i]) duration_ns = 0;
+  });
+  if (!program.matters(gain_ns)) return std::nullopt;
+  return calls.finding(
+      program_rule::allocates_in_loop, gain_ns,
+      fmt::format("{} took {}, so their pool had to get new memory again and again.",
+                  calls.calls_text(), calls.time_text()),
+      "Let the pool keep its memory: raise cudaMemPoolAttrReleaseThreshold.");
+}
+
 }  // namespace
 
 outcome allocates_in_loop(const traced_program& program) {
@@ -57,7 +83,7 @@ outcome allocates_in_loop(const traced_program& program) {
     calls.add(*step.event, static_cast<double>(step.event->duration_ns()));
     frees += step.role == call_role::free ? 1 : 0;
   });
-  if (std::min(frees, calls.count() - frees) < fewest_pairs) return std::nullopt;
+  if (std::min(frees, calls.count() - frees) < fewest_pairs) return refills_pool(program);
   const double gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto links) {
     if (!counts(program.plan.steps[i])) return;
     duration_ns = 0;

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <ranges>
 #include <utility>
 
 #include "explain/trace/program_rules.hpp"
@@ -114,6 +115,20 @@ std::string range_around(const trace& recorded, const trace_event& call, time_sp
   return best != nullptr ? best->name.text() : "";
 }
 
+// A library may begin its work with calls that are too slight to be given a place.
+const trace_event& placed_call_from(const schedule& plan, step_index first) {
+  constexpr std::size_t most_passed_over = 32;
+  const trace_event& call = plan.call_of(plan.steps[first]);
+  for (const schedule_step& each :
+       std::span(plan.steps).subspan(first) | std::views::take(most_passed_over)) {
+    const trace_event& next = plan.call_of(each);
+    if (next.process == call.process && next.thread == call.thread && !next.place.empty() &&
+        next.start_ns - call.end_ns < std::llround(longest_plain_call_ns))
+      return next;
+  }
+  return call;
+}
+
 }  // namespace
 
 outcome default_stream(const traced_program& program) {
@@ -187,7 +202,7 @@ outcome host_bound(const traced_program& program) {
   const std::vector<const step_link*> critical = plan.critical_links();
   for (step_index i = 0; i < critical.size(); ++i) {
     if (critical[i] == nullptr || !is_host_work(i, *critical[i])) continue;
-    gaps.add(plan.call_of(plan.steps[i]), critical[i]->lag_ns);
+    gaps.add(placed_call_from(plan, i), critical[i]->lag_ns);
     lengths.emplace_back(critical[i]->lag_ns, i);
   }
   if (lengths.empty()) return std::nullopt;

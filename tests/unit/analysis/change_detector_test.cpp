@@ -30,7 +30,9 @@ class nights {
         [&](const std::string&) { return runs_.size() > 1 ? &runs_.end()[-2] : nullptr; },
         [](const auto&...) { return false; }};
     const run_record repeat = measure(level, hardware);
-    std::vector<change_record> changes = change_detector(run, past).conclude(&repeat);
+    const change_detector detector(run, past);
+    handed_on += detector.slow_again(repeat).size();
+    std::vector<change_record> changes = detector.conclude(&repeat);
     for (const change_record& each : changes)
       histories_[std::stoul(each.cell)].back().verdict = each.verdict;
     std::erase_if(changes, [](const change_record& each) {
@@ -38,6 +40,8 @@ class nights {
     });
     return changes;
   }
+
+  std::size_t handed_on = 0;  // to the comparison of two commits
 
  private:
   run_record measure(double level, const std::string& hardware) {
@@ -64,6 +68,19 @@ class nights {
   std::vector<std::vector<history_point>> histories_;
   std::mt19937 random_;
 };
+
+TEST_CASE("a suspect that stays unconfirmed and worse goes to the commits on its second night") {
+  std::size_t on_second_night = 0;
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    nights history(1, seed);
+    history.play(100);
+    history.play(109);
+    REQUIRE(history.handed_on == 0);
+    history.play(109);
+    on_second_night += history.handed_on;
+  }
+  CHECK(on_second_night >= 3);
+}
 
 TEST_CASE("100 nights of 200 unchanged cells are quiet") {
   nights played(200);

@@ -280,6 +280,70 @@ TEST_CASE("a fix wins nothing in a process that another one outlasts") {
   CHECK(p.diagnosed().findings.empty());
 }
 
+TEST_CASE("a fix in a child wins for the parent that waits for it") {
+  simulated_program p;
+  p.launch("before", 1'000, 10);
+  p.wait();
+  p.process = 2;
+  p.compute(5'000);
+  for (int i = 0; i < 20; ++i) {
+    p.compute(1'500);
+    p.launch("step", 2'000, 10);
+    p.copy(down, 4096, 2, host_memory::pinned, 10);
+    p.wait();
+  }
+  const double end_us = p.now_us();
+  p.process = 1;
+  p.compute(end_us);
+  p.launch("after", 1'000, 10);
+  p.wait();
+  const program_finding first = p.diagnosed().findings.at(0);
+  CHECK(first.rule == program_rule::host_bound);
+  CHECK(first.at_most_us.value_or(0) == Approx(19 * 1'500).epsilon(0.02));
+}
+
+TEST_CASE("a thread that keeps to its pace hasn't waited for one that ends meanwhile") {
+  simulated_program p;
+  const auto step = [&](double host_us) {
+    p.compute(host_us);
+    p.launch("step", 1'500, 100 + p.thread);
+    p.copy(down, 4096, 2, host_memory::pinned, 100 + p.thread);
+    p.wait("cudaStreamSynchronize", 100 + p.thread);
+  };
+  for (int i = 0; i < 20; ++i) step(i == 0 ? 0 : 1'500);
+  const double slow_us = p.now_us();
+  p.thread = 2;
+  for (int i = 0; i < 25; ++i) step(0);
+  CHECK(p.diagnosed().findings.at(0).at_most_us.value_or(0) ==
+        Approx(slow_us - p.now_us()).epsilon(0.1));
+}
+
+TEST_CASE("a gap that a library's slight call ends is placed at the next call that has a place") {
+  simulated_program p;
+  for (int i = 0; i < 20; ++i) {
+    p.compute(1'000);
+    p.place = "";
+    p.call("cuKernelGetFunction", 1);
+    p.place = "app.cu:12";
+    p.launch("product", 400, 10);
+    p.place = "app.cu:13";
+    p.copy(down, 4096, 2, host_memory::pinned, 10);
+  }
+  CHECK(p.diagnosed().findings.at(0).place == "app.cu:12");
+}
+
+TEST_CASE("a pool that gives its memory back at each wait is told to keep it") {
+  check_cause(program_rule::allocates_in_loop, [](simulated_program& p, bool is_fixed) {
+    for (int i = 0; i < 20; ++i) {
+      at_fault(p, [&] { p.call("cudaMallocAsync", is_fixed ? 2 : 150); });
+      p.launch("step", 2'000, 10);
+      p.copy(down, 4096, 2, host_memory::pinned, 10);
+      p.call("cudaFreeAsync", 2);
+      p.wait("cudaStreamSynchronize", 10, is_fixed ? 2 : 120);
+    }
+  });
+}
+
 TEST_CASE("code that is compiled at the first launch is found, with a record of it or without") {
   const bool is_recorded = GENERATE(false, true);
   check_cause(program_rule::compiles_at_start, [&](simulated_program& p, bool is_fixed) {

@@ -61,6 +61,14 @@ TEST_CASE("a call's place passes over NVIDIA's libraries and headers") {
                            "cudaMalloc") == "/src/solve.cu:31");
 }
 
+TEST_CASE("the loading of a kernel's code is placed at its launch, and not at the kernel") {
+  CHECK(place_below_tracer({{"/app", "__cudaGetKernel", 1, ""},
+                            {"/app", "__device_stub__Z6expandPf", 2, ""},
+                            {"/app", "expand", 0, "/src/app.cu:48"},
+                            {"/app", "main", 3, "/src/app.cu:262"}},
+                           "cuLibraryLoadData") == "/src/app.cu:262");
+}
+
 TEST_CASE("a compiler's own version of a function has that function's name") {
   CHECK(sdk::function_named("_ZN2at4stepEi.isra.0") == "at::step");
 }

@@ -59,6 +59,15 @@ bool is_cudas_own(const code_frame& frame) {
          contains(frame.source, "/include/thrust/") || contains(frame.source, "/include/cub/");
 }
 
+// A kernel's first launch also loads its code, in a call that doesn't name it.
+std::string kernel_of_stub_in(const std::vector<code_frame>& frames) {
+  const std::string stub = "__device_stub_";
+  for (const code_frame& each : frames) {
+    if (starts_with(each.function, stub)) return function_named(each.function.substr(stub.size()));
+  }
+  return "";
+}
+
 struct call_site {
   std::int64_t number;
   std::string function;
@@ -98,8 +107,9 @@ std::string place_among(const std::vector<code_frame>& frames, const std::string
   if (own != frames.end() && contains(function, "cuda")) ++own;
   own = std::find_if_not(own, frames.end(), is_cudas_own);
   // nvcc makes a function of the host for each kernel, and puts it at the kernel's line.
-  if (own != frames.end() && !kernel.empty() &&
-      bare_function(own->function) == bare_function(kernel))
+  const std::string launched = kernel.empty() ? kernel_of_stub_in(frames) : kernel;
+  if (own != frames.end() && !launched.empty() &&
+      bare_function(own->function) == bare_function(launched))
     own = std::find_if_not(own + 1, frames.end(), is_cudas_own);
   if (own == frames.end() || is_systems(own->code_file)) return "";
   if (!own->source.empty()) return own->source;
