@@ -47,6 +47,22 @@ TEST_CASE(
   CHECK(box.query("SELECT target FROM runs") == words{"orin"});
 }
 
+TEST_CASE("a program is diagnosed in a Slurm job") {
+  SKIP_WITHOUT_ROOT();
+  SKIP_WITHOUT_TRACING();
+  sandbox_with_cupti box;
+  const server slurm(box, "slurm");
+  box.configure("targets:\n" +
+                cpu_target(box, "cluster", "slurm: {partition: gpu}",
+                           "GPUSWEEP_CUPTI: " + json_quote(box.env["GPUSWEEP_CUPTI"])));
+  const nlohmann::json cause =
+      diagnosis_rows(box.run({"diagnose", "--target", "cluster", "--rounds", "3", "--format",
+                              "json", "--", habits_program(), "streams"}))
+          .row("default_stream");
+  CHECK_THAT(cause.at("place").get<std::string>(), has_text("habits.cpp:"));
+  CHECK(!cause.at("gain").is_null());
+}
+
 TEST_CASE("a program runs in a Slurm job as it does here") {
   SKIP_WITHOUT_ROOT();
   repository box;

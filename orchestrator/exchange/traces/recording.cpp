@@ -33,9 +33,9 @@ void link_prefetches(std::vector<trace_event>& events) {
       requests[{each.process, each.start_ns}] = each.request;
   }
   for (trace_event& each : events | std::views::filter(is_piece)) {
-    auto latest = requests.upper_bound({each.process, each.start_ns});
-    if (latest != requests.begin() && (--latest)->first.first == each.process)
-      each.request = latest->second;
+    const auto next = requests.upper_bound({each.process, each.start_ns});
+    if (next != requests.begin() && std::prev(next)->first.first == each.process)
+      each.request = std::prev(next)->second;
   }
 }
 

@@ -23,13 +23,13 @@ struct printing_project : repository {
   }
 };
 
-constexpr const char* printed_time = "{pattern: 't=([0-9.]+)', unit: ns}";
+constexpr const char* time_in_ns = "{pattern: 't=([0-9.]+)', unit: ns}";
 
 TEST_CASE("a night finds a slower wall time in the commit that adds the first printed metric") {
   printing_project box;
   box.print("echo t=2", "");
   REQUIRE(box.run({"nightly"}).status == 0);
-  box.print("sleep 0.1; echo t=2", printed_time);
+  box.print("sleep 0.1; echo t=2", time_in_ns);
   const finished night = box.run({"nightly"});
   CHECK(night.status == 1);
   CHECK_THAT(night.out, has_text("regressed") && has_text("wall_time"));
@@ -58,9 +58,9 @@ TEST_CASE("two CSV exports keep a verdict that rests on a margin, a fine time or
            {"echo t=10", "[ $1 = 1 ] && echo t=10", "", 1, "not_compared"}}));
   CAPTURE(after);
   printing_project box;
-  box.print(before, printed_time, measure);
+  box.print(before, time_in_ns, measure);
   box.export_run("a.csv");
-  box.print(after, printed_time, measure);
+  box.print(after, time_in_ns, measure);
   box.export_run("b.csv");
   const finished judged = box.run({"diff", "a.csv", "b.csv", "--format", "csv"});
   CHECK(judged.status == status);

@@ -8,7 +8,7 @@ __device__ void pause_briefly() {
 }
 
 __global__ void plain(const float* x, float* y) {
-  for (int i = threadIdx.x; i < 256; i += 64) y[blockIdx.x * 256 + i] = 2 * x[i];
+  for (unsigned i = threadIdx.x; i < 256; i += 64) y[blockIdx.x * 256 + i] = 2 * x[i];
 }
 
 __device__ __noinline__ void load(float* to, const float* from) {
@@ -43,7 +43,7 @@ __global__ void stores(const float* x, float* y) {
     __syncthreads();
     if (threadIdx.x == 0) {
       asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], 256;" ::"l"(
-                       y + blockIdx.x * 256 + first),
+                       &y[blockIdx.x * 256 + first]),
                    "r"(static_cast<unsigned>(__cvta_generic_to_shared(tile)))
                    : "memory");
       asm volatile("cp.async.bulk.commit_group;" ::: "memory");

@@ -21,10 +21,10 @@ const std::streamoff most_bytes_of_short_text = 1 << 20;
 std::vector<std::string> digests_of_blocks(const std::string& path) {
   std::vector<std::string> all;
   std::ifstream file(path, std::ios::binary);
-  std::string block(block_bytes, '\0');
-  while (file.read(&block[0], block_bytes).gcount() > 0) {
-    block.resize(static_cast<std::size_t>(file.gcount()));
-    all.push_back(concat(all.size(), ' ', protocol::short_digest(block)));
+  std::vector<char> block(block_bytes);
+  while (file.read(block.data(), block_bytes).gcount() > 0) {
+    const std::string bytes(block.begin(), block.begin() + file.gcount());
+    all.push_back(concat(all.size(), ' ', protocol::short_digest(bytes)));
   }
   return all;
 }
