@@ -311,6 +311,21 @@ void mark_replaced(std::vector<diff_row>& rows) {
   }
 }
 
+// A program's wall time decides until it has a figure of its own, and so is all that can judge the
+// change that adds the first.
+void let_wall_time_decide(std::vector<diff_row>& rows) {
+  std::set<cell_name> had_own;
+  std::set<cell_name> has_own;
+  for (const diff_row& row : rows) {
+    if (row.measured.decides) (row.a ? had_own : has_own).emplace(row.experiment, row.cell);
+  }
+  for (diff_row& row : rows) {
+    const cell_name cell{row.experiment, row.cell};
+    if (row.measured.name == "wall_time" && has_own.contains(cell) && !had_own.contains(cell))
+      row.measured.decides = true;
+  }
+}
+
 // A CSV export of a run that we measured has no seed, and no rows for a cell that failed.
 void mark_lost_in_export(std::vector<diff_row>& rows, std::span<const cell_pair> pairs,
                          const run_info& b) {
@@ -385,6 +400,7 @@ std::vector<diff_row> diff_runs(const run_record& a, const run_record& b,
     if (both_fail(pair) && b.info.seed && b.info.kind != run_kind::tuning)
       rows.push_back(row_of_failures(*pair.b));
   }
+  let_wall_time_decide(rows);
   mark_replaced(rows);
   if (terms.is_same_target) mark_lost_in_export(rows, pairs, b.info);
   sort_worst_first(rows);

@@ -33,6 +33,11 @@ TEST_CASE("a night finds a slower wall time in the commit that adds the first pr
   const finished night = box.run({"nightly"});
   CHECK(night.status == 1);
   CHECK_THAT(night.out, has_text("regressed") && has_text("wall_time"));
+  const finished judged = box.run({"diff", "latest~1", "latest", "--format", "csv"});
+  CHECK_THAT(judged.err, !has_text("nothing was compared"));
+  CHECK(box.columns(judged,
+                    "SELECT DISTINCT metric FROM t WHERE verdict = 'regressed' AND "
+                    "decides = 'true'") == words{"wall_time"});
 }
 
 TEST_CASE("a stall at any place among printed rates is a regression") {
