@@ -13,12 +13,14 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <sstream>
 #include <string>
 #include <system_error>
 
 #include "launcher/descendants.hpp"
 #include "launcher/opened_files.hpp"
+#include "launcher/withheld_files.hpp"
 #include "protocol/launcher.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
@@ -51,24 +53,26 @@ int watch_signals() {
 // How the files that the program reads are learnt, if they are.
 struct observation {
   bool follows = false;
-  bool only_writes = false;
+  stops where = stops::at_all_uses;
+  std::unique_ptr<withheld_files> withheld;
   directory_watch directories;
   path_set opened;
 };
 
 // Gives the report if the program has ended.
-std::string hear_children(pid_t child, const sdk::stopwatch& watch, path_set& opened) {
+std::string hear_children(pid_t child, const sdk::stopwatch& watch, observation& reads) {
   for (;;) {
     int status = 0;
     rusage used = {};
     const pid_t heard = wait4(-1, &status, WNOHANG | __WALL, &used);
     if (heard <= 0) return "";
     if (WIFSTOPPED(status)) {
-      resume_followed(heard, status, opened);
+      resume_followed(heard, status, reads.withheld.get(), reads.opened);
+      if (reads.withheld && reads.withheld->has_tried_to_make()) return "status 0 0 0";
       continue;
     }
     const double elapsed_us = watch.elapsed_us();
-    note_ending(heard, status, opened);
+    note_ending(heard, status, reads.opened);
     if (heard == child) {
       return sdk::concat(WIFEXITED(status) ? "status " : "signal ",
                          WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), ' ',
@@ -88,7 +92,7 @@ std::string run_to_end(const std::vector<std::string>& command, observation& rea
   pid_t child = 0;
   const sdk::stopwatch watch;
   int error = signals < 0 ? errno : 0;
-  if (error == 0 && reads.follows) child = start_followed(program, reads.only_writes);
+  if (error == 0 && reads.follows) child = start_followed(program, reads.where);
   if (error == 0 && !reads.follows) error = program.spawn(child);
   if (error != 0) return sdk::concat("error ", error, " 0 0");
   for (;;) {
@@ -105,7 +109,7 @@ std::string run_to_end(const std::vector<std::string>& command, observation& rea
       kill(-child, SIGKILL);
       return sdk::concat("signal ", SIGKILL, " 0 0");
     }
-    std::string report = hear_children(child, watch, reads.opened);
+    std::string report = hear_children(child, watch, reads);
     if (!report.empty()) return report;
   }
 }
@@ -121,11 +125,21 @@ std::string run_and_log_reads(const std::vector<std::string>& command, const std
   std::istringstream watched(take_variable(protocol::launcher_watched));
   observation reads;
   reads.follows = watched.str().empty();
-  reads.only_writes = !take_variable(protocol::launcher_only_writes).empty();
+  if (!take_variable(protocol::launcher_only_writes).empty()) reads.where = stops::at_writes;
+  const std::string list = take_variable(protocol::launcher_withheld);
+  if (!list.empty()) {
+    reads.where = stops::also_at_removals;
+    reads.withheld.reset(new withheld_files(sdk::read_file(list)));
+  }
   try {
     for (std::string each; std::getline(watched, each);) reads.directories.add(each, reads.opened);
     std::string report = run_to_end(command, reads);
     reads.directories.take_news(reads.opened);
+    note_unchanged_contents(reads.opened);
+    if (reads.withheld) {
+      end_descendants();
+      reads.withheld->finish(reads.opened);
+    }
     std::string bytes;
     for (const std::string& each : reads.opened) bytes += each + '\0';
     sdk::write_file(log, bytes);

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "launcher/call_filter.hpp"
 #include "support/process.hpp"
 
 // Two ways to learn which files a program reads. Both throw std::system_error where the system
@@ -14,16 +15,20 @@ namespace launcher {
 
 using path_set = std::set<std::string>;
 
-// Starts a program whose processes and threads all stop whenever they open or execute a file. If it
-// can't be executed, it exits with 127. With `only_writes`, they don't stop to open one for
-// reading.
-pid_t start_followed(const sdk::process_starter& program, bool only_writes);
+class withheld_files;
+
+// Starts a program whose processes and threads all stop at those calls, and whenever they execute a
+// file. If it can't be executed, it exits with 127.
+pid_t start_followed(const sdk::process_starter& program, stops where);
 
 // Lets one of them go on, of whose stop wait4() has told. A file is noted by the name that was
 // asked for, even if there is none of that name, and also by the one that links lead to. One
 // that is written, tested or listed is noted with a mark before its name, and so is a server, as
-// protocol/launcher.hpp says.
-void resume_followed(pid_t thread, int status, path_set& opened);
+// protocol/launcher.hpp says. With `withheld`, that answers the calls instead.
+void resume_followed(pid_t thread, int status, withheld_files* withheld, path_set& opened);
+
+// When it has ended. A file that it has read and then stored as it was counts as touched.
+void note_unchanged_contents(path_set& opened);
 
 // These note how each of its commands has ended. The first is for a process that has just executed
 // a program, and the second for one of whose end wait4() has told.

@@ -44,10 +44,18 @@ const char tested_mark = '?';
 const char listed_mark = '*';
 const char server_mark = '!';
 
-// And these before a file that it has opened to read, or given a new date, and hadn't itself
-// written by then.
+// And these before a file that it has opened to read, or given a new date but no new contents, and
+// hadn't itself written by then.
 const char found_mark = '<';
 const char touched_mark = '~';
+
+// This variable names a list of real paths, with a NUL after each. The program finds those files
+// and folders missing. Those with `written_mark` before them are instead the ones that it may
+// change. Of files, the log then has only the one that it has tried to make, which ends it, and the
+// last one that it has sought.
+const char* const launcher_withheld = "GPUSWEEP_WITHHELD";
+const char remade_mark = '\3';
+const char sought_mark = '\4';
 
 // The pass that builds and executes a cell's program once in that way. With the option, it watches
 // that directory and the private copy. Its attachment has these messages, with absolute paths:
@@ -76,6 +84,10 @@ const char* const watched_option = "reads.under";
 // A message of further files for the copy: each one's path from the start directory, and its
 // digest.
 const char* const offered_option = "reads.offered";
+// A message of files that the cell has read, each by its absolute path or by that from the start
+// directory. The pass withholds them, and gives only `copy`, and `product` or `remade` for each
+// that the cell then makes.
+const char* const withheld_option = "reads.withheld";
 const char* const age_option = "reads.age_ms";  // since the comparison began
 const unsigned most_marks_of_origin = 64;       // in `linked`, `lines` and `script`
 

@@ -117,6 +117,8 @@ TEST_CASE("each side of a comparison is built with its own headers, however they
       {"nvrtc", "options: [-Iinc, '-DH=<h.h>']", "#include H"},
       {"nvrtc", "options: ['-Ii{D}'], parameters: {D: nc}"},
       {"nvrtc", "options: [-Iinc]", mere_test, "inc/new.h"},
+      {"nvcc", "options: '-Wp,-DUNUSED,-Iinc'"},
+      {"nvrtc", "options: ['-Xcompiler=-Wp,-Iinc']"},
       {"nvcc", "options: [-Xcompiler=-isystem, -Xcompiler=inc]"},
       {"nvcc", "", "#include <h.h>", "inc/h.h", "CPATH", "@/inc"},
       {"nvcc", "", "#include <h.h>", "inc/h.h", "NVCC_PREPEND_FLAGS", "-Iinc"},

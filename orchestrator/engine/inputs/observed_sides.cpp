@@ -41,6 +41,8 @@ std::string observe_on(const target& where, std::optional<std::chrono::nanosecon
         continue;
       each.reads = observe_reads(connected, *each.plugin, *each.side, root);
       if (!each.reads->is_followed) continue;
+      withhold(connected, *each.plugin, *each.side,
+               shared.files_to_withhold(*each.side->of, *each.reads), *each.reads);
       each.reads->wanted =
           first_taken(connected, *each.plugin, *each.side,
                       shared.files_to_offer(*each.side->of, *each.today, *each.reads, offers));

@@ -116,6 +116,25 @@ program_reads observe_reads(target_connection& connected, const manifest& plugin
   return made;
 }
 
+void withhold(target_connection& connected, const manifest& plugin, const cell_version& of,
+              const std::set<std::string>& files, program_reads& reads) {
+  if (files.empty()) return;
+  round_outcome outcome = take_reads_pass(
+      connected, plugin, of,
+      {{protocol::withheld_option, protocol::encode({files.begin(), files.end()})}});
+  const program_reads made = reads_in(outcome.attachments[protocol::reads_pass]);
+  for (const std::string& path : files) {
+    if (outcome.status == cell_status::ok && !made.kept.contains(path) &&
+        !made.remade.contains(path))
+      continue;
+    if (path.starts_with('/')) {
+      reads.kept[path].is_product = true;
+    } else {
+      reads.made_if_missing.insert(path);
+    }
+  }
+}
+
 std::string first_taken(target_connection& connected, const manifest& plugin,
                         const cell_version& of, const std::vector<kernel_file>& offered) {
   if (offered.empty()) return "";

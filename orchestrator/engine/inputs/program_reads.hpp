@@ -10,8 +10,9 @@ namespace gpusweep {
 struct program_reads {
   // Of its private copy, relative to the experiment's file.
   std::set<std::string> own;
-  std::set<std::string> built;   // those that the build has read
-  std::set<std::string> remade;  // those that git ignores, and that it has made again
+  std::set<std::string> built;            // those that the build has read
+  std::set<std::string> remade;           // those that git ignores, and that it has made again
+  std::set<std::string> made_if_missing;  // those that `run` would make, if they hadn't travelled
 
   // Relative in the same way, and also above the copy, where the repository would go on.
   std::set<std::string> missing;      // the files and folders that it has sought in vain
@@ -53,6 +54,12 @@ struct program_reads {
 // it watches the working tree at `root` instead. Throws environment_error.
 program_reads observe_reads(target_connection& connected, const manifest& plugin,
                             const cell_version& of, const std::filesystem::path& root);
+
+// Right after observe_reads(), it lets the cell find those of its files missing. Each that it then
+// tries to make becomes a product among `kept`, or joins `made_if_missing`. Where that can't be
+// learnt, all do. Throws environment_error.
+void withhold(target_connection& connected, const manifest& plugin, const cell_version& of,
+              const std::set<std::string>& files, program_reads& reads);
 
 // Builds and executes it once more, in a copy that also has these files. Gives one
 // that it opens or fails on, or nothing. Throws environment_error.

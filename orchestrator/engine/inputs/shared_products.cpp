@@ -107,6 +107,49 @@ std::string shared_reads::among_kept(const program_reads& reads, const program_r
   return "";
 }
 
+shared_reads::path_set shared_reads::makers_of(const experiment& side, path_set read) const {
+  for (const kernel_file& each : side.info.files) {
+    const std::string path = described_.path_of(side, each.path);
+    if (possible_makers_.contains(path)) read.insert(path);
+  }
+  return read;
+}
+
+std::string shared_reads::source_of_ignored(const std::string& path, const path_set& own) const {
+  const std::string whole = normal_path(sources_->repository().root() / path);
+  if (!sources_->shared_files().contains(path) || declared_.mentions(whole)) return "";
+  const auto changed = std::ranges::find_if(possible_makers_, [&](const std::string& source) {
+    return own.contains(source) && may_lack({}, whole, source);
+  });
+  return changed != possible_makers_.end() ? *changed : "";
+}
+
+shared_reads::path_set shared_reads::files_to_withhold(const experiment& side,
+                                                       const program_reads& reads) const {
+  // What a server does for a program that lacks a file can't be held back.
+  if (!reads.failure.empty() || !reads.servers.empty()) return {};
+  const path_set makers = makers_of(side, own_files(side, reads));
+  path_set all;
+  for (const auto& [path, kept] : reads.kept) {
+    if (!kept.is_product && !is_within(path, "/usr") &&
+        !source_of_kept(reads, path, makers).empty())
+      all.insert(path);
+  }
+  for (const std::string& name : reads.own) {
+    if (!reads.remade.contains(name) &&
+        !source_of_ignored(described_.path_of(side, name), makers).empty())
+      all.insert(name);
+  }
+  return all;
+}
+
+std::string shared_reads::among_made_if_missing(const experiment& side, const program_reads& reads,
+                                                const path_set& own) const {
+  if (reads.made_if_missing.empty()) return "";
+  const std::string path = described_.path_of(side, *reads.made_if_missing.begin());
+  return made_note(path, source_of_ignored(path, own), false);
+}
+
 // A build that reads a list is taken to install what it says.
 std::string shared_reads::among_packages(const experiment& side, const experiment& today,
                                          const program_reads& reads) {

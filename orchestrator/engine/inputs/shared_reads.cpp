@@ -163,7 +163,8 @@ bool shared_reads::needs_other_side(const experiment& side, const experiment& to
   const auto is_in_tree = [&](const std::string& path) {
     return is_within(path, sources_->repository().root());
   };
-  if (!among_kept(reads, nullptr, own).empty() || may_miss_more(side, today)) return true;
+  if (!among_kept(reads, nullptr, makers_of(side, own)).empty() || may_miss_more(side, today))
+    return true;
   return (std::ranges::any_of(own, is_ignored) || std::ranges::any_of(reads.others, is_in_tree)) &&
          std::ranges::any_of(today.info.files, [&](const kernel_file& each) {
            const std::string path = described_.path_of(today, each.path);
@@ -212,13 +213,11 @@ std::string shared_reads::of_program(const experiment& side, const experiment& t
         "make it",
         reads.compiled);
   }
-  // What makes a cache may be read only when that is missing.
-  path_set makers = of_either;
-  std::ranges::copy_if(possible_makers_, std::inserter(makers, makers.end()),
-                       [&](const std::string& path) { return carried.contains(path); });
+  const path_set makers = makers_of(side, of_either);
   if (std::string note = among_kept(reads, other, makers); !note.empty()) return note;
   if (!in_tree.empty()) products.merge(repository.ignored_among(in_tree));
   std::string note = among_ignored(products, files);
+  if (note.empty()) note = among_made_if_missing(side, reads, makers);
   if (note.empty() && (doubts_any_change_ || dates_)) note = among_outside_data(reads, files);
   if (note.empty()) note = among_missed(side, reads);
   return note.empty() && other != nullptr ? among_missed(today, *other) : note;

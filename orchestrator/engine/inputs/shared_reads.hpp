@@ -44,6 +44,10 @@ class shared_reads {
       const experiment& side, const experiment& today, const program_reads& reads,
       std::map<std::string, kernel_file>& known) const;
 
+  // Those that it shares with the other side, and may have made from a changed file of its own.
+  [[nodiscard]] path_set files_to_withhold(const experiment& side,
+                                           const program_reads& reads) const;
+
   // `of_either` has the own_files() of all the cell's sides that were observed.
   // `other` is null unless its other side is among them.
   std::string of_program(const experiment& side, const experiment& today,
@@ -90,6 +94,13 @@ class shared_reads {
   [[nodiscard]] std::string source_of_kept(const program_reads& reads, const std::string& path,
                                            const path_set& own) const;
 
+  // Likewise for an ignored file of its copy.
+  [[nodiscard]] std::string source_of_ignored(const std::string& path, const path_set& own) const;
+
+  // Those that it reads, and the changed ones that travel. What makes a cache may be read only when
+  // that is missing.
+  [[nodiscard]] path_set makers_of(const experiment& side, path_set read) const;
+
   std::string in_copy_elsewhere(const program_reads& reads, const std::string& path,
                                 const path_set& own);
   std::string among_others(const program_reads& reads, const path_set& own, path_set& in_tree);
@@ -101,6 +112,9 @@ class shared_reads {
   std::string among_outside_data(const program_reads& reads, const cell_files& files);
   [[nodiscard]] std::string among_kept(const program_reads& reads, const program_reads* other,
                                        const path_set& own) const;
+  [[nodiscard]] std::string among_made_if_missing(const experiment& side,
+                                                  const program_reads& reads,
+                                                  const path_set& own) const;
   std::string among_stated(const program_reads& reads, const ignored_files& products,
                            const cell_files& files);
   bool may_set_options(const std::string& path);

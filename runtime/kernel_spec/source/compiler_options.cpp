@@ -162,6 +162,9 @@ class option_parser {
   void take_unknown(option_tool tool, const std::string& word) {
     if (starts_with(word, "-Wl,")) {
       pass_on(word.substr(4), for_linker_);
+    } else if (word == "-Wp" || starts_with(replaced(word, "\\,", ","), "-Wp,")) {
+      // The host compiler takes its preprocessor's options as they are.
+      take_all(option_tool::host_compiler, divided(replaced(word, "\\,", ",").substr(3), ","));
     } else if (starts_with(word, "@")) {
       take({tool, option_kind::options_file, "-optf", word.substr(1)});
     } else if (word[0] != '-' && is_linkable(unquoted(word))) {

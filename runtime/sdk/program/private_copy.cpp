@@ -89,43 +89,16 @@ std::uint64_t bytes_under(const std::string& path) {
   return bytes;
 }
 
-// All files get the same time, so that what make does never depends on the order of copying. One
-// that may be stale is older, so that make makes it again if it can.
-void lay_out_files(const program_job& job, const std::string& root,
-                   const std::set<std::string>& withheld) {
-  remove_tree(root);  // what a build that was killed has left
-  make_directories(root + '/' + job.start_directory);
-  struct stat made = {};
-  stat(root.c_str(), &made);
-  const timespec times[] = {made.st_mtim, made.st_mtim};
-  const timespec earlier[] = {made.st_mtim, {made.st_mtim.tv_sec - 60, 0}};
-  for (const program_job::file& each : job.files) {
-    if (withheld.count(each.path) != 0) continue;
-    const std::string path = root + '/' + each.path;
-    if (each.digest.empty()) {
-      make_directories(path);
-      continue;
-    }
-    write_file(path, read_file(cached_file(each.digest)));
-    chmod(path.c_str(), each.is_executable ? 0755 : 0644);
-    utimensat(AT_FDCWD, path.c_str(), each.role == program_job::file_role::source ? times : earlier,
-              0);
-  }
-}
-
 // Gives the failure, or nothing.
 std::string build_copy(const program_job& job, const std::string& root, const executor& starter,
                        const outside_products& products) {
   if (job.build.arguments.empty()) {
-    lay_out_files(job, root, {});
+    lay_out_copy(job, root, {});
     return "";
   }
   const execution built =
       build_with_fallbacks(job, directory_of(root), [&](const std::set<std::string>& withheld) {
-        return products.build(starter, [&]() -> std::string {
-          lay_out_files(job, root, withheld);
-          return real_path(root + '/' + job.start_directory);
-        });
+        return products.build(starter, [&] { return lay_out_copy(job, root, withheld); });
       });
   if (built.failure.empty()) return "";
   built.log_output();
@@ -177,6 +150,31 @@ bool hand_over(const cell_files& files, const std::string& shelf, bool is_trial)
 }
 
 }  // namespace
+
+// All files get the same time, so that what make does never depends on the order of copying. One
+// that may be stale is older, so that make makes it again if it can.
+std::string lay_out_copy(const program_job& job, const std::string& root,
+                         const std::set<std::string>& withheld) {
+  remove_tree(root);  // what a build that was killed has left
+  make_directories(root + '/' + job.start_directory);
+  struct stat made = {};
+  stat(root.c_str(), &made);
+  const timespec times[] = {made.st_mtim, made.st_mtim};
+  const timespec earlier[] = {made.st_mtim, {made.st_mtim.tv_sec - 60, 0}};
+  for (const program_job::file& each : job.files) {
+    if (withheld.count(each.path) != 0) continue;
+    const std::string path = root + '/' + each.path;
+    if (each.digest.empty()) {
+      make_directories(path);
+      continue;
+    }
+    write_file(path, read_file(cached_file(each.digest)));
+    chmod(path.c_str(), each.is_executable ? 0755 : 0644);
+    utimensat(AT_FDCWD, path.c_str(), each.role == program_job::file_role::source ? times : earlier,
+              0);
+  }
+  return real_path(root + '/' + job.start_directory);
+}
 
 std::string prepare_copy(const program_job& job, const settings& options, const executor& starter) {
   const std::string scratch = options.text("scratch");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "sdk/program/execution.hpp"
@@ -16,6 +17,10 @@ namespace sdk {
 // `build` may leave it unbuilt, and then gives nothing.
 // Throws std::runtime_error if its build failed, now or before, and machine_fault.
 std::string prepare_copy(const program_job& job, const settings& options, const executor& starter);
+
+// Puts the job's files, less those paths, at `root`, and gives the directory to start in.
+std::string lay_out_copy(const program_job& job, const std::string& root,
+                         const std::set<std::string>& withheld);
 
 }  // namespace sdk
 }  // namespace gpusweep

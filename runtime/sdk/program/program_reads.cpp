@@ -14,12 +14,15 @@
 #include "sdk/program/private_copy.hpp"
 #include "sdk/program/program.hpp"
 #include "sdk/program/start_times.hpp"
+#include "sdk/program/withholding.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
 namespace gpusweep {
 namespace sdk {
 namespace {
+
+const char* const run_log_suffix = ".run-reads";
 
 std::time_t time_of_writing(const std::string& path) {
   struct stat status = {};
@@ -156,6 +159,59 @@ void add_offered_files(const std::string& offer, program_job& job) {
   }
 }
 
+// A build that lacks a file is tried in a copy of its own each time.
+std::set<std::string> made_by_build(const std::set<std::string>& files, program_job job,
+                                    const settings& options, const executor& starter) {
+  const std::string scratch = real_path(options.text("scratch"));
+  const file_log usual(concat(scratch, '/', job.copy_name, build_log_suffix));
+  const std::string root = concat(scratch, '/', job.copy_name, "-withheld");
+  std::set<std::string> made =
+      made_if_missing(files, usual, scratch, starter, [&](const executor& withholder) {
+        job.copy_name = root.substr(root.rfind('/') + 1);
+        outside_products(job, options).build(withholder, [&] {
+          return lay_out_copy(job, root, {});
+        });
+      });
+  remove_tree(root);
+  return made;
+}
+
+// The cell has just been observed in that copy.
+void tell_made_if_missing(const recorder& out, const program_job& job, const settings& options,
+                          const executor& starter, const std::string& directory) {
+  const std::string scratch = real_path(options.text("scratch"));
+  const std::string root = scratch + '/' + job.copy_name;
+  const file_log built(root + build_log_suffix);
+  const file_log usual(root + run_log_suffix);
+  const std::string& asked = options.text(protocol::withheld_option);
+  std::set<std::string> of_run;
+  std::set<std::string> of_build;
+  for (const std::string& name : protocol::decode(asked.substr(0, asked.find('\n')))) {
+    const bool is_outside = starts_with(name, "/");
+    const std::string path = is_outside ? name : concat(directory, '/', name);
+    if (!file_exists(path)) continue;
+    const std::string real = real_path(path);
+    if (usual.found.count(real) != 0 && usual.written.count(real) == 0) of_run.insert(real);
+    if (is_outside && built.found.count(real) != 0) of_build.insert(real);
+  }
+  std::set<std::string> made =
+      made_if_missing(of_run, usual, scratch, starter,
+                      [&](const executor& withholder) { withholder.run(job.run, directory); });
+  // Cells that share a copy share this answer.
+  const std::string answer = root + ".made-if-missing";
+  if (!of_build.empty() && !file_exists(answer)) {
+    std::string list;
+    for (const std::string& path : made_by_build(of_build, job, options, starter))
+      list += path + '\0';
+    write_file(answer, list);
+  }
+  const file_log by_build(answer);
+  made.insert(by_build.read.begin(), by_build.read.end());
+  tell_reads(out, {"copy", root, directory});
+  for (const std::string& path : made)
+    tell_reads(out, {starts_with(path, root + '/') ? "remade" : "product", path});
+}
+
 }  // namespace
 
 void program::report_reads(const recorder& out) const {
@@ -179,13 +235,17 @@ void program::report_reads(const recorder& out) const {
 
   // Cells that share a copy also share what its build has read.
   const std::string build_log = root + build_log_suffix;
-  const std::string run_log = root + ".run-reads";
+  const std::string run_log = root + run_log_suffix;
   const std::string beginning = root + ".begun";
   if (!file_exists(beginning)) {
     write_file(beginning, "");
     write_file(build_log, "");
   }
   const std::string directory = prepare_copy(job, *options_, logging_into(build_log));
+  if (options_->has(protocol::withheld_option)) {
+    tell_made_if_missing(out, job, *options_, starter_, directory);
+    return;
+  }
   const auto tell = [&](const protocol::message& fields) { tell_reads(out, fields); };
   const execution done = logging_into(run_log).run(job.run, directory);
   if (!done.failure.empty())

@@ -80,6 +80,59 @@ TEST_CASE("a cache from before the comparison is known by the program touching i
   box.check_not_compared();
 }
 
+TEST_CASE("a cache that shows no sign is known by the cell making it when it seems missing") {
+  const std::string use =
+      GENERATE("cat $1 || sh src/make | tee $1",
+               "cat $1 || { sh src/make >$1.part; mv $1.part $1; cat $1; }",
+               "cat $STORE/set.dat >/dev/null || exit 1; cat $1 || sh src/make | tee $1",
+               "cat $STORE/*.png >/dev/null || exit 0; cat $1 || sh src/make | tee $1",
+               "[ -e $STORE/other ] || { sh src/make >$1; touch $STORE/other; }; cat $1",
+               "[ -d $STORE ] || { mkdir $STORE; sh src/make >$1; }; cat $1",
+               "t=$(cat $1 || sh src/make); echo $t | tee $1");
+  const bool is_of_build = GENERATE(false, true);
+  CAPTURE(use, is_of_build);
+  caching_project box;
+  box.home.write("store/index.dat", "t=100\n");
+  box.home.write("store/set.dat", "1 2 3\n");
+  for (int i = 0; i < 9; ++i) box.home.write(fmt::format("store/{}.png", i), "pixels");
+  const std::string script = "n=index; set -- \"$STORE/$n\".dat\n" + use;
+  box.use(is_of_build ? "cat table" : script, is_of_build ? "exec >table\n" + script : "true");
+  box.check_not_compared();
+  CHECK(read_whole(box.home.path("store/index.dat")) == "t=100\n");
+  CHECK_FALSE(std::filesystem::exists(box.home.path("store/index.dat.part")));
+}
+
+TEST_CASE("a program from which a file is withheld harms nothing outside its copy") {
+  caching_project box;
+  box.home.write("store/set.dat", "t=100\n");
+  box.home.write("store/notes", "mine");
+  box.use(R"(cat src/make >/dev/null; cat $STORE/set.dat && exit
+echo x >$STORE/notes; echo x >>$STORE/notes; mv $STORE/notes $STORE/moved; mv src/make $STORE/notes
+mkdir $STORE/new; echo x >$STORE/new/part; rm -f $STORE/set.dat $STORE/other; rm -rf $STORE; exit 1)");
+  const finished change = box.against();
+  INFO(change.out + change.err);
+  CHECK(change.status == 0);
+  CHECK(read_whole(box.home.path("store/notes")) == "mine");
+  CHECK(read_whole(box.home.path("store/set.dat")) == "t=100\n");
+  CHECK(std::distance(std::filesystem::directory_iterator(box.home.path("store")), {}) == 3);
+}
+
+TEST_CASE("an ignored input that only the program would make leaves the cell not compared") {
+  caching_project box;
+  box.write("src/.gitignore", "*.dat\n");
+  box.write("app.yaml", R"(plugin: command
+command: {files: [src], run: [sh, src/app, src/index.dat], metrics: {t: {pattern: 't=(\d+)', unit: ms}}}
+)");
+  const bool makes_it = GENERATE(true, false);
+  box.use(makes_it ? "cat src/make >/dev/null; cat $1 || sh src/make | tee $1"
+                   : "cat src/make >/dev/null; cat $1");
+  box.write("src/index.dat", "t=100\n");
+  const finished change = box.against();
+  INFO(change.out + change.err);
+  CHECK(change.status == (makes_it ? 1 : 0));
+  CHECK((change.out.find("the same src/index.dat") != std::string::npos) == makes_it);
+}
+
 TEST_CASE("a file that is written anew with an old date is no cache") {
   caching_project box;
   box.use("sh src/make >out; touch -d 2020-01-01 out; cp -p out $STORE/out; cat $STORE/out");
