@@ -177,15 +177,26 @@ class auditor {
 
   // This build may round in another way, so only results that vary are held against the reference.
   void launch_skewed() {
-    const std::shared_ptr<void> skew =
+    std::shared_ptr<void> skew =
         settings_->skews_warps ? kernel_->skew_warps(skew_aim::barriers) : nullptr;
     if (!skew) return;
-    kernel_->run();
+    try {
+      kernel_->run();
+    } catch (const std::runtime_error& error) {
+      skew.reset();
+      kernel_->run();  // it fails too if the device has faulted
+      report_.notes.push_back(concat("it can't be tried with late warps: ", error.what()));
+      return;
+    }
     const first_launch first(*kernel_, settings_->check);
+    const std::string first_mistake = reference_ ? reference_->find_difference() : "";
+    const std::string context =
+        "it is wrong when some warps or copies are late, so it lacks a barrier or a wait: ";
     const stopwatch watch;
-    for (unsigned launch = 1; (launch = next_different(first, launch, watch, most_skewed)) != 0;)
-      require_match(
-          "it is wrong when some warps or copies are late, so it lacks a barrier or a wait: ");
+    for (unsigned launch = 1; (launch = next_different(first, launch, watch, most_skewed)) != 0;) {
+      if (!first_mistake.empty()) throw wrong_result(context + first_mistake);
+      require_match(context);
+    }
     require_no_trespass();
   }
 
@@ -276,8 +287,9 @@ class auditor {
     try_inputs(input_kind::edited, {});
     const std::set<std::string> reals = try_signs(input_kind::with_signs);
     if (only_selects) try_inputs(input_kind::descending, reals);
-    for (const input_kind kind : {input_kind::negative, input_kind::small, input_kind::uneven,
-                                  input_kind::coarse, input_kind::zeros, input_kind::opposed})
+    for (const input_kind kind :
+         {input_kind::negative, input_kind::small, input_kind::uneven, input_kind::coarse,
+          input_kind::zeros, input_kind::opposed, input_kind::near_the_top})
       try_inputs(kind, reals);
     // A sum in few bits may bear two large terms where it doesn't bear many.
     try_inputs(input_kind::large_borders, {});
@@ -287,7 +299,8 @@ class auditor {
       try_inputs(input_kind::outliers, reals);
       try_lopsided(reals);
     }
-    for (const input_kind kind : {input_kind::ends, input_kind::runs, input_kind::round_numbers})
+    for (const input_kind kind :
+         {input_kind::ends, input_kind::runs, input_kind::round_numbers, input_kind::flat})
       try_inputs(kind, {});
     // Whole numbers that can't be negative are probably indices, and so can't be large either.
     const std::set<std::string> wholes = try_signs(input_kind::whole_with_signs);

@@ -150,6 +150,9 @@ bool vary_reals(fill_rule& rule, element_type type, input_kind kind, bool has_si
       return origin == 0;
     case input_kind::descending:
       return descend(rule);
+    case input_kind::near_the_top:
+      return !rule.is_unbounded && size_of(type) > 1 &&
+             set_range(rule, rule.most - (rule.most - rule.least) / 8, rule.most);
     case input_kind::small:
       return size_of(type) > 1 && origin == 0 &&
              set_range(rule, small_scale * rule.least, small_scale * rule.most);
@@ -167,6 +170,8 @@ bool vary_integers(fill_rule& rule, element_type type, input_kind kind, bool has
   if (kind == input_kind::whole_with_signs)
     return has_signs && set_range(rule, -rule.most, rule.most);
   if (kind == input_kind::round_numbers) return make_round(rule);
+  // An index may have a range too, and all work would then fall on one item.
+  if (kind == input_kind::flat) return size_of(type) == 1 && set_range(rule, rule.most, rule.most);
   if (kind == input_kind::ends) {
     const double least = rule.least;
     const double most = rule.most;

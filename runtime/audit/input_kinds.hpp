@@ -27,6 +27,8 @@ enum class input_kind : std::uint8_t {
   coarse,    // a few values, with ties and exact zeros
   zeros,
   descending,
+  near_the_top,   // of a stated range, as gates that forget slowly are
+  flat,           // one whole number throughout, as in a white image
   runs,           // of equal whole numbers, as in a flat image, a long segment or padding
   round_numbers,  // lengths that are whole tiles
   ends,           // of the range of whole numbers

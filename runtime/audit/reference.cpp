@@ -197,7 +197,8 @@ bool reference::picks_among_ties(const column& of) {
 
 // Right kernels may pick different ones among ties, and their partial sums may wrap around.
 bool reference::is_compared(const column& of) const {
-  if (is_real(of.found->type.element)) return true;
+  // The rounding errors of millions of equal terms add up to anything.
+  if (is_real(of.found->type.element)) return inputs_.kind != input_kind::flat;
   if (inputs_.kind == input_kind::coarse) return !of.picks_among_ties;
   // No small change tells zeros apart, nor the reals that a narrow type has rounded to one value.
   if (inputs_.kind == input_kind::zeros || inputs_.kind == input_kind::descending) return false;

@@ -55,7 +55,7 @@ long withheld_files::answer_for_hidden(act what, const std::string& path, path_s
   if (what == act::writing) {
     opened.insert(protocol::remade_mark + path);
     has_tried_to_make_ = true;
-    return -EROFS;
+    return -EACCES;
   }
   last_sought_ = path;
   return what == act::listing ? 0 : -ENOENT;
@@ -66,7 +66,7 @@ long withheld_files::answer(act what, const std::string& path, path_set& opened)
   if (what == act::looking || what == act::listing || is_own(path)) return permitted;
   struct stat status = {};
   if (lstat(path.c_str(), &status) == 0)
-    return what == act::making_folder || S_ISFIFO(status.st_mode) ? permitted : -EROFS;
+    return what == act::making_folder || S_ISFIFO(status.st_mode) ? permitted : -EACCES;
   if (errno == ENOENT && what != act::removing && is_folder(sdk::directory_of(path)))
     created_.insert(path);
   return permitted;

@@ -88,7 +88,7 @@ matrix: {kernel: [right, hasty]})")
   CHECK_THAT(outcome_of(box, "hasty"), has_text("lacks a barrier or a wait"));
 }
 
-TEST_CASE("a bulk store's tile that is refilled too soon is wrong, as is a function's hasty copy") {
+TEST_CASE("a kernel or a host function that lacks a wait for a copy or a stream is wrong") {
   SKIP_WITHOUT_GPU();
   sandbox box;
   fs::copy(source_directory() / "tests/gpu/late_copies", box.path());
@@ -96,7 +96,10 @@ TEST_CASE("a bulk store's tile that is refilled too soon is wrong, as is a funct
   const bool has_bulk_stores =
       !box.query("SELECT 1 FROM environment WHERE key = 'compute_capability' AND 0 + value >= 9")
            .empty();
-  for (const std::string& name : has_bulk_stores ? words{"loads", "stores"} : words{"loads"}) {
+  words names = {"loads", "by_pointer", "tracked", "bulk", "launcher", "joins"};
+  if (has_bulk_stores) names.emplace_back("stores");
+  for (const std::string& name : names) {
+    CAPTURE(name);
     CHECK(outcome_of(box, name) == "ok");
     CHECK_THAT(outcome_of(box, name + "_hastily"), has_text("lacks a barrier or a wait"));
   }

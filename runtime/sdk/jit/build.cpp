@@ -130,6 +130,17 @@ int usual_architecture() {
   return major == 11 ? 80 : 62;
 }
 
+std::string assembled(const std::string& ptx) {
+  if (allowed_nvcc() == nullptr) throw missing_compiler("the target has no nvcc");
+  const std::string key = concat(allowed_nvcc()->identity(), '\n', ptx, '\n');
+  compiled_program made;
+  if (load_program(key, made)) return made.image;
+  const compiling meanwhile;
+  made = {"", "", allowed_nvcc()->assemble(ptx), "", "", ""};
+  store_program(key, made, build_inputs(std::vector<std::string>()));
+  return made.image;
+}
+
 const compiled_program& build_program(const program_text& program, int architecture) {
   static std::map<std::string, compiled_program> built;
   static std::map<std::string, std::exception_ptr> failed;

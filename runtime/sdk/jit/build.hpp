@@ -20,5 +20,8 @@ int usual_architecture();
 // at a limit of the device, compile_error with the user's file and line, and machine_fault.
 const compiled_program& build_program(const program_text& program, int architecture);
 
+// The PTX as a fat binary, from the cache or by nvcc. Throws std::runtime_error.
+std::string assembled(const std::string& ptx);
+
 }  // namespace sdk
 }  // namespace gpusweep

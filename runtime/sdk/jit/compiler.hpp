@@ -23,6 +23,7 @@ struct compiled_program {
   std::string image;     // a cubin; from an old NVRTC, the PTX again; or a shared library
   std::string warnings;  // one in each line
   std::string compiler;
+  std::string other_code;  // a fat binary that a library is to run in place of its own
 };
 
 // A program whose files are on disk.
@@ -55,6 +56,9 @@ class compiler {
   // Adds all of the target's files that the result depends on to `read`. Throws compile_error. The
   // `warnings` are all that it printed.
   virtual compiled_program compile(const compile_job& job, build_inputs& read) const = 0;
+
+  // A fat binary for the PTX's own target, or nothing if it makes none. Throws compile_error.
+  virtual std::string assemble(const std::string& /*ptx*/) const { return ""; }
 };
 
 // Null where the target lacks it.

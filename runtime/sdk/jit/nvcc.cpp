@@ -124,20 +124,39 @@ class nvcc : public compiler {
     return made;
   }
 
+  std::string assemble(const std::string& ptx) const override {
+    const std::string mark = ".target sm_";
+    const std::size_t start = ptx.find(mark) + mark.size();
+    const std::string target = ptx.substr(start, ptx.find_first_of(", \n", start) - start);
+    const work_directory scratch;
+    const std::string path = scratch.path() + "/program.";
+    write_file(path + "ptx", ptx);
+    if (!run_program({path_, concat("-gencode=arch=compute_", target, ",code=sm_", target),
+                      "-fatbin", path + "ptx", "-o", path + "fatbin"},
+                     path + "log"))
+      throw compile_error(read_file(path + "log"));
+    return read_file(path + "fatbin");
+  }
+
  private:
   // Only what the entry reaches is linked, so a main() may call functions of other files. All else
   // is hidden, so two copies of the library share no static variable. The old kind of run path
   // comes before LD_LIBRARY_PATH, so the libraries that are loaded are those that were linked.
   compiled_program link(const compile_job& job, build_inputs& read) const {
     const std::string library = job.directory + "/program.so";
+    const std::string kept = job.directory + "/kept";
     std::vector<std::string> command = {
         concat("-gencode=arch=compute_", job.architecture, ",code=sm_", job.architecture),
         "-shared",
         "-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections",
         "-Xlinker=--gc-sections,--no-undefined,--disable-new-dtags",
+        "-Xcompiler=-D__cudaRegisterFatBinary=gpusweep_register_code",
+        "-keep",
+        "-keep-dir=" + kept,
         job.main_file,
         "-o",
         library};
+    make_directories(kept);
     if (!has_option(job, "-O")) command.emplace_back("-O3");
     std::vector<std::string> folders;
     for (const std::string& each : library_folders()) {
@@ -160,6 +179,7 @@ class nvcc : public compiler {
       throw;
     }
     made.image = read_file(library);
+    for (const std::string& path : matching(kept, "*.ptx")) made.ptx = read_file(path);
     return made;
   }
 

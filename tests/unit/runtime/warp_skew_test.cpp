@@ -19,14 +19,15 @@ TEST_CASE("warps pause as a kernel starts and after each barrier, and other kern
   CHECK(skewed.starts_with(".global .u32 g[2] = {1, 2};\n.visible .entry k(\n"));
   for (const char* before : {")\n{\n", "bar.sync 0;\n", "barrier.sync 0;\n"})
     CHECK_THAT(skewed, has_text(std::string(before) + "{\n.reg .u32 gpusweep_start"));
-  CHECK_THAT(skewed, has_text("gpusweep_done_3:") && !has_text("gpusweep_done_4:") &&
+  CHECK_THAT(skewed, has_text("gpusweep_done_2:") && !has_text("gpusweep_done_3:") &&
                          !has_text("k2") && !has_text("plain"));
   CHECK(with_skewed_warps(all, "plain", skew_aim::barriers).empty());
 }
 
 TEST_CASE("warps pause at atomic operations only where their order is sought") {
   const std::string all = kernel_text("k", "atom.global.add.u32 %r1, [%rd1], 1;\n");
-  CHECK(with_skewed_warps(all, "k", skew_aim::barriers).empty());
+  CHECK_THAT(with_skewed_warps(all, "k", skew_aim::barriers),
+             has_text("gpusweep_started_0:") && !has_text("gpusweep_done_1:"));
   CHECK_THAT(with_skewed_warps(all, "k", skew_aim::atomics),
              has_text("1;\n{\n.reg .u32 gpusweep_start"));
 }
@@ -42,10 +43,31 @@ TEST_CASE("asynchronous copies are queued until a wait, unless something else ma
                        has_text("[gpusweep_u32_0], [gpusweep_u64_1], 16, gpusweep_u32_2;") &&
                        has_text("\ncp.async.ca.shared.global [tile]") &&
                        has_text("gpusweep_n,  2;") && !has_text("wait_group 2"));
-  for (const char* other : {"cp.async.mbarrier.arrive.b64 [%r1];\n", "p: .callprototype _ ();\n"}) {
-    CHECK_THAT(with_skewed_warps(kernel_text("k", copies + other), "k", skew_aim::barriers),
-               has_text("wait_group 2") && !has_text("queue"));
-  }
+  CHECK_THAT(with_skewed_warps(kernel_text("k", copies + "cp.async.mbarrier.arrive.b64 [%r1];\n"),
+                               "k", skew_aim::barriers),
+             has_text("wait_group 2") && !has_text("queue") && has_text("gpusweep_held"));
+}
+
+TEST_CASE("a copy that an mbarrier tracks is held for a wait that doesn't sleep") {
+  const std::string body =
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%r1], [%rd2], 64, "
+      "[%r3+8];\n"
+      "{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%r3+8], %r4, 10000; }\n";
+  CHECK_THAT(
+      with_skewed_warps(".address_size 64\n" + kernel_text("k", body), "k", skew_aim::barriers),
+      Catch::StartsWith(".address_size 64\n.global .align 8 .b8 gpusweep_held[") &&
+          has_text("[gpusweep_u32_0], [gpusweep_u64_1], 64, [gpusweep_u32_2];") &&
+          has_text("mbarrier.test_wait.parity.shared.b64 p, [%r3+8], %r4;") &&
+          !has_text("try_wait"));
+}
+
+TEST_CASE("all kernels of a host function start late, and keep room for any block") {
+  const std::string all =
+      with_skewed_warps(kernel_text("a", "") + kernel_text("b", ""), "", skew_aim::barriers);
+  CHECK(all.find("gpusweep_started_0:") < all.find(".entry b("));
+  CHECK(all.rfind("gpusweep_started_0:") > all.find(".entry b("));
+  CHECK_THAT(with_room_for(all, 1024), has_text(")\n.maxntid 1024\n{"));
+  CHECK(with_room_for(with_room_for(all, 256), 1024) == with_room_for(all, 256));
 }
 
 TEST_CASE("a function that isn't inlined shares its kernel's queue of copies") {
@@ -55,11 +77,13 @@ TEST_CASE("a function that isn't inlined shares its kernel's queue of copies") {
       "cp.async.ca.shared.global [%r1], [%rd2], 4;\nret;\n}\n"
       ".func wait()\n{\ncp.async.wait_all;\nret;\n}\n";
   const std::string calls =
-      "call.uni (r),\nload,\n(\na\n);\ncall.uni wait, ();\ncall.uni (r), vprintf, (a);\n";
+      "call.uni (r),\nload,\n(\na\n);\ncall.uni wait, ();\ncall.uni (r), vprintf, (a);\n"
+      "p: .callprototype (.param .b32 _) _ (.param .b64 _);\ncall (r), %rd1, (a), p;\n";
   CHECK_THAT(with_skewed_warps(functions + kernel_text("k", calls), "k", skew_aim::barriers),
              has_text("load(.reg .b64 gpusweep_state, \n.param") &&
                  has_text("wait(.reg .b64 gpusweep_state)") &&
                  has_text("load,\n(gpusweep_state, \na") && has_text("wait, (gpusweep_state);") &&
+                 has_text("_ (.reg .b64 _, .param") && has_text("%rd1, (gpusweep_state, a), p;") &&
                  has_text("vprintf\n(\n") && has_text("vprintf, (a)") && !has_text("wait_all"));
 }
 

@@ -8,7 +8,7 @@ namespace gpusweep::test {
 namespace {
 
 std::string verdict_on(const std::string& ptx, sdk::wrapper which, bool is_folded) {
-  const sdk::compiled_program program{"k", ptx, "", "", ""};
+  const sdk::compiled_program program{"k", ptx, "", "", "", ""};
   try {
     sdk::require_wrappable(program, {256, 1, 1}, which, is_folded);
     if (sdk::loops(which)) sdk::require_coherent_loads(program);

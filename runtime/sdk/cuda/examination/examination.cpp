@@ -85,7 +85,15 @@ void settle_resets(rehearsal& trial, kernel_findings& found) {
   for (const argument& each : described.arguments) found.resets.push_back(each.reset);
   found.resets.push_back(described.own_state);
   reset_rule least = reset_rule::always;
-  const std::string reason = reason_to_reset(trial, found.resets, least);
+  std::string reason = reason_to_reset(trial, found.resets, least);
+  // A solver may start from what its output holds. Where there is other state, that has shown.
+  if (!keeps_state(trial.played(), UINT64_MAX) && cost_of_fresh_outputs(trial) >= 1.1) {
+    reason = ", since it runs faster when it finds its own result there";
+    for (std::size_t i = 0; i < described.arguments.size(); ++i) {
+      if (described.arguments[i].use == role::out && found.resets[i] != reset_rule::never)
+        found.resets[i] = reset_rule::always;
+    }
+  }
   found.behaviour.remembers = least == reset_rule::if_remembered;
   text_list names;
   for (std::size_t i = 0; i < found.resets.size(); ++i) {

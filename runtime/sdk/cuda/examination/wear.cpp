@@ -37,12 +37,12 @@ class cold_timer {
     const instance& on = trial.alone();
     release_persisting_lines();
     GPUSWEEP_CUDA(cudaMemsetAsync(scratch_.get(), 0, bytes_, on.stream()));
-    if (!trial.played().behaviour().is_host_code)
-      gate_.close(on.stream(), patience_s * device().sm_cycles_per_second);
+    if (gate_ && !trial.played().behaviour().is_host_code)
+      gate_->close(on.stream(), patience_s * device().sm_cycles_per_second);
     GPUSWEEP_CUDA(cudaEventRecord(start_.get(), on.stream()));
     on.launch();
     GPUSWEEP_CUDA(cudaEventRecord(stop_.get(), on.stream()));
-    gate_.open();
+    if (gate_) gate_->open();
     on.wait();
     return elapsed_us(start_, stop_);
   }
@@ -50,7 +50,7 @@ class cold_timer {
  private:
   std::size_t bytes_ = static_cast<std::size_t>(2 * device().l2_bytes + 1);
   allocation scratch_ = allocate_device(bytes_);
-  gate gate_;
+  std::unique_ptr<gate> gate_{launches_wait() ? nullptr : new gate};
   event start_ = make_event();
   event stop_ = make_event();
 };
@@ -229,6 +229,12 @@ double cost_of_fresh_contents(rehearsal& trial) {
   const double cost = cost_of(
       trial, [&] { restore(reset_rule::if_it_matters); }, [&] { restore(reset_rule::always); });
   return cost != 1 ? cost : cost_after_long_use(trial);
+}
+
+double cost_of_fresh_outputs(rehearsal& trial) {
+  const auto restore = [&trial](reset_rule least) { trial.alone().restore(trial.inputs(), least); };
+  return cost_of(
+      trial, [&] { restore(reset_rule::if_remembered); }, [&] { restore(reset_rule::always); });
 }
 
 double cost_of_unseen_inputs(rehearsal& trial, reset_rule least) {

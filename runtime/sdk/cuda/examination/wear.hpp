@@ -17,6 +17,9 @@ std::string find_runaway(const rehearsal& trial);
 // The time on fresh contents over that on used ones, if the two clearly differ. Otherwise 1.
 double cost_of_fresh_contents(rehearsal& trial);
 
+// Likewise, where the fresh ones are outputs that don't hold the result already.
+double cost_of_fresh_outputs(rehearsal& trial);
+
 // Likewise, where the fresh ones are inputs that the kernel has never seen, or has forgotten. The
 // buffers of at least that rule are reset before every run.
 double cost_of_unseen_inputs(rehearsal& trial, reset_rule least);

@@ -20,12 +20,8 @@ const char* const findings_memo = "findings";
 // Equal for cells that an examination can't tell apart. It has its own buffers and stream, so the
 // memory mode, the streams and the plugin's parameters make no difference.
 std::string examined_in(const cell& cell) {
-  const std::set<std::string> axes = {"kernel", "elements", "blocks", "threads", "shared_bytes"};
-  protocol::message all;
-  for (const auto& each : cell.all()) {
-    if (axes.count(each.first) > 0 || starts_with(each.first, protocol::own_prefix))
-      all.insert(all.end(), {each.first, each.second});
-  }
+  protocol::message all =
+      own_values_and({"kernel", "elements", "blocks", "threads", "shared_bytes"}, cell);
   for (const auto& each : cell.options().all()) {
     if (starts_with(each.first, "definition.") || each.first == protocol::baseline ||
         each.first == "trial" || each.first == "pass" || each.first == protocol::avoided_option)

@@ -32,6 +32,7 @@ void* take_copy(const compiled_program& library, const std::string& sizes) {
   const work_directory scratch;
   const std::string path = scratch.path() + "/call.so";
   write_file(path, library.image);
+  if (!library.other_code.empty()) write_file(path + ".fatbin", library.other_code);
   void* const handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   // NOLINTNEXTLINE(concurrency-mt-unsafe): subjects are made by one thread
   if (handle == nullptr) fail_function(concat("can't load the function: ", dlerror()));

@@ -7,6 +7,7 @@
 #include "protocol/worker.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/subjects/host_function.hpp"
+#include "sdk/jit/build.hpp"
 #include "sdk/jit/ptx/warp_skew.hpp"
 #include "sdk/jit/stage_build.hpp"
 #include "support/failure.hpp"
@@ -33,17 +34,16 @@ unsigned best_threads(const driver_function& function, const stage_scope& scope,
   return best;
 }
 
-std::string sizes_in(const cell& cell) {
+}  // namespace
+
+protocol::message own_values_and(const std::set<std::string>& axes, const cell& of) {
   protocol::message all;
-  for (const auto& each : cell.all()) {
-    if (each.first == "kernel" || each.first == "elements" ||
-        starts_with(each.first, protocol::own_prefix))
+  for (const auto& each : of.all()) {
+    if (axes.count(each.first) > 0 || starts_with(each.first, protocol::own_prefix))
       all.insert(all.end(), {each.first, each.second});
   }
-  return protocol::encode(all);
+  return all;
 }
-
-}  // namespace
 
 own_kernel::own_kernel(const cell& cell, kernel_definition definition,
                        std::vector<stage_definition> stages, const grid_request& request,
@@ -51,7 +51,7 @@ own_kernel::own_kernel(const cell& cell, kernel_definition definition,
     : definition_(std::move(definition)),
       stages_(std::move(stages)),
       scope_(scope_on_target(cell, definition_, device().sm_count)),
-      sizes_(sizes_in(cell)),
+      sizes_(protocol::encode(own_values_and({"kernel", "elements"}, cell))),
       lanes_(lanes) {
   layout_ = lay_out(
       stages_, scope_,
@@ -143,6 +143,24 @@ std::shared_ptr<void> own_kernel::run_instead(std::vector<own_step> others) cons
   return {&steps_, [this, usual](void* /*ended*/) { steps_ = usual; }};
 }
 
+// The driver is quicker than nvcc, but doesn't take the PTX of a newer toolkit.
+own_step own_kernel::load_with_ptx(std::size_t stage, const std::string& ptx) const {
+  skewed_programs_.push_back(*programs_[stage]);
+  compiled_program& made = skewed_programs_.back();
+  made.ptx = ptx;
+  if (stages_[stage].is_call) {
+    made.other_code = assembled(with_room_for(ptx, device().block_limit[0]));
+    return load(made, stage, stage + 1, false);
+  }
+  try {
+    made.image = ptx;
+    return load(made, stage, stage + 1, false);
+  } catch (const std::runtime_error&) {
+    made.image = assembled(ptx);
+    return load(made, stage, stage + 1, false);
+  }
+}
+
 // Empty if there are none.
 std::vector<own_step> own_kernel::load_skewed(skew_aim aim) const {
   std::vector<own_step> skewed = steps_;
@@ -152,12 +170,12 @@ std::vector<own_step> own_kernel::load_skewed(skew_aim aim) const {
       const std::string ptx = with_skewed_warps(programs_[i]->ptx, programs_[i]->entry, aim);
       if (ptx.empty()) continue;
       differs = true;
-      skewed_programs_.push_back({programs_[i]->entry, ptx, ptx, "", ""});
-      skewed[i] = load(skewed_programs_.back(), i, i + 1, false);
-      skewed[i].shape = steps_[i].shape;
+      skewed[i] = load_with_ptx(i, ptx);
       // The pauses take registers, and the options that limit those aren't in the PTX.
-      if (steps_[i].shape.threads.volume() > std::uint64_t(skewed[i].kernel->most_threads()))
-        return {};
+      const std::uint64_t threads = steps_[i].shape.threads.volume();
+      if (skewed[i].kernel && threads > std::uint64_t(skewed[i].kernel->most_threads()))
+        skewed[i] = load_with_ptx(i, with_room_for(ptx, threads));
+      skewed[i].shape = steps_[i].shape;
       for (const auto& each : skewed[i].of_lanes) each->prepare(steps_[i].shape);
     }
   } catch (const std::runtime_error&) {
@@ -167,7 +185,6 @@ std::vector<own_step> own_kernel::load_skewed(skew_aim aim) const {
 }
 
 std::shared_ptr<void> own_kernel::skew_warps(skew_aim aim) const {
-  if (behaviour().is_host_code) return nullptr;
   if (skewed_steps_.count(aim) == 0) skewed_steps_[aim] = load_skewed(aim);
   return skewed_steps_[aim].empty() ? nullptr : run_instead(skewed_steps_[aim]);
 }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "kernel_spec/pipeline.hpp"
+#include "protocol/worker.hpp"
 #include "sdk/cuda/subject.hpp"
 #include "sdk/cuda/subjects/lane_values.hpp"
 #include "sdk/cuda/subjects/own_plan.hpp"
@@ -70,6 +72,7 @@ class own_kernel : public subject {
   grid load_stage(std::size_t index, const stage_scope& scope, const grid_request& request);
   own_step load(const compiled_program& program, std::size_t first, std::size_t end,
                 bool lasts = true) const;
+  own_step load_with_ptx(std::size_t stage, const std::string& ptx) const;
   std::vector<own_step> load_skewed(skew_aim aim) const;
   std::shared_ptr<void> run_instead(std::vector<own_step> others) const;
   std::vector<const own_step*> all_steps() const;
@@ -89,6 +92,9 @@ class own_kernel : public subject {
   mutable std::map<skew_aim, std::vector<own_step>> skewed_steps_;
   std::unique_ptr<own_plan> plan_;
 };
+
+// The names and values of the experiment's own parameters, and of those axes.
+protocol::message own_values_and(const std::set<std::string>& axes, const cell& of);
 
 }  // namespace sdk
 }  // namespace gpusweep

@@ -8,12 +8,16 @@
 namespace gpusweep {
 namespace sdk {
 
+bool launches_wait() {
+  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
+  return blocking != nullptr && std::string(blocking) == "1";
+}
+
 gate::gate()
     : memory_(allocate_pinned(sizeof(gate_flags), cudaHostAllocMapped)),
       on_device_(static_cast<gate_flags*>(device_view(memory_))) {
   arm();
-  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");  // NOLINT(concurrency-mt-unsafe)
-  if (blocking != nullptr && std::string(blocking) == "1")
+  if (launches_wait())
     throw unsupported("CUDA_LAUNCH_BLOCKING=1 makes every launch wait, so none can be queued");
 }
 

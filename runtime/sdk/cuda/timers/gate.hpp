@@ -6,6 +6,9 @@
 namespace gpusweep {
 namespace sdk {
 
+// There can be no gate then.
+bool launches_wait();
+
 // Holds a stream back while the host queues work behind it, so that the work then runs without
 // waiting for the host. Only events and kernels may go behind a gate: a copy can block the host.
 class gate {

@@ -1,8 +1,8 @@
 #include "sdk/jit/ptx/added_parameter.hpp"
 
-#include <map>
 #include <set>
 
+#include "sdk/jit/ptx/ptx_edits.hpp"
 #include "support/strings.hpp"
 
 namespace gpusweep {
@@ -33,10 +33,10 @@ bool is_external(const std::string& ptx, std::size_t at) {
 
 std::string with_added_parameter(const std::string& ptx, const std::string& name) {
   std::set<std::string> defined;
-  std::map<std::size_t, std::string> added;  // after each list's opening bracket
+  ptx_edits edits;
   const auto add_after = [&](std::size_t function, const std::string& text) {
     const std::size_t list = ptx.find('(', function) + 1;
-    added[list] = ptx[after_blanks(ptx, list)] == ')' ? text : text + ", ";
+    edits.insert(list, ptx[after_blanks(ptx, list)] == ')' ? text : text + ", ");
   };
   const std::string head = ".func ";
   for (std::size_t at = 0; (at = ptx.find(head, at)) != std::string::npos; at += head.size()) {
@@ -49,15 +49,14 @@ std::string with_added_parameter(const std::string& ptx, const std::string& name
     const std::string word = name_at(ptx, at);
     if (is_name_character(ptx[at - 1]) || (word != "call" && word != "call.uni")) continue;
     const std::size_t function = start_of_name(ptx, at + word.size());
-    if (defined.count(name_at(ptx, function)) > 0) add_after(function, name);
+    if (ptx[function] == '%' || defined.count(name_at(ptx, function)) > 0)
+      add_after(function, name);
   }
-  std::string made;
-  std::size_t done = 0;
-  for (const auto& each : added) {
-    (made += ptx.substr(done, each.first - done)) += each.second;
-    done = each.first;
-  }
-  return made + ptx.substr(done);
+  // It describes the functions that a pointer may lead to.
+  const std::string prototype = ".callprototype";
+  for (std::size_t at = 0; (at = ptx.find(prototype, at)) != std::string::npos; ++at)
+    add_after(start_of_name(ptx, at + prototype.size()), ".reg .b64 _");
+  return edits.applied_to(ptx);
 }
 
 }  // namespace sdk

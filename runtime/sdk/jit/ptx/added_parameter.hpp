@@ -6,7 +6,7 @@ namespace gpusweep {
 namespace sdk {
 
 // Hands a 64-bit register of this name down to every function that the PTX defines. Each kernel
-// must declare it, and no function may be called through a pointer.
+// must declare it.
 std::string with_added_parameter(const std::string& ptx, const std::string& name);
 
 }  // namespace sdk

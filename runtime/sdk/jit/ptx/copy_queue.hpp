@@ -1,7 +1,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+#include "sdk/jit/ptx/copy_forms.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -15,10 +16,8 @@ class copy_queue {
   // `family` is what its instructions to commit and to wait start with. `slots` is a power of two.
   copy_queue(std::string family, unsigned slots, unsigned most_operands, unsigned offset);
 
-  // Every copy must be admitted before any text is asked for. One with operands of a rarer kind
-  // isn't taken, and must be made at once.
-  bool admit(const std::string& copy);
-  bool is_used() const { return !forms_.empty(); }
+  void admit(const std::string& copy) { forms_.admit(copy); }
+  bool is_used() const { return !forms_.is_empty(); }
   unsigned end() const;
 
   std::string start_text() const;
@@ -35,9 +34,8 @@ class copy_queue {
 
   std::string family_;
   unsigned slots_;
-  unsigned most_operands_;
   unsigned offset_;
-  std::vector<std::string> forms_;  // copies, with the queue's own registers as their operands
+  copy_forms forms_;
 };
 
 }  // namespace sdk

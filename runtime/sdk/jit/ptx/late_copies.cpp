@@ -4,6 +4,7 @@
 
 #include "sdk/jit/ptx/added_parameter.hpp"
 #include "sdk/jit/ptx/copy_queue.hpp"
+#include "sdk/jit/ptx/ptx_edits.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
 
@@ -11,21 +12,10 @@ namespace gpusweep {
 namespace sdk {
 namespace {
 
-// Those that copy, commit, wait or end a thread, by their places and without their semicolons.
-std::map<std::size_t, std::string> instructions_about_copies(const std::string& ptx) {
-  std::map<std::size_t, std::string> all;
-  for (const char* start : {"cp.async.", "cp.reduce.async.", "ret;", "exit;"}) {
-    for (std::size_t at = 1; (at = ptx.find(start, at)) != std::string::npos; ++at) {
-      if (!is_name_character(ptx[at - 1])) all[at] = ptx.substr(at, ptx.find(';', at) - at);
-    }
-  }
-  return all;
-}
-
 class delayed_copies {
  public:
   explicit delayed_copies(const std::string& ptx)
-      // An mbarrier may wait for the loads in place of a group.
+      // Loads that an mbarrier may wait for are held back in another way (held_copies.hpp).
       : delays_loads_(contains(ptx, "cp.async.wait_") && !contains(ptx, "cp.async.mbarrier")) {}
 
   void admit(const std::string& instruction) {
@@ -43,9 +33,8 @@ class delayed_copies {
   }
 
   // Empty if it stays as it is.
-  std::string late_form_of(const std::string& instruction, bool is_in_kernel) const {
-    if (instruction == "exit" || (instruction == "ret" && is_in_kernel))
-      return stores_.is_used() ? concat(all_of(stores_), instruction, ";\n") : "";
+  std::string late_form_of(const std::string& instruction, bool is_end) const {
+    if (is_end) return stores_.is_used() ? concat(all_of(stores_), instruction, ";\n") : "";
     const copy_queue& queue = contains(instruction, ".bulk") ? stores_ : loads_;
     if (!queue.is_used()) return "";
     if (contains(instruction, ".commit_group")) return queue.commit_text();
@@ -74,36 +63,21 @@ class delayed_copies {
 
 }  // namespace
 
-std::string with_late_copies(const std::string& ptx, std::size_t begin, std::size_t end) {
-  const std::map<std::size_t, std::string> instructions = instructions_about_copies(ptx);
+std::string with_late_copies(const std::string& ptx) {
+  const std::map<std::size_t, std::string> instructions =
+      instructions_in(ptx, {"cp.async.", "cp.reduce.async.", "ret;", "exit;"});
   delayed_copies copies(ptx);
   for (const auto& each : instructions) copies.admit(each.second);
-  // A function that is called through a pointer can't be handed the queues.
-  if (!copies.has_any() || contains(ptx, ".callprototype")) return ptx;
-
-  struct edit {
-    std::size_t length;
-    std::string text;
-  };
-  std::map<std::size_t, edit> edits;
+  if (!copies.has_any()) return ptx;
+  const std::map<std::size_t, std::size_t> bodies = kernel_bodies(ptx);
+  ptx_edits edits;
   for (const auto& each : instructions) {
     const std::string late =
-        copies.late_form_of(each.second, begin <= each.first && each.first < end);
-    if (late.empty()) continue;
-    // The instruction's predicate, if it has one, now guards the first of these branches.
-    edits[each.first] = {each.second.size() + 1,
-                         replaced(concat("bra gpusweep_late_#;\nbra gpusweep_after_#;\n",
-                                         "gpusweep_late_#:\n", late, "gpusweep_after_#:\n"),
-                                  "#", concat(each.first))};
+        copies.late_form_of(each.second, ends_thread(each.second, each.first, bodies));
+    if (!late.empty()) edits.replace(each.first, each.second, late, "");
   }
-  edits[begin].text.insert(0, copies.start_text());
-  std::string made;
-  std::size_t done = 0;
-  for (const auto& each : edits) {
-    (made += ptx.substr(done, each.first - done)) += each.second.text;
-    done = each.first + each.second.length;
-  }
-  return with_added_parameter(made + ptx.substr(done), "gpusweep_state");
+  for (const auto& each : bodies) edits.insert(each.first, '\n' + copies.start_text());
+  return with_added_parameter(edits.applied_to(ptx), "gpusweep_state");
 }
 
 }  // namespace sdk
