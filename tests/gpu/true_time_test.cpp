@@ -63,6 +63,25 @@ TEST_CASE("a cell's share of the L2 cache ends with it, and a cold cache is cold
         0.85 * figure_of(box, "cache=cold%kernel=plain", "kernel_time"));
 }
 
+TEST_CASE("a kernel that starts from its own last result is timed without that") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("k.cu", R"(__global__ void solve(const float* x, float* y) {
+  const float wanted = 2 * x[threadIdx.x];
+  if (y[threadIdx.x] != wanted) for (const long long start = clock64(); clock64() - start < 100000;) {}
+  y[threadIdx.x] = wanted;
+})");
+  box.write("e.yaml", R"(kernels:
+  solve:
+    source: k.cu
+    blocks: 1
+    threads: 32
+    args: [{name: x, type: "const float*", count: 32}, {name: y, type: "float*", count: 32, role: out}]
+matrix: {kernel: solve})");
+  CHECK(box.run({"run", "e.yaml", "--rounds", "1"}).status == 0);
+  CHECK_THAT(outcome_of(box, "solve"), has_text("reset before each sample: y"));
+}
+
 TEST_CASE("a buffer that would overflow is reset") {
   SKIP_WITHOUT_GPU();
   kernel_case box("overflows-while-timed");

@@ -9,7 +9,8 @@ call_role role_of_call(std::string_view function) {
   using enum call_role;
   // By the start of the name after `cuda` or `cu`. The first that fits decides.
   static constexpr auto roles = std::to_array<std::pair<std::string_view, call_role>>(
-      {{"LaunchHostFunc", other},
+      {{"LaunchHostFunc", host_function},
+       {"StreamAddCallback", host_function},
        {"Launch", launch},
        {"GraphLaunch", graph_launch},
        {"Memcpy", copy},

@@ -10,7 +10,8 @@ enum class call_role : std::uint8_t {
   other,
   launch,
   graph_launch,
-  copy,  // returns once it is done
+  host_function,  // that a stream runs in its turn
+  copy,           // returns once it is done
   async_copy,
   device_wait,
   stream_wait,

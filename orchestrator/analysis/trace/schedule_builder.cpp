@@ -14,8 +14,17 @@ namespace {
 constexpr std::int64_t issue_lag_ns = 2'000;
 constexpr std::int64_t stream_lag_ns = 1'000;
 
-// CUPTI makes each call that asks for work this much longer on an H100's host.
-constexpr std::int64_t tracing_cost_ns = 2'000;
+// CUPTI makes a launch about half as long again, on a quick host as on a slow one, and any other
+// call that asks for work longer by as much. Launches that are slow for a cause of their own don't
+// count.
+double tracing_cost_of(const std::vector<double>& launches_ns) {
+  constexpr double share_of_launch = 0.37;
+  constexpr double without_launches_ns = 1'500;
+  constexpr double most_ns = 10'000;
+  if (launches_ns.empty()) return without_launches_ns;
+  return std::min(
+      most_ns, share_of_launch * std::min(median(launches_ns), 1.8 * quantile(launches_ns, 0.01)));
+}
 constexpr double most_tracing_share = 0.4;
 
 constexpr std::int64_t copy_issue_ns = 5'000;      // before a blocking copy begins to wait
@@ -68,6 +77,7 @@ class process_builder {
         launches_ns.push_back(static_cast<double>(each->duration_ns()));
     }
     if (!launches_ns.empty()) quick_launch_ns_ = std::llround(quantile(launches_ns, 0.1));
+    tracing_cost_ns_ = tracing_cost_of(launches_ns);
     for (const auto& [thread, spans] : events.overheads) threads_[thread].overheads = &spans;
     for (const auto& [thread, spans] : events.full_queues) threads_[thread].full_queues = &spans;
   }
@@ -201,7 +211,7 @@ class process_builder {
         end_ns};
     const auto own_ns = static_cast<double>(own.length_ns() - covered_by(thread.overheads, own));
     const double cost_ns =
-        work.empty() ? 0 : std::min<double>(tracing_cost_ns, most_tracing_share * own_ns);
+        work.empty() ? 0 : std::min(tracing_cost_ns_, most_tracing_share * own_ns);
     steps()[index].duration_ns = static_cast<float>(own_ns - cost_ns);
     thread.last = index;
     add_work_of(call, index);
@@ -321,6 +331,7 @@ class process_builder {
   std::vector<stream_order::predecessor> before_;
   step_index last_call_ = no_step;  // of any thread
   std::int64_t quick_launch_ns_ = 0;
+  double tracing_cost_ns_ = 0;
   std::int64_t latest_end_ns_ = 0;  // of the work so far
   std::size_t issued_ = 0;
 };

@@ -35,6 +35,7 @@ std::vector<std::string> notes_on(const traced_program& program,
   program.for_each(step_kind::work, [&](step_index index, const schedule_step& step) {
     const step_link* held_by = critical[index];
     if (held_by != nullptr && held_by->from != no_step &&
+        program.host_function_before(index, *held_by) == no_step &&
         program.main_part.span.holds(step.event->start_ns) &&
         held_by->lag_ns >= longest_staging_ns(*step.event))
       unexplained_ns += held_by->lag_ns;

@@ -107,7 +107,7 @@ outcome managed_faults(const traced_program& program) {
   const schedule& plan = program.plan;
   call_tally kernels;
   call_tally gaps;
-  const double gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto links) {
+  const double traced_gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto links) {
     const trace_event& event = *plan.steps[i].event;
     if (event.kind == event_kind::kernel) {
       const auto held_ns =
@@ -118,6 +118,9 @@ outcome managed_faults(const traced_program& program) {
       gaps.add(event, std::exchange(links.front().lag_ns, 0.0F));
     }
   });
+  // A fault takes this many times as long while it is recorded.
+  constexpr double stretch_of_faults = 1.4;
+  const double gain_ns = traced_gain_ns / stretch_of_faults;
   if (kernels.count() + gaps.count() == 0 || !program.matters(gain_ns)) return std::nullopt;
   std::string seen = readable(bytes, "B") + " of managed memory moved on demand.";
   if (kernels.count() > 0) {

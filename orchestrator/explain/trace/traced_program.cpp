@@ -101,6 +101,9 @@ traced_program::traced_program(const trace& whole, const fact_map& facts)
       roles_.insert(role_of_call(each.name.text()));
     if (each.kind == event_kind::kernel) kernels.push_back({each.start_ns, each.end_ns});
   }
+  for_each(step_kind::call, [&](step_index index, const schedule_step& step) {
+    if (step.role == call_role::host_function) host_functions_.push_back(index);
+  });
   kernels_ns_ = static_cast<double>(
       interval_set(std::move(kernels)).covered_ns({0, std::numeric_limits<std::int64_t>::max()}));
 }
@@ -115,6 +118,13 @@ bool traced_program::is_spent_on_faults(step_index step, const step_link& gap) c
   const time_span between{plan.call_of(plan.steps[gap.from]).end_ns,
                           plan.steps[step].event->start_ns};
   return static_cast<float>(moving_pages.covered_ns(between)) > gap.lag_ns / 20;
+}
+
+step_index traced_program::host_function_before(step_index step, const step_link& gap) const {
+  const auto next = std::ranges::upper_bound(host_functions_, gap.from);
+  const bool is_between =
+      gap.kind == link_kind::stream_order && next != host_functions_.end() && *next < step;
+  return is_between ? *next : no_step;
 }
 
 bool traced_program::matters(double time_ns) const {

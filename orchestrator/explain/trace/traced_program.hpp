@@ -67,6 +67,10 @@ struct traced_program {
   // length in a trace, and the pages move for about a tenth of their time.
   [[nodiscard]] bool is_spent_on_faults(step_index step, const step_link& gap) const;
 
+  // The call that has put a function of the host between two pieces of a stream's work, or no_step.
+  // A trace has no record of that function's time.
+  [[nodiscard]] step_index host_function_before(step_index step, const step_link& gap) const;
+
   // By any thread, also one that asks for no work.
   [[nodiscard]] bool makes_call(call_role role) const { return roles_.contains(role); }
 
@@ -80,6 +84,7 @@ struct traced_program {
 
  private:
   std::set<call_role> roles_;
+  std::vector<step_index> host_functions_;
   double kernels_ns_ = 0;  // in which any ran
 };
 

@@ -187,8 +187,10 @@ outcome waits_too_often(const traced_program& program) {
 outcome host_bound(const traced_program& program) {
   const schedule& plan = program.plan;
   const auto is_host_work = [&](step_index i, const step_link& link) {
-    return link.kind == link_kind::host_work && link.from != no_step &&
-           link.lag_ns >= least_host_work_ns && program.is_in_main_part(plan.steps[link.from]) &&
+    return (link.kind == link_kind::host_work ||
+            program.host_function_before(i, link) != no_step) &&
+           link.from != no_step && link.lag_ns >= least_host_work_ns &&
+           program.is_in_main_part(plan.steps[link.from]) &&
            program.is_in_main_part(plan.steps[i]) && !program.is_spent_on_faults(i, link);
   };
   const double gain_ns = program.gain_ns([&](step_index i, float& /*duration_ns*/, auto links) {
@@ -202,7 +204,8 @@ outcome host_bound(const traced_program& program) {
   const std::vector<const step_link*> critical = plan.critical_links();
   for (step_index i = 0; i < critical.size(); ++i) {
     if (critical[i] == nullptr || !is_host_work(i, *critical[i])) continue;
-    gaps.add(placed_call_from(plan, i), critical[i]->lag_ns);
+    const step_index function = program.host_function_before(i, *critical[i]);
+    gaps.add(placed_call_from(plan, function != no_step ? function : i), critical[i]->lag_ns);
     lengths.emplace_back(critical[i]->lag_ns, i);
   }
   if (lengths.empty()) return std::nullopt;
@@ -213,7 +216,8 @@ outcome host_bound(const traced_program& program) {
   return gaps.finding(
       program_rule::host_bound, gain_ns,
       fmt::format("The host spent {} on its own code in {} gap{} between calls that lie on the "
-                  "critical path. The place is the call that ends a gap. The longest took {}{}.",
+                  "critical path. The place is the call that ends a gap, or that gives a stream "
+                  "that code. The longest took {}{}.",
                   gaps.time_text(), grouped(gaps.count()), gaps.count() == 1 ? "" : "s",
                   duration_in_words(longest_ns), range.empty() ? "" : ", in " + range),
       "Make that code faster, or give the device its next work before it, such as the next "

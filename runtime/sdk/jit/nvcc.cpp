@@ -144,19 +144,15 @@ class nvcc : public compiler {
   // comes before LD_LIBRARY_PATH, so the libraries that are loaded are those that were linked.
   compiled_program link(const compile_job& job, build_inputs& read) const {
     const std::string library = job.directory + "/program.so";
-    const std::string kept = job.directory + "/kept";
     std::vector<std::string> command = {
         concat("-gencode=arch=compute_", job.architecture, ",code=sm_", job.architecture),
         "-shared",
         "-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fdata-sections",
         "-Xlinker=--gc-sections,--no-undefined,--disable-new-dtags",
         "-Xcompiler=-D__cudaRegisterFatBinary=gpusweep_register_code",
-        "-keep",
-        "-keep-dir=" + kept,
         job.main_file,
         "-o",
         library};
-    make_directories(kept);
     if (!has_option(job, "-O")) command.emplace_back("-O3");
     std::vector<std::string> folders;
     for (const std::string& each : library_folders()) {
@@ -179,7 +175,8 @@ class nvcc : public compiler {
       throw;
     }
     made.image = read_file(library);
-    for (const std::string& path : matching(kept, "*.ptx")) made.ptx = read_file(path);
+    // nvcc has kept it for the sake of the listings.
+    for (const std::string& path : matching(job.directory, "*.ptx")) made.ptx = read_file(path);
     return made;
   }
 

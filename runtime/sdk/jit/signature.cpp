@@ -21,12 +21,12 @@ std::string initializer_of(const std::string& ptx, const std::string& declared) 
 
 std::vector<std::uint32_t> signature_values(const compiled_program& program, std::size_t count) {
   std::string bytes;
-  if (!program.ptx.empty()) {
+  if (!program.entry.empty()) {
     const std::string list = initializer_of(program.ptx, concat(signature_symbol, '['));
     std::istringstream numbers(replaced(replaced(list, "{", ""), ",", " "));
     for (int value = 0; numbers >> value;) bytes += static_cast<char>(value);
   }
-  const std::string& holder = program.ptx.empty() ? program.image : bytes;
+  const std::string& holder = program.entry.empty() ? program.image : bytes;
   const std::size_t mark =
       holder.find(reinterpret_cast<const char*>(signature_mark), 0, sizeof(signature_mark));
   if (mark == std::string::npos) throw std::runtime_error("the compiler dropped the signature");

@@ -45,11 +45,8 @@ TEST_CASE("a planted cause comes first, and its fixed twin hasn't got it") {
   if (rule == program_rule::polling_contention) return;
   const double at_most_ms = found[0].at_most_us.value_or(-1) / 1e3;
   const double true_ms = written - fixed < 1 ? 0 : written - fixed;
-  // Each of those is one process, and a call's cost differs by 15% between two. bench/habits takes
-  // medians.
-  CHECK(at_most_ms >= 0.85 * true_ms);
-  // The tracer doubles the time of the host's page faults.
-  CHECK(at_most_ms <= (rule == program_rule::managed_faults ? 1.7 : 1.3) * true_ms);
+  CHECK(at_most_ms >= 0.9 * true_ms);
+  CHECK(at_most_ms <= 1.3 * true_ms);
 }
 
 TEST_CASE("the program of each study's question gets that study's cause") {

@@ -360,17 +360,33 @@ TEST_CASE("a first launch that also makes the context isn't taken for compiling"
   CHECK(p.diagnosed().findings.empty());
 }
 
-TEST_CASE("kernels wait for managed pages") {
-  check_cause(program_rule::managed_faults, [](simulated_program& p, bool is_fixed) {
-    p.call("cudaMallocManaged", 100);
+TEST_CASE("a function of the host holds up its stream") {
+  check_cause(program_rule::host_bound, [](simulated_program& p, bool is_fixed) {
     for (int i = 0; i < 20; ++i) {
-      at_fault(p, [&] { p.launch("use", is_fixed ? 500 : 3'000, 10); });
+      p.launch("left", is_fixed ? 1'000 : 3'000, 10);
+      if (!is_fixed) p.recorded.events.back().end_ns -= 2'000'000;
+      at_fault(p, [&] { p.call("cudaLaunchHostFunc", 5); });
+      p.launch("right", 1'000, 10);
       p.wait();
-      p.compute(-400);
-      if (!is_fixed) p.mark(event_kind::migration, "", 2'500).bytes = 16'000'000;
-      p.compute(400);
     }
   });
+}
+
+TEST_CASE("kernels wait for managed pages, and 1.4 times as long under the tracer") {
+  const double tracing_us = 20 * 2'500 * 0.4 / 1.4;
+  check_cause(
+      program_rule::managed_faults,
+      [](simulated_program& p, bool is_fixed) {
+        p.call("cudaMallocManaged", 100);
+        for (int i = 0; i < 20; ++i) {
+          at_fault(p, [&] { p.launch("use", is_fixed ? 500 : 3'000, 10); });
+          p.wait();
+          p.compute(-400);
+          if (!is_fixed) p.mark(event_kind::migration, "", 2'500).bytes = 16'000'000;
+          p.compute(400);
+        }
+      },
+      tracing_us);
 }
 
 TEST_CASE("launches are slow beside managed memory") {
@@ -420,7 +436,9 @@ TEST_CASE("threads that contend so much that one would be faster are told so") {
   const program_finding* contention = finding_by(found, program_rule::launch_contention);
   REQUIRE(contention != nullptr);
   // 500 launches of 42 us in each thread, or 1,020 of 5 us in one.
-  CHECK(contention->at_most_us.value_or(0) == Approx(500 * 42 - 1'020 * 5).epsilon(0.02));
+  const double gain_us = 500 * 42 - 1'020 * 5;
+  CHECK(contention->at_most_us.value_or(0) >= gain_us);
+  CHECK(contention->at_most_us.value_or(0) <= 1.1 * gain_us);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "sdk/jit/ptx/warp_skew.hpp"
 
+#include "sdk/jit/ptx/proxy_fences.hpp"
 #include "sdk/jit/ptx/ptx.hpp"
 #include "support/catch.hpp"
 
@@ -92,6 +93,18 @@ TEST_CASE("a bulk store that nothing waits for is made as its thread ends") {
   CHECK_THAT(with_skewed_warps(kernel_text("k", store), "k", skew_aim::barriers),
              has_text("bulk_group [gpusweep_u64_0], [gpusweep_u32_1], 256;") &&
                  Catch::Matches(R"([^]*bulk.wait_group 0;\n[^\n]*\n\}\nret;[^]*)"));
+}
+
+TEST_CASE("a bulk store needs a proxy fence after the writes to shared memory") {
+  const std::string write = "st.shared.u32 [%r1], %r1;\n";
+  const std::string fence = "fence.proxy.async.shared::cta;\n";
+  const std::string store =
+      "@%p1 bra $L;\ncp.async.bulk.global.shared::cta.bulk_group [%rd1], [%r1], 256;\n$L:\n";
+  CHECK(lacks_proxy_fence(kernel_text("k", fence + write + store), "k"));
+  CHECK(lacks_proxy_fence(kernel_text("k", write + store), ""));
+  CHECK_FALSE(lacks_proxy_fence(kernel_text("k", write + fence + store), "k"));
+  CHECK_FALSE(lacks_proxy_fence(kernel_text("k", store + write), "k"));
+  CHECK_FALSE(lacks_proxy_fence(kernel_text("k", write + store), "other"));
 }
 
 TEST_CASE("only the source's own variables let a kernel keep state") {

@@ -8,6 +8,7 @@
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/device_settings.hpp"
 #include "sdk/cuda/examination/examination.hpp"
+#include "sdk/jit/ptx/proxy_fences.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
 
@@ -108,6 +109,13 @@ class checked_kernel : public own_kernel {
       report.doubt = concat("it can't be checked in full: ", limit.what());
     }
     found.behaviour.doubt = report.doubt;
+    for (const compiled_program* each : code()) {
+      if (report.doubt.empty() && lacks_proxy_fence(each->ptx, each->entry)) {
+        found.behaviour.doubt =
+            "a bulk store follows writes to shared memory with no `fence.proxy.async` between "
+            "them, so it may store older contents";
+      }
+    }
     found.behaviour.notes.insert(found.behaviour.notes.end(), report.notes.begin(),
                                  report.notes.end());
     return found;
