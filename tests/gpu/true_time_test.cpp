@@ -79,7 +79,7 @@ TEST_CASE("a kernel that starts from its own last result is timed without that")
     args: [{name: x, type: "const float*", count: 32}, {name: y, type: "float*", count: 32, role: out}]
 matrix: {kernel: solve})");
   CHECK(box.run({"run", "e.yaml", "--rounds", "1"}).status == 0);
-  CHECK_THAT(outcome_of(box, "solve"), has_text("reset before each sample: y"));
+  CHECK_THAT(detail_of(box, "solve"), has_text("reset before each sample: y"));
 }
 
 TEST_CASE("a buffer that would overflow is reset") {

@@ -82,8 +82,6 @@ bool makes_context(call_role role) {
 outcome launch_bound(const traced_program& program) {
   const launch_rows found(program);
   if (found.calls.count() < 20) return std::nullopt;
-  // A graph also closes the gaps in a long queue, but a device that has one isn't waiting for
-  // launches.
   std::vector<double> kernels_ns;
   std::int64_t starved = 0;
   const schedule& plan = program.plan;
@@ -93,7 +91,7 @@ outcome launch_bound(const traced_program& program) {
     constexpr std::int64_t prompt_ns = 15'000;
     starved += step.event->start_ns - plan.call_of(step).end_ns < prompt_ns ? 1 : 0;
   });
-  if (kernels_ns.empty() || 4 * starved < std::ssize(kernels_ns)) return std::nullopt;
+  if (kernels_ns.empty()) return std::nullopt;
   const double gain_ns = program.gain_ns([&](step_index i, float& duration_ns, auto links) {
     const schedule_step& step = plan.steps[i];
     if (!found.is_in_graph[step.call]) return;
@@ -103,13 +101,17 @@ outcome launch_bound(const traced_program& program) {
         each.lag_ns = std::min(each.lag_ns, 0.0F);
     }
   });
-  if (!program.matters(gain_ns)) return std::nullopt;
+  // A graph also closes the gaps between the kernels of a long queue, but only in part.
+  const bool is_starved = 4 * starved >= std::ssize(kernels_ns);
+  if (!program.matters(is_starved ? gain_ns : gain_ns / 4)) return std::nullopt;
   return found.calls.finding(
       program_rule::launch_bound, gain_ns,
-      fmt::format("{} launched kernels of typically {}, and took {}. For {}% of them the device "
-                  "was already waiting.",
-                  found.calls.calls_text(), duration_in_words(median(kernels_ns)),
-                  found.calls.time_text(), 100 * starved / std::ssize(kernels_ns)),
+      fmt::format("{} launched kernels of typically {}, and took {}. {}", found.calls.calls_text(),
+                  duration_in_words(median(kernels_ns)), found.calls.time_text(),
+                  is_starved
+                      ? fmt::format("For {}% of them the device was already waiting.",
+                                    100 * starved / std::ssize(kernels_ns))
+                      : "They were queued in time, but the device pauses between two kernels."),
       "Capture those launches in a CUDA graph (in PyTorch, torch.compile with "
       "mode=\"reduce-overhead\"), fuse the kernels, or give each more work.");
 }

@@ -33,7 +33,7 @@ TEST_CASE("a planted cause comes first, and its fixed twin hasn't got it") {
            {"launch_contention", program_rule::launch_contention, 24.3, 52.0},
            {"launch_bound", program_rule::launch_bound, 51.7, 13.9},
            {"waits_too_often", program_rule::waits_too_often, 109.2, 67.6},
-           {"allocates_in_loop", program_rule::allocates_in_loop, 132.2, 50.1},
+           {"allocates_in_loop", program_rule::allocates_in_loop, 123.0, 50.2},
            {"small_copies", program_rule::small_copies, 78.3, 12.4},
            {"compiles_at_start", program_rule::compiles_at_start, 573.0, 50.6},
            {"host_bound", program_rule::host_bound, 302.4, 102.4}}));

@@ -360,6 +360,18 @@ TEST_CASE("a first launch that also makes the context isn't taken for compiling"
   CHECK(p.diagnosed().findings.empty());
 }
 
+TEST_CASE("short kernels that are queued in time still lose the gaps between them") {
+  simulated_program p;
+  p.launch("first", 30'000, 10);
+  for (int frame = 0; frame < 20; ++frame) {
+    for (int i = 0; i < 10'000 / 20; ++i) p.launch("step", 2, 10, 1, 1);
+  }
+  p.wait();
+  const diagnosis found = p.diagnosed();
+  REQUIRE(finding_by(found, program_rule::launch_bound) != nullptr);
+  CHECK_THAT(finding_by(found, program_rule::launch_bound)->seen, has_text("queued in time"));
+}
+
 TEST_CASE("a function of the host holds up its stream") {
   check_cause(program_rule::host_bound, [](simulated_program& p, bool is_fixed) {
     for (int i = 0; i < 20; ++i) {
