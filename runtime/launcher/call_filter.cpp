@@ -95,14 +95,16 @@ std::map<std::uint32_t, std::uint32_t> calls_without_opening() {
   return all;
 }
 
-// Those that remove a name or empty a file, and those that make a folder.
+// Those that remove a name or empty a file, and those that make a folder or set a mode.
 std::map<std::uint32_t, std::uint32_t> calls_that_remove() {
   const std::uint32_t moves = makes_name | removes;
   std::map<std::uint32_t, std::uint32_t> all = {{SYS_unlinkat, 1 | has_directory | removes},
                                                 {SYS_truncate, removes},
+                                                {SYS_fchmodat, 1 | has_directory | sets_times},
                                                 {SYS_mkdirat, 1 | has_directory | makes_folder}};
 #ifdef SYS_open
   all.insert({{SYS_unlink, removes},
+              {SYS_chmod, sets_times},
               {SYS_rmdir, removes},
               {SYS_rename, 1 | moves},
               {SYS_mkdir, makes_folder}});

@@ -4,15 +4,11 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <climits>
 #include <csignal>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 #include <ctime>
 #include <fstream>
 #include <system_error>
@@ -21,7 +17,8 @@
 #include "launcher/call_filter.hpp"
 #include "launcher/opened_files.hpp"
 #include "launcher/servers.hpp"
-#include "launcher/withheld_files.hpp"
+#include "launcher/stopped_call.hpp"
+#include "launcher/withheld_calls.hpp"
 #include "protocol/launcher.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
@@ -32,32 +29,8 @@ namespace launcher {
 namespace {
 
 const unsigned group_stop_event = 128;
+const unsigned long end_of_call = SIGTRAP | 0x80U;
 const unsigned long kill_with_tracer = 1UL << 20U;
-
-using call_arguments = std::array<unsigned long long, 6>;
-
-// Up to `size` bytes, or for a text up to the first NUL. Empty if they can't be read.
-std::string bytes_at(pid_t thread, unsigned long address, std::size_t size, bool is_text) {
-  std::string text;
-  const std::size_t before = address % sizeof(long);
-  for (unsigned long at = address - before; text.size() < before + size; at += sizeof(long)) {
-    errno = 0;
-    const long word = ptrace(PTRACE_PEEKDATA, thread, at, nullptr);
-    if (errno != 0) return "";
-    std::array<char, sizeof(long)> bytes = {};
-    std::memcpy(bytes.data(), &word, sizeof(word));
-    text.append(bytes.data(), bytes.size());
-    const std::size_t end = is_text ? text.find('\0', before) : std::string::npos;
-    if (end != std::string::npos) return text.substr(before, end - before);
-  }
-  return text.empty() ? "" : text.substr(before, size);
-}
-
-// Empty if there is no such file.
-std::string resolved(const std::string& path) {
-  std::array<char, PATH_MAX> whole = {};
-  return realpath(path.c_str(), whole.data()) != nullptr ? whole.data() : "";
-}
 
 // By its name, and by the one that links lead to.
 void note_names(const std::string& mark, const std::string& path, path_set& opened) {
@@ -83,18 +56,9 @@ void note_server(const std::string& process, const std::string& name, path_set& 
   if (!name.empty()) opened.insert(protocol::server_mark + name + '\n' + resolved(process + "exe"));
 }
 
-// Opening a file goes through a link, and making a name doesn't. Empty if its folder is missing.
-std::string real_name(std::string path, bool follows_link) {
-  while (path.size() > 1 && path.back() == '/') path.pop_back();
-  std::string real = follows_link ? resolved(path) : "";
-  const std::string directory = resolved(sdk::directory_of(path));
-  if (!real.empty() || directory.empty()) return real;
-  return (directory == "/" ? "" : directory) + path.substr(path.rfind('/'));
-}
-
 void note_written(char mark, const std::string& path, bool follows_link, path_set& opened) {
   const std::string real = real_name(path, follows_link);
-  if (!real.empty()) opened.insert(mark + real);
+  if (sdk::file_exists(sdk::directory_of(real))) opened.insert(mark + real);
 }
 
 // The digests that files had when the program, having read them, began to write them anew.
@@ -156,47 +120,6 @@ void note_new_times(const std::string& path, path_set& opened) {
     note_written(protocol::touched_mark, path, true, opened);
 }
 
-// A call at which a thread has stopped.
-struct stopped_call {
-  pid_t thread;
-  unsigned long kind;
-  call_arguments values;
-
-  bool has(std::uint32_t bits) const { return (kind & bits) == bits; }
-  std::string process() const { return sdk::concat("/proc/", thread, '/'); }
-  std::string descriptor() const {
-    return sdk::concat(process(), "fd/", static_cast<int>(values[0]));
-  }
-
-  // Absolute, or empty if there is none.
-  std::string path_at(std::size_t place) const {
-    if (kind == (1 | has_directory | sets_times) && values[1] == 0) return descriptor();
-    std::string path =
-        bytes_at(thread, static_cast<unsigned long>(values.at(place)), PATH_MAX, true);
-    if (!path.empty() && path[0] != '/') {
-      const int from = has(has_directory) ? static_cast<int>(values.at(place - 1)) : AT_FDCWD;
-      path.insert(
-          0, resolved(process() + (from == AT_FDCWD ? "cwd" : sdk::concat("fd/", from))) + '/');
-    }
-    return sdk::replaced(path, "/proc/self/", process());
-  }
-
-  unsigned long flags() const {
-    const auto given = static_cast<unsigned long>(values.at((kind & place_bits) + 1));
-    if (has(points_to_flags))
-      return static_cast<unsigned long>(ptrace(PTRACE_PEEKDATA, thread, given, nullptr));
-    return has(has_flags) ? given : 0;
-  }
-
-  // That of a call which binds, connects or sends.
-  std::string address() const {
-    const std::size_t place = kind == sends ? 4 : 1;
-    const auto size = std::min<std::size_t>(static_cast<socklen_t>(values.at(place + 1)),
-                                            sizeof(sockaddr_storage));
-    return bytes_at(thread, static_cast<unsigned long>(values.at(place)), size, false);
-  }
-};
-
 void note_descriptor(const stopped_call& call, path_set& opened) {
   if (call.kind == lists) {
     opened.insert(protocol::listed_mark + resolved(call.descriptor()));
@@ -229,56 +152,20 @@ void note_call(const stopped_call& call, path_set& opened) {
   }
 }
 
-bool is_of_network(const std::string& address) {
-  sockaddr start = {};
-  std::memcpy(&start, address.data(), std::min(address.size(), sizeof(start)));
-  return start.sa_family == AF_INET || start.sa_family == AF_INET6;
-}
-
-long answer_to(const stopped_call& call, withheld_files& withheld, path_set& opened) {
-  using act = withheld_files::act;
-  const auto ask = [&](act what, const std::string& path, bool follows_link) {
-    const std::string real = path.empty() ? "" : real_name(path, follows_link);
-    return real.empty() ? withheld_files::permitted : withheld.answer(what, real, opened);
-  };
-  if (call.kind == lists) return ask(act::listing, call.descriptor(), true);
-  if ((call.kind == connects || call.kind == sends) && is_of_network(call.address()))
-    return -ENETUNREACH;
-  if ((call.kind & of_descriptor) != 0) return withheld_files::permitted;
-  const std::size_t place = call.kind & place_bits;
-  const std::string path = call.path_at(place);
-  if (call.has(makes_folder)) return ask(act::making_folder, path, false);
-  if (call.has(makes_name) || call.has(makes_pipe)) {
-    const long made = ask(act::writing, path, false);
-    if (made != withheld_files::permitted || !call.has(removes)) return made;
-    return ask(act::removing, call.path_at(place - (call.has(has_directory) ? 2 : 1)), false);
+// Gives whether the thread is to stop again when the call has ended.
+bool take_call(pid_t thread, withheld_calls* withheld, path_set& opened) {
+  unsigned long kind = 0;
+  // It is no longer stopped if it has been killed meanwhile.
+  const auto is_stopped = [&] { return ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &kind) == 0; };
+  if (!is_stopped()) return false;
+  const stopped_call call(thread, kind);
+  if (!call.is_readable()) {
+    if (is_stopped()) throw std::system_error(ENOTSUP, std::generic_category(), "ptrace");
+    return false;
   }
-  if (call.has(removes)) return ask(act::removing, path, false);
-  const unsigned long flags = call.flags();
-  const bool is_unnamed = (flags & O_DIRECTORY) != 0;
-  // Only a call that would create a missing file tries to make it.
-  const long found =
-      (flags & O_CREAT) != 0 ? withheld_files::permitted : ask(act::looking, path, true);
-  if (found != withheld_files::permitted || (flags & writing_flags) == 0 || is_unnamed)
-    return found;
-  return ask(act::writing, path, true);
-}
-
-// False if the call can't be read.
-bool take_call(pid_t thread, unsigned long kind, withheld_files* withheld, path_set& opened) {
-  stopped_call call = {thread, kind, {}};
-  long number = -1;
-  std::ifstream text(call.process() + "syscall");
-  text >> number >> std::hex;
-  for (unsigned long long& each : call.values) text >> each;
-  if (!text || number < 0 || call.has(is_foreign)) return false;
-  if (withheld == nullptr) {
-    note_call(call, opened);
-    return true;
-  }
-  const long answer = answer_to(call, *withheld, opened);
-  if (answer != withheld_files::permitted) skip_call(thread, answer);
-  return true;
+  if (withheld != nullptr) return withheld->begin_call(call);
+  note_call(call, opened);
+  return false;
 }
 
 }  // namespace
@@ -293,8 +180,9 @@ pid_t start_followed(const sdk::process_starter& program, stops where) {
     if (install_filter(ends[1], where)) program.exec();
     return 127;
   });
-  const unsigned long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE |
-                                PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | kill_with_tracer;
+  const unsigned long options = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC |
+                                PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
+                                kill_with_tracer;
   int error = child < 0 || ptrace(PTRACE_SEIZE, child, nullptr, options) != 0 ? errno : 0;
   close(ends[1]);
   if (error == 0 &&
@@ -312,25 +200,25 @@ void note_unchanged_contents(path_set& opened) {
   }
 }
 
-void resume_followed(pid_t thread, int status, withheld_files* withheld, path_set& opened) {
+void resume_followed(pid_t thread, int status, withheld_calls* withheld, path_set& opened) {
   const unsigned event = static_cast<unsigned>(status) >> 16U;
   const unsigned long signal_number = WSTOPSIG(status);
   if (event == group_stop_event && signal_number != SIGTRAP) {
     ptrace(PTRACE_LISTEN, thread, nullptr, nullptr);
     return;
   }
-  unsigned long kind = 0;
-  // It is no longer stopped if it has been killed meanwhile.
-  const auto is_stopped = [&] { return ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &kind) == 0; };
-  if (event == PTRACE_EVENT_SECCOMP && is_stopped() && !take_call(thread, kind, withheld, opened) &&
-      is_stopped())
-    throw std::system_error(ENOTSUP, std::generic_category(), "ptrace");
+  const bool has_ended_call = signal_number == end_of_call && withheld != nullptr;
+  if (has_ended_call) withheld->end_call(thread);
+  if (event == PTRACE_EVENT_SECCOMP && take_call(thread, withheld, opened)) {
+    ptrace(PTRACE_SYSCALL, thread, nullptr, nullptr);
+    return;
+  }
   // The kernel opens a script's interpreter by itself.
   if (event == PTRACE_EVENT_EXEC) {
     note_file(sdk::concat("/proc/", thread, "/exe"), opened);
     note_command(thread);
   }
-  ptrace(PTRACE_CONT, thread, nullptr, event == 0 ? signal_number : 0UL);
+  ptrace(PTRACE_CONT, thread, nullptr, event == 0 && !has_ended_call ? signal_number : 0UL);
 }
 
 }  // namespace launcher

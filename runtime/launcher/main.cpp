@@ -20,7 +20,7 @@
 
 #include "launcher/descendants.hpp"
 #include "launcher/opened_files.hpp"
-#include "launcher/withheld_files.hpp"
+#include "launcher/withheld_calls.hpp"
 #include "protocol/launcher.hpp"
 #include "support/failure.hpp"
 #include "support/process.hpp"
@@ -54,7 +54,7 @@ int watch_signals() {
 struct observation {
   bool follows = false;
   stops where = stops::at_all_uses;
-  std::unique_ptr<withheld_files> withheld;
+  std::unique_ptr<withheld_calls> withheld;
   directory_watch directories;
   path_set opened;
 };
@@ -68,7 +68,7 @@ std::string hear_children(pid_t child, const sdk::stopwatch& watch, observation&
     if (heard <= 0) return "";
     if (WIFSTOPPED(status)) {
       resume_followed(heard, status, reads.withheld.get(), reads.opened);
-      if (reads.withheld && reads.withheld->has_tried_to_make()) return "status 0 0 0";
+      if (reads.withheld && reads.withheld->files().has_seen_enough()) return "status 0 0 0";
       continue;
     }
     const double elapsed_us = watch.elapsed_us();
@@ -127,19 +127,14 @@ std::string run_and_log_reads(const std::vector<std::string>& command, const std
   reads.follows = watched.str().empty();
   if (!take_variable(protocol::launcher_only_writes).empty()) reads.where = stops::at_writes;
   const std::string list = take_variable(protocol::launcher_withheld);
-  if (!list.empty()) {
-    reads.where = stops::also_at_removals;
-    reads.withheld.reset(new withheld_files(sdk::read_file(list)));
-  }
+  if (!list.empty()) reads.where = stops::also_at_removals;
   try {
+    if (!list.empty()) reads.withheld.reset(new withheld_calls(sdk::read_file(list)));
     for (std::string each; std::getline(watched, each);) reads.directories.add(each, reads.opened);
     std::string report = run_to_end(command, reads);
     reads.directories.take_news(reads.opened);
     note_unchanged_contents(reads.opened);
-    if (reads.withheld) {
-      end_descendants();
-      reads.withheld->finish(reads.opened);
-    }
+    if (reads.withheld) reads.withheld->files().note_findings(reads.opened);
     std::string bytes;
     for (const std::string& each : reads.opened) bytes += each + '\0';
     sdk::write_file(log, bytes);

@@ -15,7 +15,7 @@ namespace launcher {
 
 using path_set = std::set<std::string>;
 
-class withheld_files;
+class withheld_calls;
 
 // Starts a program whose processes and threads all stop at those calls, and whenever they execute a
 // file. If it can't be executed, it exits with 127.
@@ -25,7 +25,7 @@ pid_t start_followed(const sdk::process_starter& program, stops where);
 // asked for, even if there is none of that name, and also by the one that links lead to. One
 // that is written, tested or listed is noted with a mark before its name, and so is a server, as
 // protocol/launcher.hpp says. With `withheld`, that answers the calls instead.
-void resume_followed(pid_t thread, int status, withheld_files* withheld, path_set& opened);
+void resume_followed(pid_t thread, int status, withheld_calls* withheld, path_set& opened);
 
 // When it has ended. A file that it has read and then stored as it was counts as touched.
 void note_unchanged_contents(path_set& opened);

@@ -1,21 +1,28 @@
 #include "launcher/withheld_files.hpp"
 
-#include <elf.h>
-#include <sys/ptrace.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
-#include <array>
 #include <cerrno>
+#include <fstream>
 #include <sstream>
-#include <system_error>
 
+#include "launcher/stopped_call.hpp"
 #include "protocol/launcher.hpp"
 #include "support/strings.hpp"
-#include "support/system_files.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace launcher {
 namespace {
+
+const off_t most_copied_bytes = off_t(1) << 28U;
+
+withheld_files::answer permitted() {
+  return {true, "", 0};
+}
+
+withheld_files::answer giving(long result) {
+  return {false, "", result};
+}
 
 bool is_within_any(std::string path, const path_set& folders) {
   for (; !path.empty(); path.erase(path.rfind('/'))) {
@@ -24,82 +31,98 @@ bool is_within_any(std::string path, const path_set& folders) {
   return false;
 }
 
-bool is_folder(const std::string& path) {
+// 0 if there is no such file.
+mode_t kind_of_file(const std::string& path) {
   struct stat status = {};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
+  return lstat(path.c_str(), &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
 }  // namespace
 
-withheld_files::withheld_files(const std::string& list) : writable_{"/dev", "/proc"} {
+withheld_files::withheld_files(const std::string& list) {
   std::istringstream entries(list);
-  for (std::string each; std::getline(entries, each, '\0');) {
-    if (each[0] == protocol::written_mark) {
-      writable_.insert(each.substr(1));
-    } else {
-      hidden_.insert(each);
-    }
-  }
+  std::getline(entries, own_, '\0');
+  std::getline(entries, shadow_, '\0');
+  for (std::string each; std::getline(entries, each, '\0');) hidden_.insert(each);
 }
 
-bool withheld_files::is_own(const std::string& path) const {
-  const bool is_shared_memory = sdk::starts_with(path, "/dev/shm/") && writable_.count(path) == 0;
-  return is_within_any(path, created_) || (!is_shared_memory && is_within_any(path, writable_));
+withheld_files::answer withheld_files::to(act what, const std::string& path, bool follows_link,
+                                          bool creates) {
+  const std::string real = real_name(path, follows_link);
+  if (hidden_.count(real) != 0) return to_hidden(what, real, creates);
+  const bool is_of_system =
+      is_within_any(real, {"/dev", "/proc"}) && !is_within_any(real, {"/dev/shm"});
+  if (is_of_system || what == act::listing || is_within_any(real, {own_})) return permitted();
+  return in_shadow(what, real, follows_link);
 }
 
-long withheld_files::answer_for_hidden(act what, const std::string& path, path_set& opened) {
+// A database is opened to write even where it is only read, so it gets an empty file to fill.
+withheld_files::answer withheld_files::to_hidden(act what, const std::string& path, bool creates) {
   if (what == act::making_folder) {
     hidden_.erase(path);
-    return 0;
+    return giving(0);
   }
-  if (what == act::writing) {
-    opened.insert(protocol::remade_mark + path);
-    has_tried_to_make_ = true;
-    return -EACCES;
+  if (what == act::replacing && creates) {
+    made_ = path;
+    return giving(-EACCES);
   }
+  if (kind_of_file(shadow_ + path) == S_IFREG) return {true, shadow_ + path, 0};
+  const double patience_us = 1e6;
+  if (last_sought_.empty()) since_first_miss_ = sdk::stopwatch();
+  late_misses_ += since_first_miss_.elapsed_us() > patience_us ? 1 : 0;
   last_sought_ = path;
-  return what == act::listing ? 0 : -ENOENT;
+  if (what != act::updating || !creates) return giving(what == act::listing ? 0 : -ENOENT);
+  sdk::make_directories(sdk::directory_of(shadow_ + path));
+  return {true, shadow_ + path, 0};
 }
 
-long withheld_files::answer(act what, const std::string& path, path_set& opened) {
-  if (hidden_.count(path) != 0) return answer_for_hidden(what, path, opened);
-  if (what == act::looking || what == act::listing || is_own(path)) return permitted;
+withheld_files::answer withheld_files::in_shadow(act what, const std::string& path,
+                                                 bool follows_link) {
+  const std::string twin = shadow_ + path;
+  // The program may have made a link there, which leads out again.
+  const std::string target = real_name(twin, follows_link);
+  if (!sdk::starts_with(target, shadow_ + '/')) {
+    const answer further = to(what, target, follows_link);
+    return further.is_made && further.path.empty() ? answer{true, target, 0} : further;
+  }
+  const mode_t real = is_within_any(path, removed_) ? 0 : kind_of_file(path);
+  // The shadow has the folders above its files too.
+  const bool has_twin = kind_of_file(twin) != 0 && real != S_IFDIR;
+  if (what == act::removing || what == act::moving_away) removed_.insert(path);
+  if (has_twin) return {true, twin, 0};
+  const bool creates =
+      what == act::updating || what == act::replacing || what == act::making_folder;
+  if (real == 0 && !creates) return giving(-ENOENT);
+  if (what == act::looking) return permitted();
+  if (what == act::touching || what == act::removing) return giving(0);
+  if (what == act::making_folder && real != 0) return giving(-EEXIST);
+  const std::string folder = sdk::directory_of(path);
+  if (kind_of_file(folder) == 0 && kind_of_file(shadow_ + folder) == 0) return giving(-ENOENT);
+  sdk::make_directories(real == S_IFDIR ? twin : shadow_ + folder);
+  const bool keeps_contents = real == S_IFREG && what != act::replacing;
+  if (keeps_contents && !copy_to_shadow(path)) return giving(-EACCES);
+  if (!keeps_contents && real != S_IFDIR && real != 0) sdk::write_file(twin, "");
+  return {true, twin, 0};
+}
+
+bool withheld_files::copy_to_shadow(const std::string& path) const {
   struct stat status = {};
-  if (lstat(path.c_str(), &status) == 0)
-    return what == act::making_folder || S_ISFIFO(status.st_mode) ? permitted : -EACCES;
-  if (errno == ENOENT && what != act::removing && is_folder(sdk::directory_of(path)))
-    created_.insert(path);
-  return permitted;
+  std::ifstream from(path, std::ios::binary);
+  if (!from || stat(path.c_str(), &status) != 0 || status.st_size > most_copied_bytes) return false;
+  std::ofstream(shadow_ + path, std::ios::binary) << from.rdbuf();
+  return true;
 }
 
-void withheld_files::finish(path_set& opened) const {
-  if (!last_sought_.empty()) opened.insert(protocol::sought_mark + last_sought_);
-  for (const std::string& path : created_) sdk::remove_tree(path);
+// Until it misses a file, it only turns to its own processes, as it usually does. Afterwards it may
+// be about to fetch what it makes that file from.
+withheld_files::answer withheld_files::to_connection(bool is_of_network) {
+  if (last_sought_.empty()) return permitted();
+  if (is_of_network) made_ = last_sought_;
+  return giving(-ECONNREFUSED);
 }
 
-void skip_call(pid_t thread, long result) {
-  std::array<long, 64> registers = {};
-  iovec place = {registers.data(), sizeof(registers)};
-  bool is_done = ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &place) == 0;
-  // The kernel skips a call whose number is -1, and leaves the result's register as it is.
-#ifdef __x86_64__
-  const std::size_t rax = 10;
-  const std::size_t orig_rax = 15;
-  registers[rax] = result;
-  registers[orig_rax] = -1;
-#elif defined(__aarch64__)
-  const unsigned long number_of_call = 0x404;  // NT_ARM_SYSTEM_CALL
-  int none = -1;
-  iovec number = {&none, sizeof(none)};
-  registers[0] = result;
-  is_done = is_done && ptrace(PTRACE_SETREGSET, thread, number_of_call, &number) == 0;
-#else
-  const auto set_call = static_cast<__ptrace_request>(23);  // 32-bit Arm's PTRACE_SET_SYSCALL
-  registers[0] = result;
-  is_done = is_done && ptrace(set_call, thread, nullptr, -1L) == 0;
-#endif
-  is_done = is_done && ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &place) == 0;
-  if (!is_done && errno != ESRCH) throw std::system_error(errno, std::generic_category(), "ptrace");
+void withheld_files::note_findings(path_set& opened) const {
+  if (!made_.empty()) opened.insert(protocol::remade_mark + made_);
 }
 
 }  // namespace launcher

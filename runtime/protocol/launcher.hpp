@@ -49,13 +49,12 @@ const char server_mark = '!';
 const char found_mark = '<';
 const char touched_mark = '~';
 
-// This variable names a list of real paths, with a NUL after each. The program finds those files
-// and folders missing. Those with `written_mark` before them are instead the ones that it may
-// change. Of files, the log then has only the one that it has tried to make, which ends it, and the
-// last one that it has sought.
+// This variable names a list of real paths, with a NUL after each. The program may write only in
+// the first. What it writes elsewhere goes to the same path under the second, which lies in the
+// first. It finds the other files and folders missing. Of files, the log then has only the one that
+// it has tried to make, which ends it.
 const char* const launcher_withheld = "GPUSWEEP_WITHHELD";
 const char remade_mark = '\3';
-const char sought_mark = '\4';
 
 // The pass that builds and executes a cell's program once in that way. With the option, it watches
 // that directory and the private copy. Its attachment has these messages, with absolute paths:

@@ -44,7 +44,7 @@ std::vector<std::string> notes_on(const traced_program& program,
   if (program.matters(unexplained_ns / 3)) {
     notes.push_back(fmt::format(
         "Calls and work waited {} longer, over all threads, than anything recorded explains. The "
-        "trace may lack kernels, a host function may have held up its stream, or another program "
+        "trace may lack kernels, or another program "
         "may have used the device. No fix is credited "
         "with that time.",
         duration_in_words(unexplained_ns)));

@@ -50,7 +50,7 @@ file_log::file_log(const std::string& path) {
       {protocol::found_mark, &found},     {protocol::tested_mark, &tested},
       {protocol::listed_mark, &listed},   {protocol::succeeded_mark, &succeeded},
       {protocol::failed_mark, &failed},   {protocol::touched_mark, &touched},
-      {protocol::remade_mark, &remade},   {protocol::sought_mark, &sought}};
+      {protocol::remade_mark, &remade}};
   std::ifstream file(path, std::ios::binary);
   for (std::string entry; std::getline(file, entry, '\0');) {
     if (marked.count(entry[0]) != 0) {

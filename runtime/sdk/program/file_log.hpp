@@ -22,9 +22,7 @@ struct file_log {
   std::set<std::string> tested;
   std::set<std::string> listed;
 
-  // Among the withheld files, one that it has tried to make, and the last that it has sought.
-  std::set<std::string> remade;
-  std::set<std::string> sought;
+  std::set<std::string> remade;  // a withheld file that it has tried to make
 
   // Programs and scripts. After one that has failed come a newline and its arguments.
   std::set<std::string> succeeded;

@@ -71,15 +71,6 @@ std::string record_of_product(const std::string& path) {
                 protocol::short_digest(path + path));
 }
 
-// A full disk is no reason to fail the observation.
-void remember_product(const std::string& path) {
-  try {
-    if (!file_exists(record_of_product(path))) write_file(record_of_product(path), path);
-  } catch (const std::runtime_error&) {
-    return;
-  }
-}
-
 class kept_finder {
  public:
   kept_finder(const program_job& job, const settings& options, const file_log& built,
@@ -110,15 +101,14 @@ class kept_finder {
 
   protocol::message message_for(const std::string& path, double start_of_comparison) const {
     struct stat status = {};
-    if (!has_contents(path, status) || run_->appended.count(path) != 0 ||
-        built_->appended.count(path) != 0)
-      return {};
+    if (!has_contents(path, status)) return {};
     // A cache dates the entries that it uses, so as to drop the others first.
     if (run_->touched.count(path) != 0 || built_->touched.count(path) != 0)
       return has_digest(path) ? protocol::message() : protocol::message{"product", path};
     const std::vector<std::string> names = cache_names(path);
     const bool is_written = run_->written.count(path) != 0 || built_->written.count(path) != 0;
     if (seconds_in(status.st_ctim) >= start_of_build_) {
+      if (run_->appended.count(path) != 0 || built_->appended.count(path) != 0) return {};
       if (is_written && !has_digest(path)) remember_product(path);
       // A program may load its cache, and always store it again.
       const bool is_stored_again = run_->written.count(path) != 0 && run_->found.count(path) != 0 &&
@@ -191,6 +181,15 @@ class kept_finder {
 };
 
 }  // namespace
+
+// A full disk is no reason to fail the observation.
+void remember_product(const std::string& path) {
+  try {
+    if (!file_exists(record_of_product(path))) write_file(record_of_product(path), path);
+  } catch (const std::runtime_error&) {
+    return;
+  }
+}
 
 double start_of_comparison(const settings& options) {
   const double now = seconds_on(CLOCK_REALTIME);

@@ -160,17 +160,14 @@ void add_offered_files(const std::string& offer, program_job& job) {
 }
 
 // A build that lacks a file is tried in a copy of its own each time.
-std::set<std::string> made_by_build(const std::set<std::string>& files, program_job job,
+std::set<std::string> made_by_build(const std::set<std::string>& files, const program_job& job,
                                     const settings& options, const executor& starter) {
   const std::string scratch = real_path(options.text("scratch"));
   const file_log usual(concat(scratch, '/', job.copy_name, build_log_suffix));
   const std::string root = concat(scratch, '/', job.copy_name, "-withheld");
   std::set<std::string> made =
       made_if_missing(files, usual, scratch, starter, [&](const executor& withholder) {
-        job.copy_name = root.substr(root.rfind('/') + 1);
-        outside_products(job, options).build(withholder, [&] {
-          return lay_out_copy(job, root, {});
-        });
+        return withholder.run(job.build, lay_out_copy(job, root, {}));
       });
   remove_tree(root);
   return made;
@@ -191,12 +188,12 @@ void tell_made_if_missing(const recorder& out, const program_job& job, const set
     const std::string path = is_outside ? name : concat(directory, '/', name);
     if (!file_exists(path)) continue;
     const std::string real = real_path(path);
-    if (usual.found.count(real) != 0 && usual.written.count(real) == 0) of_run.insert(real);
+    if (usual.found.count(real) != 0) of_run.insert(real);
     if (is_outside && built.found.count(real) != 0) of_build.insert(real);
   }
-  std::set<std::string> made =
-      made_if_missing(of_run, usual, scratch, starter,
-                      [&](const executor& withholder) { withholder.run(job.run, directory); });
+  std::set<std::string> made = made_if_missing(
+      of_run, usual, scratch, starter,
+      [&](const executor& withholder) { return withholder.run(job.run, directory); });
   // Cells that share a copy share this answer.
   const std::string answer = root + ".made-if-missing";
   if (!of_build.empty() && !file_exists(answer)) {
@@ -208,8 +205,11 @@ void tell_made_if_missing(const recorder& out, const program_job& job, const set
   const file_log by_build(answer);
   made.insert(by_build.read.begin(), by_build.read.end());
   tell_reads(out, {"copy", root, directory});
-  for (const std::string& path : made)
-    tell_reads(out, {starts_with(path, root + '/') ? "remade" : "product", path});
+  for (const std::string& path : made) {
+    const bool is_inside = starts_with(path, root + '/');
+    if (!is_inside) remember_product(path);
+    tell_reads(out, {is_inside ? "remade" : "product", path});
+  }
 }
 
 }  // namespace

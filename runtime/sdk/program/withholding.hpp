@@ -10,12 +10,12 @@
 namespace gpusweep {
 namespace sdk {
 
-// Executes a command through the given starter. Its failure doesn't matter.
-using withheld_execution = std::function<void(const executor& starter)>;
+// Executes a command through the given starter.
+using withheld_execution = std::function<execution(const executor& starter)>;
 
 // Gives those of the files that a command makes when it finds them missing, as it does a cache.
-// None is touched. `usual` is the log of an execution that had them all.
-std::set<std::string> made_if_missing(std::set<std::string> files, const file_log& usual,
+// Nothing outside `scratch` is changed. `usual` is the log of an execution that had them all.
+std::set<std::string> made_if_missing(const std::set<std::string>& files, const file_log& usual,
                                       const std::string& scratch, const executor& starter,
                                       const withheld_execution& execute);
 

@@ -81,14 +81,19 @@ TEST_CASE("a cache from before the comparison is known by the program touching i
 }
 
 TEST_CASE("a cache that shows no sign is known by the cell making it when it seems missing") {
-  const std::string use =
-      GENERATE("cat $1 || sh src/make | tee $1",
-               "cat $1 || { sh src/make >$1.part; mv $1.part $1; cat $1; }",
-               "cat $STORE/set.dat >/dev/null || exit 1; cat $1 || sh src/make | tee $1",
-               "cat $STORE/*.png >/dev/null || exit 0; cat $1 || sh src/make | tee $1",
-               "[ -e $STORE/other ] || { sh src/make >$1; touch $STORE/other; }; cat $1",
-               "[ -d $STORE ] || { mkdir $STORE; sh src/make >$1; }; cat $1",
-               "t=$(cat $1 || sh src/make); echo $t | tee $1");
+  const std::string use = GENERATE(
+      "cat $1 || sh src/make | tee $1",
+      "cat $1 || { sh src/make >$1.part; mv $1.part $1; cat $1; }",
+      "cat $STORE/set.dat >/dev/null || exit 1; cat $1 || sh src/make | tee $1",
+      "cat $STORE/*.png >/dev/null || exit 0; cat $1 || sh src/make | tee $1",
+      "[ -e $STORE/other ] || { sh src/make >$1; touch $STORE/other; }; cat $1",
+      "[ -d $STORE ] || { mkdir $STORE; sh src/make >$1; }; cat $1",
+      "t=$(cat $1 || sh src/make); echo $t | tee $1",
+      "exec 3<>$1; t=$(cat <&3); [ $t ] || { t=$(sh src/make); echo $t >&3; }; echo $t",
+      "cat $1 || { echo miss >>$STORE/set.dat && : >$STORE/other && sh src/make | tee $1; }",
+      "[ -f $STORE/set.dat ]; a=$?; [ -f $1 ]; b=$?; [ $a = 0 ] && cat $STORE/set.dat >/dev/null "
+      "|| exit 1; [ $b = 0 ] || sh src/make >$1; cat $1",
+      "cat $1 || sh src/make | tee $STORE/$$.dat");
   const bool is_of_build = GENERATE(false, true);
   CAPTURE(use, is_of_build);
   caching_project box;
@@ -106,7 +111,9 @@ TEST_CASE("a program from which a file is withheld harms nothing outside its cop
   caching_project box;
   box.home.write("store/set.dat", "t=100\n");
   box.home.write("store/notes", "mine");
-  box.use(R"(cat src/make >/dev/null; cat $STORE/set.dat && exit
+  box.use(R"(cat src/make >/dev/null; cat $STORE/set.dat >$STORE/result && cat $STORE/result && exit
+ln -s $STORE/notes $STORE/link; echo x >$STORE/link; ln $STORE/notes hard && echo x >hard
+chmod 0 $STORE/notes; truncate -s 1 $STORE/notes
 echo x >$STORE/notes; echo x >>$STORE/notes; mv $STORE/notes $STORE/moved; mv src/make $STORE/notes
 mkdir $STORE/new; echo x >$STORE/new/part; rm -f $STORE/set.dat $STORE/other; rm -rf $STORE; exit 1)");
   const finished change = box.against();
@@ -114,7 +121,17 @@ mkdir $STORE/new; echo x >$STORE/new/part; rm -f $STORE/set.dat $STORE/other; rm
   CHECK(change.status == 0);
   CHECK(read_whole(box.home.path("store/notes")) == "mine");
   CHECK(read_whole(box.home.path("store/set.dat")) == "t=100\n");
-  CHECK(std::distance(std::filesystem::directory_iterator(box.home.path("store")), {}) == 3);
+  CHECK(read_whole(box.home.path("store/result")) == "t=100\n");
+  CHECK(std::filesystem::status(box.home.path("store/notes")).permissions() !=
+        std::filesystem::perms::none);
+  CHECK(std::distance(std::filesystem::directory_iterator(box.home.path("store")), {}) == 4);
+}
+
+TEST_CASE("a program that waits for its data isn't taken to make it") {
+  caching_project box;
+  box.home.write("store/set.dat", "t=100\n");
+  box.use("cat src/make >/dev/null; until cat $STORE/set.dat; do sleep 0.1; done");
+  CHECK(box.against().status == 0);
 }
 
 TEST_CASE("an ignored input that only the program would make leaves the cell not compared") {
