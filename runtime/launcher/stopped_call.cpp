@@ -109,11 +109,13 @@ std::string resolved(const std::string& path) {
 std::string real_name(std::string path, bool follows_link) {
   for (int links = 0;; ++links) {
     while (path.size() > 1 && path.back() == '/') path.pop_back();
+    if (path == "/") return path;
     const std::string name = path.substr(path.rfind('/'));
-    std::string real = follows_link || name == "/." || name == "/.." ? resolved(path) : "";
-    if (!real.empty() || path == "/") return path == "/" ? path : real;
+    const bool is_dots = name == "/." || name == "/..";
+    std::string real = follows_link || is_dots ? resolved(path) : "";
+    if (!real.empty()) return real;
     const std::string folder = real_name(sdk::directory_of(path), true);
-    if (name == "/." || name == "/..") return name == "/." ? folder : sdk::directory_of(folder);
+    if (is_dots) return name == "/." ? folder : sdk::directory_of(folder);
     path = (folder == "/" ? "" : folder) + name;
     // A file is created where a link leads, even if nothing is there yet.
     std::array<char, PATH_MAX> target = {};

@@ -107,7 +107,7 @@ withheld_files::answer withheld_files::in_shadow(act what, const std::string& pa
 
 bool withheld_files::copy_to_shadow(const std::string& path) const {
   struct stat status = {};
-  std::ifstream from(path, std::ios::binary);
+  const std::ifstream from(path, std::ios::binary);
   if (!from || stat(path.c_str(), &status) != 0 || status.st_size > most_copied_bytes) return false;
   std::ofstream(shadow_ + path, std::ios::binary) << from.rdbuf();
   return true;
