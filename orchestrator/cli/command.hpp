@@ -83,6 +83,7 @@ command findings_command();
 command accept_command();
 command explain_command();
 command diagnose_command();
+command capture_command();
 command timeline_command();
 command launch_command();
 command report_command();

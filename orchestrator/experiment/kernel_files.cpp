@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/packed_data.hpp"
 #include "base/system/files.hpp"
-#include "base/uuid.hpp"
 #include "support/system.hpp"
 
 namespace gpusweep {
@@ -77,7 +77,7 @@ const kernel_file& kernel_files::read(const std::string& path, bool is_source) {
   } catch (const environment_error& cause) {
     throw input_error(cause.what());
   }
-  made.digest = uuid_of(*made.bytes);
+  made.digest = digest_of_data(*made.bytes);
   if (before != nullptr && before->digest != made.digest)
     throw input_error(path + " has changed since the run began; start a new run");
   return files_[path] = std::move(made);

@@ -39,6 +39,8 @@ class kernel_files {
   // Throws an input_error without a position.
   const kernel_file& read(const std::string& path, bool is_source);
 
+  void add(kernel_file file) { files_[file.path] = std::move(file); }
+
   [[nodiscard]] const kernel_file& at(const std::string& path) const { return files_.at(path); }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -23,6 +24,11 @@ struct kernel_file {
   std::string digest;
   std::shared_ptr<const std::string> bytes;  // a stored run has those of sources only
   bool is_source = false;
+
+  // Captured data has these instead of its bytes. It throws input_error.
+  std::function<std::string()>
+      unpack{};  // NOLINT(readability-redundant-member-init): may be left out
+  std::size_t size = 0;
 };
 
 // What an experiment measures: its own kernels, a program, or what its plugin has built in. This

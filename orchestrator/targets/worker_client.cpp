@@ -32,7 +32,9 @@ void keep_only_requested(const cell_request& asked, round_outcome& outcome) {
   std::erase_if(outcome.parts,
                 [&](const metric& each) { return !outcome.samples.contains(each.name); });
   if (name.empty()) return;
-  std::erase_if(outcome.attachments, [&](const auto& each) { return each.first != name; });
+  std::erase_if(outcome.attachments, [&](const auto& each) {
+    return each.first.substr(0, each.first.find('/')) != name;
+  });
   outcome.series.clear();
 }
 
@@ -146,8 +148,11 @@ void worker_client::send_file(const kernel_file& file) {
     throw environment_error(
         fmt::format("can't give {} to the target: {}", file.path, answer.detail));
   };
-  const std::string& bytes = *file.bytes;
-  if (ask({"has", file.digest, std::to_string(bytes.size())}) == cell_status::ok) return;
+  if (ask({"has", file.digest, std::to_string(file.bytes ? file.bytes->size() : file.size)}) ==
+      cell_status::ok)
+    return;
+  const std::string unpacked = file.bytes ? "" : file.unpack();
+  const std::string& bytes = file.bytes ? *file.bytes : unpacked;
   for (std::size_t at = 0; at == 0 || at < bytes.size(); at += part_bytes) {
     ask({"store", at + part_bytes < bytes.size() ? "" : file.digest, bytes.substr(at, part_bytes)});
   }

@@ -7,6 +7,7 @@ namespace gpusweep {
 namespace sdk {
 
 first_launch::first_launch(test_stand& stand, const check_definition& check) : stand_(&stand) {
+  plain_.is_of_capture = check.is_of_capture;
   for (const own_buffer& each : stand.layout().buffers) {
     if (!is_output(each.use)) continue;
     const std::size_t position = stand.layout().position_of(each);
@@ -31,8 +32,8 @@ std::string first_launch::find_difference(unsigned char paint) const {
       continue;
     const std::vector<const own_buffer*> columns = columns_of(*now.buffer);
     for (std::size_t i = 0; i < columns.size(); ++i) {
-      const expected_output wanted(*columns[i], kept.copy.read, "another launch",
-                                   check_definition(), {0, 1, true});
+      const expected_output wanted(*columns[i], kept.copy.read, "another launch", plain_,
+                                   {0, 1, true});
       const mismatch found = wanted.find_in(*columns[i], now.read, kept.allowed[i], exempt);
       if (found.count > 0) return found.first;
     }

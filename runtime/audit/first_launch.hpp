@@ -27,6 +27,7 @@ class first_launch {
   };
 
   test_stand* stand_;
+  check_definition plain_;
   std::vector<kept_output> outputs_;
 };
 

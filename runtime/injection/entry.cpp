@@ -1,17 +1,21 @@
 // gpusweep-injection.so. The CUDA driver loads the library that CUDA_INJECTION64_PATH names into a
 // program as it initialises, and calls InitializeInjection(). This one traces the program's
 // kernels, copies and waits, and leaves the trace when the process exits. For `diagnose`, it
-// records all that the program does. It never prints, and never fails the program.
+// records all that the program does, and for `capture` it takes launches out of it. It never
+// prints, and never fails the program.
 #include <link.h>
 #include <unistd.h>
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
+#include <fstream>
 #include <mutex>
 
 #include "injection/launch_sample.hpp"
 #include "injection/recorded_process.hpp"
+#include "protocol/capture.hpp"
 #include "protocol/records.hpp"
+#include "sdk/cupti/capture/launch_hooks.hpp"
 #include "sdk/cupti/library.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "support/strings.hpp"
@@ -81,8 +85,22 @@ class traced_process : public tracer::listener {
   launch_sample launches_;
 };
 
+void capture_into(const std::string& directory) {
+  try {
+    capture_launches(directory);
+  } catch (const std::exception& error) {
+    std::ofstream(directory + '/' + protocol::refusal_attachment) << error.what();
+  }
+}
+
 void inject() {
   prefer_loaded_cupti();
+  const std::string for_captures = environment_value(protocol::capture_directory_variable);
+  if (!for_captures.empty()) {
+    static std::once_flag once;
+    std::call_once(once, capture_into, for_captures);
+    return;
+  }
   const std::string for_records = environment_value(protocol::records_directory_variable);
   if (!for_records.empty()) {
     static std::once_flag once;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <random>
 
 #include "support/failure.hpp"
@@ -84,8 +86,21 @@ pattern_tile changed(byte_list bytes, const own_buffer& buffer) {
   return pattern_tile(std::move(bytes));
 }
 
-// Without padding.
+// A file may have a gigabyte, and each pass asks for it again.
+pattern_tile tile_of_file(const own_buffer& buffer) {
+  static std::mutex lock;
+  static std::map<std::shared_ptr<const std::string>, pattern_tile> known;
+  const std::lock_guard<std::mutex> turn(lock);
+  const auto found = known.find(buffer.fill.file.bytes);
+  if (found != known.end()) return found->second;
+  return known[buffer.fill.file.bytes] = pattern_tile(file_values_of(buffer));
+}
+
+// Without padding, unless its file has that.
 pattern_tile values_of(const own_buffer& buffer, std::uint32_t seed) {
+  const fill_rule& fill = buffer.fill;
+  if (fill.file.bytes && !fill.change && fill.file_type == buffer.type.element)
+    return tile_of_file(buffer);
   if (buffer.fill.file.bytes) return changed(file_values_of(buffer), buffer);
   if (buffer.fill.of_index) return changed(formula_values_of(buffer), buffer);
   if (buffer.members.empty()) return changed(random_values_of(buffer, seed), buffer);
@@ -188,7 +203,8 @@ std::vector<pattern_tile> contents_from_half(const pipeline& kernel, bool first_
 
 pattern_tile contents_of(const own_buffer& buffer, std::uint32_t seed) {
   pattern_tile dense = values_of(buffer, seed);
-  if (buffer.shape.pitch == buffer.shape.width * buffer.type.bytes()) return dense;
+  if (buffer.fill.has_padding || buffer.shape.pitch == buffer.shape.width * buffer.type.bytes())
+    return dense;
   byte_list padded(static_cast<std::size_t>(buffer.shape.bytes()), poison_byte);
   spread_rows(dense, buffer, padded);
   return pattern_tile(std::move(padded));

@@ -23,6 +23,7 @@ class walker {
     visit(key + ".rtol", each.check.rtol);
     visit(key + ".atol", each.check.atol);
     visit(key + ".of_sums", each.check.of_sums);
+    visit(key + ".of_capture", each.check.is_of_capture);
     visit(key + ".unchecked", each.check.is_off);
   }
 
@@ -30,6 +31,7 @@ class walker {
   void visit(const std::string& key, stage_definition& each) const {
     visit(key + ".name", each.name);
     visit(key + ".source", each.source);
+    visit(key + ".capture", each.capture);
     visit(key + ".function", each.function);
     visit(key + ".defines", each.defines);
     visit(key + ".include_dirs", each.include_dirs);

@@ -71,7 +71,8 @@ struct carried_path {
 // One __global__ function, or one host function.
 struct stage_definition {
   std::string name;
-  std::string source;
+  std::string source;   // a capture may have none
+  std::string capture;  // with it, `arguments` only tell their number
   std::string function;
   bool is_call = false;
   bool on_host = false;  // a call that takes host memory
@@ -123,8 +124,10 @@ struct check_definition {
   bool of_sums = false;
   bool is_off = false;  // `check: false`: not even another version or variant is held against it
 
+  bool is_of_capture = false;  // the cell's launch then settles the `files`
+
   // It may still state how closely another version or variant must agree.
-  bool empty() const { return against.empty() && files.empty(); }
+  bool empty() const { return against.empty() && files.empty() && !is_of_capture; }
 };
 
 struct kernel_definition {

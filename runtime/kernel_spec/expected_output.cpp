@@ -165,8 +165,11 @@ mismatch expected_output::find_in(const own_buffer& output, const buffer_reader&
                                     load_element(type_, wanted, 0)};
     suspects.add(next, allowed.reject(next.found, next.wanted));
     if (!made.first.empty()) return;
-    made.first = concat(place_of(output, index), " is ", value_text(found, type), ", but ", origin_,
-                        " gives ", value_text(wanted, type_));
+    // A program's data may be private, and this text is stored.
+    made.first = check_.is_of_capture
+                     ? concat(place_of(output, index), " isn't what ", origin_, " gives")
+                     : concat(place_of(output, index), " is ", value_text(found, type), ", but ",
+                              origin_, " gives ", value_text(wanted, type_));
   };
   visit_runs(output, read, windows_,
              [&](const unsigned char* run, std::size_t first, std::size_t count) {

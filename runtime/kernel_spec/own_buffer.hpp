@@ -13,6 +13,7 @@ namespace sdk {
 struct fill_rule {
   file_values file = file_values();
   element_type file_type = element_type::uint8;
+  bool has_padding = false;  // the file has that of the rows too
   formula of_index;
   double least = 0;
   double most = 0;

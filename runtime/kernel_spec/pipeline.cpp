@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel_spec/captured_stage.hpp"
 #include "kernel_spec/contents.hpp"
 #include "support/failure.hpp"
 
@@ -55,7 +56,7 @@ class stage_builder {
 
   void add(const grid& shape) {
     const stage_definition& given = scope_->stage();
-    own_stage stage = {shape, {}, {}};
+    own_stage stage = {shape, {}, {}, {}};
     for (const std::string& each : given.options) scope_->cell().with_braces_filled(each);
     for (const argument_definition& each : given.arguments)
       stage.arguments.push_back(bind(each, false));
@@ -106,7 +107,7 @@ class stage_builder {
           given.is(argument_kind::stream) ? binding::stream : binding::address;
       if (!given.is(argument_kind::null))
         in.bindings.push_back(
-            {given.is_image() ? binding::image : other, &given, offset, buffer_for(given)});
+            {given.is_image() ? binding::image : other, &given, offset, buffer_for(given), 0});
     } else if (given.is(argument_kind::structure) && given.count.empty() &&
                (known == nullptr || !known->is_array)) {
       room(in, offset, scope_->type_of(given).bytes());
@@ -217,7 +218,11 @@ pipeline lay_out(const std::vector<stage_definition>& stages, const cell_scope& 
       stage_scope before(cell, stages[i]);
       if (find_types) before = before.with_types(find_types(before));
       const grid shape = choose(i, before);
-      stage_builder(all, before.with_grid(shape)).add(shape);
+      if (stages[i].capture.empty()) {
+        stage_builder(all, before.with_grid(shape)).add(shape);
+      } else {
+        add_captured_stage(all, before.with_grid(shape), shape);
+      }
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument(concat("kernel ", stages[i].name, ": ", error.what()));
     }

@@ -12,24 +12,27 @@ namespace sdk {
 
 // A place in an argument whose value only a stream's own buffers can give.
 struct binding {
-  enum kind : std::uint8_t { address, image, stream };
+  enum kind : std::uint8_t { address, image, stream, table };
 
   kind what;
   const argument_definition* given;
   std::size_t offset;
-  std::size_t buffer;  // its position in the pipeline
+  std::size_t buffer;  // its position in the pipeline, or among its stage's tables
+  std::size_t within;  // that buffer
 };
 
 // The bytes of an argument or a symbol.
 struct bound_argument {
   std::vector<unsigned char> value;
   std::vector<binding> bindings;
+  std::string name;  // of a captured symbol
 };
 
 struct own_stage {
   grid shape;
   std::vector<bound_argument> arguments;
   std::vector<bound_argument> symbols;
+  std::vector<bound_argument> tables;  // captured memory that holds addresses
 };
 
 // A kernel or a sequence of them, for one cell. It points into their definitions.
@@ -42,6 +45,8 @@ struct pipeline {
   bool assumes_bytes = false;  // a stage has no `bytes`
   double flops = 0;
   bool has_call = false;  // of a host function
+  std::string unchecked;  // a captured symbol or table that the kernel changes
+  std::vector<std::shared_ptr<const argument_definition>> images;  // that a capture describes
 
   const own_buffer* find(const std::string& name) const;
   std::size_t position_of(const own_buffer& buffer) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel_spec/captured_stage.hpp"
 #include "support/failure.hpp"
 
 namespace gpusweep {
@@ -30,6 +31,10 @@ std::uint64_t shared_bytes_of(const stage_scope& scope, const dimensions& thread
 grid resolve_stage_grid(const stage_scope& scope, grid_request request, const kernel_limits& limits,
                         const device_facts& device) {
   const stage_definition& stage = scope.stage();
+  if (!stage.capture.empty()) {
+    const stage_definition settled = with_captured_grid(scope, request);
+    return resolve_stage_grid({scope.cell(), settled}, request, limits, device);
+  }
   if (stage.is_call && request.threads.empty()) request.threads = reference_request().threads;
   if (!stage.threads.empty()) request.threads = scope.sizes(stage.threads);
   const auto blocks = [&](const dimensions& threads) -> std::vector<std::uint64_t> {

@@ -81,29 +81,35 @@ bool program_runs::can_change() const {
   return has_what_if(*plugin_) && is_as_written(which_);
 }
 
-own_recording program_runs::record(instrument under,
-                                   std::optional<std::chrono::nanoseconds> longest) {
+fact_map program_runs::ask(const fact_map& options) {
   const pass recording{.name = protocol::recording_pass, .description = "", .gives = ""};
   // The last step reads debug information, which may be gigabytes.
   measure_settings settings = settings_;
   settings.timeout = std::max<std::chrono::nanoseconds>(settings.timeout, 10min);
-  const auto take = [&](const char* step) {
-    const fact_map options{{protocol::recording_option, step}};
-    cell_request asked{plugin_.get(), &settings, &which_, 1, 0, &recording};
-    asked.memos = &options;
-    round_outcome outcome = connected_->measure(asked);
-    if (outcome.status == cell_status::ok)
-      return std::move(outcome.attachments[protocol::recording_pass]);
-    throw environment_error("the program can't be recorded: " + outcome.detail);
-  };
+  cell_request asked{plugin_.get(), &settings, &which_, 1, 0, &recording};
+  asked.memos = &options;
+  round_outcome outcome = connected_->measure(asked);
+  if (outcome.status == cell_status::ok) return std::move(outcome.attachments);
+  throw environment_error("the program can't be recorded: " + outcome.detail);
+}
+
+std::string program_runs::execute(const fact_map& options,
+                                  std::optional<std::chrono::nanoseconds> longest) {
   const stop_request ctrl_c;
-  std::string records = take(under == instrument::trace ? "trace" : "calls");
+  fact_map attachments = ask(options);
   const auto start = std::chrono::steady_clock::now();
-  while (records.empty()) {
+  while (attachments[protocol::recording_pass].empty()) {
     const bool is_over = longest && std::chrono::steady_clock::now() - start >= *longest;
-    records = take(is_over || stop_request::has_come() ? "stop" : "wait");
+    attachments =
+        ask({{protocol::recording_option, is_over || stop_request::has_come() ? "stop" : "wait"}});
   }
-  return read_own_records(records);
+  return std::move(attachments[protocol::recording_pass]);
+}
+
+own_recording program_runs::record(instrument under,
+                                   std::optional<std::chrono::nanoseconds> longest) {
+  return read_own_records(execute(
+      {{protocol::recording_option, under == instrument::trace ? "trace" : "calls"}}, longest));
 }
 
 std::size_t program_runs::executions_for(std::size_t changes, int rounds) {

@@ -7,7 +7,7 @@
 
 namespace gpusweep {
 
-// The program of one cell, as `diagnose` executes it on a target.
+// The program of one cell, as `diagnose` and `capture` execute it on a target.
 class program_runs {
  public:
   program_runs(target_connection& connected, manifest_ptr plugin, cell which,
@@ -17,6 +17,12 @@ class program_runs {
 
   // Until it ends, the time is up, or the user presses Ctrl-C.
   own_recording record(instrument under, std::optional<std::chrono::nanoseconds> longest);
+
+  // Likewise, with the options of the first step. Gives its records.
+  std::string execute(const fact_map& options, std::optional<std::chrono::nanoseconds> longest);
+
+  // Takes one step of the pass, and gives the attachments.
+  fact_map ask(const fact_map& options);
 
   // Whether its plugin has the parameter `what_if`, and the cell hasn't used it up.
   [[nodiscard]] bool can_change() const;

@@ -15,6 +15,11 @@ namespace fs = std::filesystem;
 // It holds the place of the line to paste, until all cells' ignored inputs are known.
 constexpr const char* advice_mark = "<made_from>";
 
+// It is what a program once did, and is meant to outlast that program's changes.
+bool is_captured(const std::string& path) {
+  return path.ends_with(".capture") || path.ends_with(".captured");
+}
+
 }  // namespace
 
 std::optional<std::pair<std::string, std::string>> shared_reads::generator_among(
@@ -88,7 +93,7 @@ std::string shared_reads::among_ignored(ignored_files products, const cell_files
     if (source && !source->empty() && (doubts_any_change_ || dates_))
       return made_note(path, *source, true);
     if (std::error_code missing; source || !fs::is_regular_file(root / path, missing) ||
-                                 is_kept_by_tool(root, path) ||
+                                 is_captured(path) || is_kept_by_tool(root, path) ||
                                  is_within(root / path, library_directory()))
       products.erase(path);
   }

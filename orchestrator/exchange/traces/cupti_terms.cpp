@@ -1,10 +1,10 @@
 #include "exchange/traces/cupti_terms.hpp"
 
-#include <cxxabi.h>
 #include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "support/mangled_names.hpp"
 
 namespace gpusweep::traces {
 namespace {
@@ -31,12 +31,7 @@ trace_event call_named(std::string_view name) {
 }
 
 trace_event kernel_named(const std::string& name) {
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      name.starts_with("_Z") ? abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
-                             : nullptr,
-      std::free);
-  if (readable) return {event_kind::kernel, readable.get(), 0, 0};
-  return {event_kind::kernel, name.empty() ? "kernel" : name, 0, 0};
+  return {event_kind::kernel, name.empty() ? "kernel" : sdk::demangled(name), 0, 0};
 }
 
 trace_event overhead_named(const std::string& name) {

@@ -66,7 +66,10 @@ void instance::stage(const std::vector<pattern_tile>& tiles) {
   for (std::size_t i = 0; i < tiles_.size(); ++i) {
     if (!argument_at(i).is_input() || !argument_at(i).contents) continue;
     const std::vector<unsigned char>& bytes = tiles[i].bytes();
-    if (tiles_[i].bytes != bytes.size()) tiles_[i] = {allocate_device(bytes.size()), bytes.size()};
+    if (tiles_[i].source.is_copy_of(tiles[i])) continue;
+    if (tiles_[i].bytes != bytes.size()) tiles_[i].data = allocate_device(bytes.size());
+    tiles_[i].bytes = bytes.size();
+    tiles_[i].source = tiles[i];
     upload(tiles_[i].data.get(), bytes);
   }
 }

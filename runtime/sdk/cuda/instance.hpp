@@ -90,6 +90,7 @@ class instance {
   struct staged_tile {
     allocation data;
     std::size_t bytes;
+    pattern_tile source;
   };
 
   const subject* subject_;

@@ -1,6 +1,5 @@
 #include "sdk/cupti/tracer.hpp"
 
-#include <cxxabi.h>
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -8,6 +7,7 @@
 
 #include "sdk/cupti/library.hpp"
 #include "support/failure.hpp"
+#include "support/mangled_names.hpp"
 #include "support/strings.hpp"
 
 // Defined where this file compiles with it, which build/instruments.sh tries.
@@ -40,15 +40,6 @@ collected& records() {
   return state;
 }
 
-std::string demangled(const char* name) {
-  if (name == nullptr) return "kernel";
-  if (!starts_with(name, "_Z")) return name;  // `f` would be the type float
-  char* readable = abi::__cxa_demangle(name, nullptr, nullptr, nullptr);
-  std::string text = readable != nullptr ? readable : name;
-  std::free(readable);
-  return text;
-}
-
 template <class Record>
 trace_event event_of(const Record& record, event_kind kind, const std::string& name) {
   return {kind, name, static_cast<std::int64_t>(record.start),
@@ -56,7 +47,8 @@ trace_event event_of(const Record& record, event_kind kind, const std::string& n
 }
 
 trace_event of_kernel(const CUpti_ActivityKernel4& record) {
-  trace_event event = event_of(record, event_kind::kernel, demangled(record.name));
+  trace_event event = event_of(record, event_kind::kernel,
+                               record.name != nullptr ? demangled(record.name) : "kernel");
   event.stream = record.streamId;
   event.blocks = static_cast<std::int64_t>(record.gridX) * record.gridY * record.gridZ;
   return event;

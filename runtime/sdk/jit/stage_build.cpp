@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "kernel_spec/source/source_outline.hpp"
+#include "sdk/jit/captured_build.hpp"
 #include "sdk/jit/signature.hpp"
 #include "support/failure.hpp"
 #include "support/strings.hpp"
@@ -83,6 +84,7 @@ void refuse_redefinition(const std::string& log, const stage_scope& scope) {
 built_stage build_stage(const kernel_definition& kernel, const stage_scope& scope,
                         int architecture) {
   built_stage made = {nullptr, {}, {}};
+  if (scope.stage().source.empty()) return {&captured_program(scope, architecture), {}, {}};
   try {
     made.program = &build_program(plain_program(kernel, scope.stage(), scope.cell()), architecture);
   } catch (const compile_error& error) {
@@ -90,7 +92,11 @@ built_stage build_stage(const kernel_definition& kernel, const stage_scope& scop
     throw compile_error(error.what() + alternatives(error.what(), kernel, scope));
   }
   refuse_redefinition(made.program->warnings, scope);
-  made.types = read_signature(*made.program, scope, made.warnings);
+  if (scope.stage().capture.empty()) {
+    made.types = read_signature(*made.program, scope, made.warnings);
+  } else {
+    require_captured_signature(*made.program, scope);
+  }
   std::istringstream lines(made.program->warnings);
   for (std::string line; made.warnings.size() < most_warnings && std::getline(lines, line);)
     made.warnings.push_back(line);

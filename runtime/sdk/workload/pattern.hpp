@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "sdk/workload/element.hpp"
@@ -34,11 +35,17 @@ struct pattern {
 // One period of an input, ready to be copied.
 class pattern_tile {
  public:
-  pattern_tile() : values_(1), bytes_(sizeof(double)) {}  // zeros
+  pattern_tile() : pattern_tile(std::vector<unsigned char>(sizeof(double))) {
+    values_ = {0};
+  }  // zeros
   pattern_tile(const pattern& source, element_type type);
-  explicit pattern_tile(std::vector<unsigned char> bytes) : bytes_(std::move(bytes)) {}
+  explicit pattern_tile(std::vector<unsigned char> bytes)
+      : bytes_(std::make_shared<const std::vector<unsigned char>>(std::move(bytes))) {}
 
-  const std::vector<unsigned char>& bytes() const { return bytes_; }
+  const std::vector<unsigned char>& bytes() const { return *bytes_; }
+
+  // Copies share their bytes.
+  bool is_copy_of(const pattern_tile& other) const { return bytes_ == other.bytes_; }
 
   // Not of a tile that was made from bytes.
   double operator[](std::uint64_t index) const { return values_[index % values_.size()]; }
@@ -48,7 +55,7 @@ class pattern_tile {
 
  private:
   std::vector<double> values_;
-  std::vector<unsigned char> bytes_;
+  std::shared_ptr<const std::vector<unsigned char>> bytes_;
 };
 
 }  // namespace sdk

@@ -4,6 +4,7 @@
 #include <limits>
 #include <unordered_set>
 
+#include "kernel_spec/captured_stage.hpp"
 #include "kernel_spec/pipeline.hpp"
 #include "kernel_spec/stage_grid.hpp"
 #include "support/failure.hpp"
@@ -27,6 +28,10 @@ sdk::pipeline lay_out_anywhere(const std::vector<sdk::stage_definition>& stages,
 
 void check_layout(const sdk::kernel_definition& kernel, const sdk::cell_scope& scope) {
   const sdk::check_definition& check = kernel.check;
+  if (!kernel.stages[0].capture.empty()) {
+    sdk::capture_of(kernel.stages[0], scope);  // the rest would read its data
+    return;
+  }
   sdk::pipeline own = lay_out_anywhere(kernel.stages, scope, sdk::request_of(scope.parameters, 1));
   for (const auto& [argument, path] : check.files) {
     const sdk::own_buffer& output = *own.find(argument);
@@ -55,7 +60,8 @@ sdk::cell_scope scope_of(const cell& which, const manifest& plugin,
   for (const setting_ptr& one : which.settings)
     parameters.set(plugin.parameter_named(one->name).wire_name(), one->wire);
   return {parameters, 1, [&files](const std::string& path) {
-            return std::ranges::find(files, path, &kernel_file::path)->bytes;
+            const kernel_file& file = *std::ranges::find(files, path, &kernel_file::path);
+            return file.bytes ? file.bytes : std::make_shared<const std::string>(file.unpack());
           }};
 }
 

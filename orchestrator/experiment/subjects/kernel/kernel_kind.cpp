@@ -33,8 +33,7 @@ std::vector<std::string> warn_of_unchecked(const kernels_section& own,
       return each.find("kernel")->text == wanted;
     };
     const sdk::check_definition& check = kernel.definition.check;
-    if (std::ranges::none_of(cells, is_it) || !check.against.empty() || !check.files.empty())
-      continue;
+    if (std::ranges::none_of(cells, is_it) || !check.empty()) continue;
     warnings.push_back(fmt::format("{}: {} has no `check`, so {}", kernel.key->where(), name,
                                    check.is_off
                                        ? "a variant that is fast and wrong could win"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "experiment/manifest_file.hpp"
+#include "kernel_spec/captured_stage.hpp"
 #include "protocol/worker.hpp"
 
 namespace gpusweep {
@@ -62,6 +63,15 @@ void shadow(manifest& plugin, const std::string& name, own_kernels& known) {
   }
 }
 
+parameter parameter_for_launches() {
+  parameter spec;
+  spec.name = sdk::launch_parameter;
+  spec.is_own = true;
+  spec.role = parameter_role::size;
+  spec.default_value = spec.parse("1");
+  return spec;
+}
+
 }  // namespace
 
 void kernel_parameters::add(const yaml::node& key, const yaml::node_ptr& value, bool is_define) {
@@ -95,6 +105,11 @@ void kernel_parameters::add(const yaml::node& key, const yaml::node_ptr& value, 
 
 name_set kernel_parameters::declare(const yaml::fields& entry) {
   name_set names;
+  if (entry.find("capture") != nullptr) {
+    names.insert(sdk::launch_parameter);
+    if (!has(sdk::launch_parameter)) all_.push_back(parameter_for_launches());
+    has_capture_ = true;
+  }
   for (const std::string key : {"parameters", "defines"}) {
     for (const yaml::node* item : entry.list(key)) {
       if (item->type != yaml::kind::mapping) {
@@ -124,6 +139,9 @@ manifest kernel_parameters::extend(const manifest& plugin,
   manifest extended = plugin;
   for (const auto& [kernel, used] : kernels) {
     for (parameter& spec : extended.parameters) adapt_to_kernel(spec, plugin, kernel, used);
+  }
+  for (parameter& spec : extended.parameters) {
+    if (has_capture_ && spec.name == "threads") spec.default_value = spec.parse("auto");
   }
   for (parameter spec : all_) {
     shadow(extended, spec.name, known);

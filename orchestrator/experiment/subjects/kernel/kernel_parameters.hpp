@@ -35,6 +35,7 @@ class kernel_parameters {
   void add(const yaml::node& key, const yaml::node_ptr& value, bool is_define);
 
   std::vector<parameter> all_;
+  bool has_capture_ = false;  // whose blocks are as they were, unless a cell says otherwise
 };
 
 }  // namespace gpusweep

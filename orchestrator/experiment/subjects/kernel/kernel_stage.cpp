@@ -1,5 +1,6 @@
 #include "experiment/subjects/kernel/kernel_stage.hpp"
 
+#include "experiment/subjects/kernel/captured_kernel.hpp"
 #include "experiment/subjects/kernel/compile_commands.hpp"
 #include "experiment/subjects/kernel/kernel_arguments.hpp"
 
@@ -9,8 +10,8 @@ namespace {
 void read_function(const yaml::fields& entry, stage_names& names, sdk::stage_definition& stage) {
   stage.is_call = entry.find("call") != nullptr;
   const char* const key = stage.is_call ? "call" : "function";
-  stage.function = entry.text_or(key, stage.name);
-  if (!is_plain(stage.function, "_:<>, *-+()"))
+  stage.function = entry.text_or(key, stage.capture.empty() ? stage.name : stage.function);
+  if (entry.find(key) != nullptr && !is_plain(stage.function, "_:<>, *-+()"))
     entry.at(key).fail("a function is named as in C++, like filters::blur or reduce<T, 256>");
   names.note_declared_in(stage.function);
   if (!stage.is_call) {
@@ -65,10 +66,14 @@ kernel_stage read_stage(const std::string& name, const yaml::fields& entry, bool
   sdk::stage_definition& stage = made.definition;
   stage.name = name;
   stage_names names(declared);
-  read_build(entry, names, files, made);
-  read_function(entry, names, stage);
-  read_inputs(entry, read_real_build(entry, file_names_build, stage, files), files, made);
-  read_arguments(entry, names, files, made);
+  const bool is_captured = entry.find("capture") != nullptr;
+  if (is_captured) read_capture(entry, files, made);
+  if (!is_captured || entry.find("source") != nullptr) {
+    read_build(entry, names, files, made);
+    read_function(entry, names, stage);
+    read_inputs(entry, read_real_build(entry, file_names_build, stage, files), files, made);
+  }
+  if (!is_captured) read_arguments(entry, names, files, made);
   stage.extent = names.expressions(entry, "extent", 3);
   stage.threads = names.expressions(entry, "threads", 3);
   stage.blocks = names.expressions(entry, "blocks", 3);

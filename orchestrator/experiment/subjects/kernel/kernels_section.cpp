@@ -32,10 +32,10 @@ yaml::fields kernel_fields(const yaml::node& entry) {
   }
   return {entry,
           "a kernel",
-          {"source",    "function", "description", "parameters", "defines",         "include_dirs",
-           "options",   "extent",   "threads",     "blocks",     "shared_bytes",    "bytes",
-           "flops",     "args",     "check",       "sequence",   "symbols",         "call",
-           "libraries", "on_host",  "cooperative", "cluster",    "compile_commands"}};
+          {"source",    "function", "description", "parameters", "defines",          "include_dirs",
+           "options",   "extent",   "threads",     "blocks",     "shared_bytes",     "bytes",
+           "flops",     "args",     "check",       "sequence",   "symbols",          "call",
+           "libraries", "on_host",  "cooperative", "cluster",    "compile_commands", "capture"}};
 }
 
 // A source is one translation unit, whichever of its kernels runs.
@@ -152,6 +152,7 @@ class section_reader {
     name_set evaluated;
     std::set<std::string> paths;
     std::vector<const stage_inputs*> of_builds;
+    bool is_for_check = false;
   };
 
   const entry& entry_named(const yaml::node& name) const {
@@ -169,6 +170,9 @@ class section_reader {
     if (to.size() == sdk::most_stages)
       source.key->fail(fmt::format("a sequence has at most {} kernels", sdk::most_stages));
     needed.names.insert(source.declares.begin(), source.declares.end());
+    if (source.stage && !source.stage->definition.capture.empty() &&
+        (depth > 0 || needed.is_for_check))
+      source.key->fail("a captured kernel can't be part of a sequence, or check another");
     if (source.stage) {
       to.push_back(source.stage->definition);
       needed.names.insert(source.stage->used.begin(), source.stage->used.end());
@@ -187,6 +191,8 @@ class section_reader {
     needs needed;
     add_stages(source, made.definition.stages, needed, 0);
     share_defines(made.definition.stages);
+    made.definition.check.is_of_capture = source.fields.find("capture") != nullptr;
+    needed.is_for_check = true;
     if (const yaml::node* check = source.fields.find("check"))
       read_check(*check, source, made.definition, needed);
     made.used = std::move(needed.names);
@@ -210,9 +216,13 @@ class section_reader {
                   needs& needed) {
     if (source.type == yaml::kind::scalar && fold(source.text) == "false") {
       kernel.check.is_off = true;
+      kernel.check.is_of_capture = false;
       return;
     }
     const yaml::fields check(source, "check", {"against", "rtol", "atol", "compare"});
+    if (kernel.check.is_of_capture)
+      refuse_keys(check, {"against"},
+                  "has no use beside `capture`, whose outputs are the program's");
     kernel.check.rtol = tolerance_in(check, "rtol");
     kernel.check.atol = tolerance_in(check, "atol");
     const std::string compare = fold(check.text_or("compare", "elements"));

@@ -2,14 +2,17 @@
 #include <algorithm>
 #include <set>
 
+#include "audit/captured_roles.hpp"
 #include "kernel_spec/expected_output.hpp"
 #include "kernel_spec/stage_grid.hpp"
+#include "protocol/capture.hpp"
 #include "protocol/worker.hpp"
 #include "sdk/cuda/device.hpp"
 #include "sdk/cuda/device_settings.hpp"
 #include "sdk/cuda/examination/examination.hpp"
 #include "sdk/jit/ptx/proxy_fences.hpp"
 #include "support/failure.hpp"
+#include "support/mangled_names.hpp"
 #include "support/strings.hpp"
 
 namespace gpusweep {
@@ -43,6 +46,7 @@ class checked_kernel : public own_kernel {
   }
 
   void examine(const cell& cell, const recorder& out) override {
+    if (cell.options().has(protocol::capture_roles_option)) tell_roles(cell, out);
     static std::map<std::string, std::string> of_process;
     if (out.recall(findings_memo).empty()) {
       std::string& known = of_process[examined_in(cell)];
@@ -65,7 +69,7 @@ class checked_kernel : public own_kernel {
   // what several must give.
   std::vector<output_judge> judges(const std::vector<verification_pass>& passes,
                                    bool clears) const override {
-    if (check().empty()) return own_kernel::judges(passes, clears);
+    if (check().files.empty() && !reference_) return own_kernel::judges(passes, clears);
     rehearsal source(reference_ ? *reference_ : static_cast<const own_kernel&>(*this),
                      reference_ ? 0 : spare_lane_, reference_ != nullptr);
     if (!reference_) compare_with_files(source);
@@ -91,6 +95,20 @@ class checked_kernel : public own_kernel {
     known_behaviour().notes.insert(known_behaviour().notes.end(), warnings.begin(), warnings.end());
   }
 
+  [[noreturn]] void tell_roles(const cell& cell, const recorder& out) const {
+    std::vector<std::shared_ptr<const std::string>> after;
+    for (const own_buffer& each : layout().buffers) after.push_back(each.fill.file.bytes);
+    for (const expected_file& each : check().files)
+      after[layout().position_of(*layout().find(each.argument))] = scope().file(each.path);
+    rehearsal trial(*this, 0);
+    const std::vector<found_role> roles =
+        find_roles(trial, after, audit_settings_for(cell, *this, out));
+    for (std::size_t i = 0; i < roles.size(); ++i)
+      out.attach(layout().buffers[i].name, static_cast<char>(roles[i].use) + roles[i].written);
+    out.fact(protocol::capture_roles_option, true);
+    throw unsupported("only its roles were asked for");
+  }
+
   kernel_findings find_out(const cell& cell, const recorder& out) {
     std::unique_ptr<rehearsal> trial(new rehearsal(*this, 0));
     // A profiler would replay each of the audit's launches.
@@ -109,6 +127,11 @@ class checked_kernel : public own_kernel {
       report.doubt = concat("it can't be checked in full: ", limit.what());
     }
     found.behaviour.doubt = report.doubt;
+    if (!layout().unchecked.empty() && !check().empty()) {
+      found.behaviour.doubt =
+          concat("it changes ", demangled(layout().unchecked),
+                 ", which is a variable or holds addresses, and so isn't compared");
+    }
     for (const compiled_program* each : code()) {
       if (report.doubt.empty() && lacks_proxy_fence(each->ptx, each->entry)) {
         found.behaviour.doubt =
@@ -134,8 +157,12 @@ class checked_kernel : public own_kernel {
     source.check = check();
     source.stand = stand.get();
     for (const expected_file& each : check().files)
-      source.files.emplace(each.argument, std::make_pair(each.path, file_of(each)));
+      source.files.emplace(each.argument, std::make_pair(origin_of(each), file_of(each)));
     return audit(trial, &source, settings);
+  }
+
+  std::string origin_of(const expected_file& named) const {
+    return check().is_of_capture ? "the program" : named.path;
   }
 
   output_in_file file_of(const expected_file& named) const {
@@ -172,7 +199,7 @@ class checked_kernel : public own_kernel {
     for (const expected_file& each : check().files) {
       const output_in_file file = file_of(each);
       const output_view found = own.view(layout().position_of(*layout().find(each.argument)));
-      expected_output(file.packed, file.read, each.path, check(), {0, 1, true})
+      expected_output(file.packed, file.read, origin_of(each), check(), {0, 1, true})
           .require_in(*found.buffer, found.read);
     }
   }

@@ -4,10 +4,12 @@
 #include <set>
 
 #include "sdk/cuda/device.hpp"
+#include "sdk/jit/captured_build.hpp"
 #include "sdk/jit/ptx/ptx.hpp"
 #include "sdk/jit/ptx/stack_frames.hpp"
 #include "sdk/jit/signature.hpp"
 #include "support/failure.hpp"
+#include "support/mangled_names.hpp"
 #include "support/toolkit.hpp"
 
 namespace gpusweep {
@@ -155,7 +157,7 @@ int driver_function::registers() const {
 
 std::size_t driver_function::spill_bytes() const {
   const auto local = static_cast<std::size_t>(attribute(local_size_bytes));
-  if (local == 0) return 0;
+  if (local == 0 || program_->ptx.empty()) return 0;
   const std::size_t declared = declared_stack_bytes(program_->ptx, program_->entry);
   return local > declared ? local - declared : 0;
 }
@@ -198,6 +200,18 @@ void* driver_function::symbol(std::size_t number) const {
                                      module_->handle.get(), symbol_name(*program_, number).c_str()),
                "finding a symbol");
   return address;
+}
+
+void* driver_function::variable(const std::string& name, std::size_t bytes) const {
+  const std::string own = variable_like(name, *program_);
+  void* address = nullptr;
+  std::size_t room = 0;
+  if (driver().library.call("cuModuleGetGlobal_v2", &address, &room, module_->handle.get(),
+                            own.c_str()) != 0)
+    return nullptr;
+  if (room == bytes) return address;
+  throw std::runtime_error(concat("the variable ", demangled(name),
+                                  " has another size than it was captured with; capture again"));
 }
 
 // By copies alone, since a resident kernel may hold every SM.

@@ -28,6 +28,7 @@ class driver_function : public stage_function {
   void prepare(const grid& shape) const override;
   void launch(const grid& shape, cudaStream_t stream, void** arguments) const override;
   void* symbol(std::size_t number) const override;
+  void* variable(const std::string& name, std::size_t bytes) const override;
   void restore_variables(std::size_t symbols, cudaStream_t stream) const override;
 
  private:

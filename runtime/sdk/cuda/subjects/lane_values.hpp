@@ -5,6 +5,7 @@
 
 #include "kernel_spec/pipeline.hpp"
 #include "sdk/cuda/check.hpp"
+#include "sdk/cuda/handles.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -27,9 +28,13 @@ class lane_values {
   }
   bool has_bound_symbols() const;
 
+  // Those of a capture, which is a pipeline's only stage. They stay on the device.
+  void write_tables(cudaStream_t stream) const;
+
  private:
   const pipeline* layout_;
   std::vector<own_stage> stages_;
+  std::vector<std::shared_ptr<void>> tables_;
 };
 
 }  // namespace sdk

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernel_spec/captured_stage.hpp"
 #include "kernel_spec/contents.hpp"
 #include "kernel_spec/stage_grid.hpp"
 #include "protocol/worker.hpp"
@@ -34,6 +35,15 @@ unsigned best_threads(const driver_function& function, const stage_scope& scope,
   return best;
 }
 
+bool has_captured_variables(const stage_definition& stage, const cell_scope& cell) {
+  if (stage.capture.empty()) return false;
+  const protocol::capture kernel = capture_of(stage, cell);
+  const std::vector<protocol::captured_region>& regions = kernel.launches[0].regions;
+  return std::any_of(regions.begin(), regions.end(), [](const protocol::captured_region& each) {
+    return each.kind == protocol::region_kind::variable;
+  });
+}
+
 }  // namespace
 
 protocol::message own_values_and(const std::set<std::string>& axes, const cell& of) {
@@ -53,6 +63,7 @@ own_kernel::own_kernel(const cell& cell, kernel_definition definition,
       scope_(scope_on_target(cell, definition_, device().sm_count)),
       sizes_(protocol::encode(own_values_and({"kernel", "elements"}, cell))),
       lanes_(lanes) {
+  if (check().is_of_capture) definition_.check.files = outputs_of_capture(stages_.front(), scope_);
   layout_ = lay_out(
       stages_, scope_,
       [&](std::size_t index, const stage_scope& scope) {
@@ -84,7 +95,8 @@ own_step own_kernel::load(const compiled_program& program, std::size_t first, st
   own_step made = {{}, nullptr, wrapper::plain, grid(), first, end};
   bool has_symbols = false;
   for (std::size_t i = first; i < end; ++i)
-    has_symbols = has_symbols || !stages_[i].symbols.empty();
+    has_symbols =
+        has_symbols || !stages_[i].symbols.empty() || has_captured_variables(stages_[i], scope_);
   while (made.of_lanes.size() < lanes_ + (check().files.empty() ? 0 : 1)) {
     if (stages_[first].is_call) {
       made.of_lanes.push_back(std::make_shared<const host_function>(
@@ -234,6 +246,7 @@ std::vector<const own_step*> own_kernel::all_steps() const {
 
 void own_kernel::restore(cudaStream_t stream, std::size_t lane) const {
   for (const own_step* each : all_steps()) write_symbols(*each, stream, lane);
+  values_[lane].write_tables(stream);
 }
 
 void own_kernel::forget(cudaStream_t stream, std::size_t lane) const {
@@ -242,14 +255,20 @@ void own_kernel::forget(cudaStream_t stream, std::size_t lane) const {
     for (std::size_t i = each->first; i < each->end; ++i) symbols += stages_[i].symbols.size();
     each->of_lanes[lane]->restore_variables(symbols, stream);
   }
+  if (!stages_.front().capture.empty()) restore(stream, lane);
 }
 
 void own_kernel::write_symbols(const own_step& of, cudaStream_t stream, std::size_t lane) const {
   std::size_t number = 0;
   for (std::size_t i = of.first; i < of.end; ++i) {
     for (const bound_argument& each : values_[lane].symbols(i)) {
-      GPUSWEEP_CUDA(cudaMemcpyAsync(of.of_lanes[lane]->symbol(number++), each.value.data(),
-                                    each.value.size(), cudaMemcpyHostToDevice, stream));
+      const stage_function& function = *of.of_lanes[lane];
+      void* const address = each.name.empty() ? function.symbol(number)
+                                              : function.variable(each.name, each.value.size());
+      ++number;
+      if (address == nullptr) continue;
+      GPUSWEEP_CUDA(cudaMemcpyAsync(address, each.value.data(), each.value.size(),
+                                    cudaMemcpyHostToDevice, stream));
     }
   }
   if (number > 0) GPUSWEEP_CUDA(cudaStreamSynchronize(stream));

@@ -58,7 +58,7 @@ class own_kernel : public subject {
   std::vector<std::string> part_names() const override;
   bool names_parts_by_kernel() const override { return behaviour().is_host_code; }
   bool may_use_tensor_cores() const override {
-    return behaviour().is_host_code || has_in_ptx("mma.", false);
+    return behaviour().is_host_code || programs_.front()->ptx.empty() || has_in_ptx("mma.", false);
   }
   const launch_plan* plan() const override { return plan_.get(); }
 

@@ -39,17 +39,20 @@ void own_plan::require_foldable() const {
     if (each.shape.is_cooperative || each.shape.cluster.volume() > 1)
       throw unsupported("under this dispatch, a kernel can't be cooperative or have clusters");
   }
+  bool has_image = !of_->layout_.images.empty();
   for (const stage_definition& stage : of_->stages_) {
-    for (const described_item& each : items_of(stage)) {
-      if (each.given->is_image())
-        throw unsupported(
-            "under this dispatch, a texture or a surface could give what an earlier run had");
-    }
+    for (const described_item& each : items_of(stage))
+      has_image = has_image || each.given->is_image();
   }
+  if (has_image)
+    throw unsupported(
+        "under this dispatch, a texture or a surface could give what an earlier run had");
 }
 
 void own_plan::require(wrapper which) const {
   if (which == wrapper::plain || wrapped_.count(which) != 0) return;
+  if (of_->stages_.front().source.empty())
+    throw unsupported("under this dispatch, a captured kernel needs its `source`");
   std::vector<own_step> made;
   if (loops(which)) {
     require_foldable();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "sdk/cuda/check.hpp"
 #include "sdk/workload/grid.hpp"
@@ -24,6 +25,11 @@ class stage_function {
 
   // The device's address of that one of the program's `symbols`.
   virtual void* symbol(std::size_t number) const = 0;
+
+  // That of a captured variable. Null if the code no longer has it. Throws if it has another size.
+  virtual void* variable(const std::string& /*name*/, std::size_t /*bytes*/) const {
+    return nullptr;
+  }
 
   // Gives the __device__ variables that it knows of their first values, apart from that many
   // `symbols`, and waits.

@@ -1,6 +1,5 @@
 #include "sdk/program/inside/code_file.hpp"
 
-#include <cxxabi.h>
 #include <link.h>
 #include <algorithm>
 #include <cstdlib>
@@ -8,6 +7,7 @@
 #include <memory>
 
 #include "support/failure.hpp"
+#include "support/mangled_names.hpp"
 #include "support/part_name.hpp"
 #include "support/process.hpp"
 #include "support/strings.hpp"
@@ -126,11 +126,8 @@ inlined_frames lines_at(const std::string& code_file, const std::set<code_addres
 std::string function_named(const std::string& symbol) {
   // A compiler's own version of a function has a suffix such as .isra.0.
   const std::string mangled = symbol.substr(0, symbol.find('.'));
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      starts_with(symbol, "_Z") ? abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr)
-                                : nullptr,
-      std::free);
-  return readable ? part_name_of(readable.get()) : symbol;
+  const std::string readable = demangled(mangled);
+  return readable != mangled ? part_name_of(readable) : symbol;
 }
 
 std::map<code_address, std::vector<code_frame>> frames_in(const std::string& code_file,

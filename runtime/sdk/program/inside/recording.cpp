@@ -4,9 +4,11 @@
 #include <future>
 #include <system_error>
 
+#include "protocol/capture.hpp"
 #include "protocol/records.hpp"
 #include "sdk/cupti/tracer.hpp"
 #include "sdk/program/inside/call_places.hpp"
+#include "sdk/program/inside/capturing.hpp"
 #include "support/monotonic_clock.hpp"
 #include "support/system.hpp"
 
@@ -53,9 +55,10 @@ class running_recording {
       : options_(std::move(options)),
         directory_(std::move(directory)),
         records_(options_.text("scratch") + "/records"),
-        is_traced_(!options_.is(protocol::recording_option, "calls")) {
+        is_traced_(!options_.is(protocol::recording_option, "calls") && !captures()) {
     remove_tree(records_);
     make_directories(records_);
+    if (captures()) command = with_capturing(with_injection(command), options_);
     if (is_traced_) {
       command = with_injection(command);
       command.variables.push_back(concat(protocol::records_directory_variable, '=', records_));
@@ -63,7 +66,7 @@ class running_recording {
                                   beside_worker("gpusweep-injection.so"));
     }
     try {
-      is_counted_ = !is_traced_ || is_cupti_unlikely();
+      is_counted_ = !captures() && (!is_traced_ || is_cupti_unlikely());
       if (is_counted_) habit.count_calls_of(command);
     } catch (const unsupported&) {
       if (!is_traced_) throw;
@@ -105,6 +108,8 @@ class running_recording {
   }
 
  private:
+  bool captures() const { return options_.has(protocol::wanted_launches_option); }
+
   std::vector<std::string> files() const {
     return matching(records_, concat('*', protocol::records_suffix));
   }
@@ -188,6 +193,10 @@ bool continues_recording(const settings& options) {
 void take_recording_step(const program_job::command& command, const changed_habit& habit,
                          const std::string& directory, const settings& options,
                          const recorder& out) {
+  if (options.has(protocol::cut_launch_option)) {
+    give_cut_launch(options, out);
+    return;
+  }
   // Not destroyed as the worker exits, which would wait for the program.
   static running_recording* running = nullptr;
   if (continues_recording(options) != (running != nullptr))

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.24)
+project(program CUDA)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_executable(program program.cu)
+target_compile_definitions(program PRIVATE DAMPING=0.99F)
