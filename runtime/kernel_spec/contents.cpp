@@ -148,8 +148,8 @@ bool has_last_digits(const own_buffer& buffer) {
 }
 
 bool differs_between_seeds(const own_buffer& buffer) {
-  return is_input(buffer.use) &&
-         (buffer.fill.is_random() || has_last_digits(buffer) || !buffer.members.empty());
+  return is_input(buffer.use) && (buffer.fill.is_random() || has_last_digits(buffer) ||
+                                  (!buffer.members.empty() && !buffer.fill.file.bytes));
 }
 
 // A formula is worked out once.

@@ -105,6 +105,11 @@ own_buffer member_of(const argument_definition& field, const struct_place& place
   made.type = scope.type_of(field);
   made.shape = {scope.shape_of(field).count(), parent.shape.count(), parent.type.bytes()};
   made.fill = fill_of(field, made, scope);
+  if (parent.fill.file.bytes) {
+    if (field.fill != "random" || !field.range.empty())
+      throw std::invalid_argument(concat(made.name, " gets its values from the array's `file`"));
+    made.fill = parent.fill;
+  }
   if (const formula of_index = made.fill.of_index) {
     const std::uint64_t width = made.shape.width * made.type.lanes;
     made.fill.of_index = [of_index, width, place](std::uint64_t i) {
@@ -182,6 +187,10 @@ own_buffer buffer_of(const argument_definition& given, const stage_scope& scope)
   made.states_reset = given.states_reset;
   if (given.is_image()) made.array = array_of(given, made.type, scope);
   if (given.is(argument_kind::structure)) {
+    // Only the compiler knows how large a struct is.
+    const std::uint64_t count = scope.compiled(given) != nullptr ? made.shape.count() : 0;
+    if (!given.file.empty()) made.fill.file = scope.cell().values_in(given.file, made.type, count);
+    made.fill.file_type = made.type.element;
     add_members(given, {made.name, 0, 1, 0}, made, scope);
   } else {
     made.fill = fill_of(given, made, scope);

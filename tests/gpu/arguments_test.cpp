@@ -32,6 +32,31 @@ TEST_CASE("each kind of argument is right in every plugin, memory mode and strea
   CHECK(failed.empty());
 }
 
+TEST_CASE("an array of structs comes from a file as it lies in memory") {
+  SKIP_WITHOUT_GPU();
+  sandbox box;
+  box.write("pairs.bin", std::string("\1\0\0\0\2\0\0\0\3\0\0\0\4\0\0\0", 16));
+  box.write("sums.bin", std::string("\x15\0\0\0\x2B\0\0\0", 8));
+  box.write("sum.cu", R"(struct pair { char ones; int tens; };
+__global__ void sum(const pair* in, int* out) {
+  out[threadIdx.x] = in[threadIdx.x].ones + 10 * in[threadIdx.x].tens;
+})");
+  const finished done = run_on_gpu(box, R"(
+kernels:
+  sum:
+    source: sum.cu
+    blocks: 1
+    threads: 2
+    args:
+      - {name: in, type: const pair*, file: pairs.bin, fields: [{name: ones, type: char}, {name: tens, type: int}]}
+      - {name: out, type: int*, count: 2, role: out}
+    check: {against: sums.bin}
+matrix: {kernel: sum}
+measure: {rounds: 1})");
+  INFO(done.err);
+  CHECK(box.query("SELECT status, detail FROM cells") == words{"ok|NULL"});
+}
+
 TEST_CASE("structs and symbols also reach a persistent kernel, and a texture is refused there") {
   SKIP_WITHOUT_GPU();
   sandbox box;

@@ -40,6 +40,12 @@ void host(float* x) {
   CHECK_THAT(draft.substr(draft.find("  b:")), has_text("[32, 8]  # as the source launches it"));
 }
 
+TEST_CASE("a kernel is found behind an operator that assigns") {
+  CHECK_THAT(draft_of("__device__ void operator*=(float4& a, float b) { a.x *= b; }\n"
+                      "__global__ void scale(float* x) {}\n"),
+             has_text("  scale:"));
+}
+
 TEST_CASE("a draft follows constants and plain assignments") {
   const auto [outside, body,
               threads] = GENERATE(Catch::Generators::table<std::string, std::string, std::string>({

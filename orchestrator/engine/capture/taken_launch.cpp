@@ -12,6 +12,9 @@ namespace {
 using protocol::captured_region;
 using sdk::element_type;
 
+// A smaller array of numbers may be a block of parameters that is only declared as one.
+constexpr std::uint64_t most_bytes_of_mixed_data = 4096;
+
 // Nothing for a pointer to a struct or to void.
 std::optional<element_type> element_of(std::string pointer) {
   static const std::map<std::string, std::string> spellings{
@@ -99,6 +102,10 @@ taken_launches launch_in(std::map<std::string, std::string> attachments) {
     if (each.kind != protocol::region_kind::buffer) continue;
     const std::string& bytes = made.data.at(each.after.empty() ? each.before : each.after);
     std::optional<element_type> type = stated[i].size() == 1 ? *stated[i].begin() : std::nullopt;
+    // Two indices side by side may look like an address.
+    if (type && (sdk::is_real(*type) || sdk::size_of(*type) == 2 || sdk::size_of(*type) == 4) &&
+        each.bytes > most_bytes_of_mixed_data)
+      each.addresses.clear();
     if (!type || bytes.size() % sdk::size_of(*type) != 0) {
       type = guessed_element(bytes);
       if (sdk::is_narrow(*type) && has_only_upper_halves(bytes)) type = element_type::float32;

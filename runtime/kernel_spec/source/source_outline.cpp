@@ -178,7 +178,9 @@ class outline_reader {
     }
     const std::size_t open = at_ - 1;
     at_ = closing_of(*tokens_, open, "}") + 1;
-    if (!has_token(head, "(") || position_of(head, "=") < position_of(head, "(")) return head;
+    const bool is_value =
+        position_of(head, "=") < position_of(head, "(") && !has_token(head, "operator");
+    if (!has_token(head, "(") || is_value) return head;
     add_function(head, prefix, templated, slice(*tokens_, open + 1, at_ - 1));
     return {};
   }

@@ -204,7 +204,8 @@ class argument_reader {
   }
 
   void read_contents(const yaml::fields& given, argument_definition& made) {
-    if (made.is(argument_kind::structure)) {
+    const bool is_whole_file = made.has_star() && given.find("file") != nullptr;
+    if (made.is(argument_kind::structure) && !is_whole_file) {
       refuse_keys(given, {"fill", "range", "file"}, "belongs to each of a struct's `fields`");
       return;
     }
