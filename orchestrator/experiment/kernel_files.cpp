@@ -73,8 +73,8 @@ const kernel_file& kernel_files::read(const std::string& path, bool is_source) {
   }
   kernel_file made{path, "", nullptr, is_source};
   try {
-    made.bytes = std::make_shared<const std::string>(read_whole(file));
-  } catch (const environment_error& cause) {
+    made.bytes = std::make_shared<const std::string>(sdk::read_file(file));
+  } catch (const std::system_error& cause) {
     throw input_error(cause.what());
   }
   made.digest = digest_of_data(*made.bytes);

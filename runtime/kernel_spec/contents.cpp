@@ -8,6 +8,7 @@
 #include <random>
 
 #include "support/failure.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace sdk {
@@ -24,7 +25,11 @@ const std::size_t guard_bytes = 512;
 byte_list file_values_of(const own_buffer& buffer) {
   const file_values& file = buffer.fill.file;
   const char* first = file.bytes->data() + file.offset;
-  byte_list bytes(first, file.bytes->data() + file.bytes->size());
+  const auto* const data = reinterpret_cast<const unsigned char*>(file.bytes->data());
+  byte_list bytes;
+  bytes.reserve(file.bytes->size());
+  prefer_huge_pages(bytes.data(), bytes.capacity());
+  bytes.assign(data + file.offset, data + file.bytes->size());
   if (buffer.fill.file_type == buffer.type.element) return bytes;
   for (std::size_t i = 0; i < buffer.element_count(); ++i)
     store_element(buffer.type.element, bytes.data(), i,

@@ -4,13 +4,16 @@
 #include <ftw.h>
 #include <glob.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <sstream>
 #include <system_error>
 
@@ -23,6 +26,16 @@ namespace {
 
 [[noreturn]] void fail(const char* what, const std::string& path) {
   throw std::system_error(errno, std::generic_category(), concat("can't ", what, ' ', path));
+}
+
+std::string bytes_in(std::istream& file) {
+  std::string all;
+  all.reserve(static_cast<std::size_t>(std::max<std::streamsize>(file.rdbuf()->in_avail(), 0)));
+  prefer_huge_pages(&all[0], all.capacity());  // NOLINT(readability-container-data-pointer): C++11
+  std::array<char, 16384> piece;  // NOLINT(cppcoreguidelines-pro-type-member-init): it is read into
+  while (file.read(piece.data(), piece.size()).gcount() > 0)
+    all.append(piece.data(), static_cast<std::size_t>(file.gcount()));
+  return all;
 }
 
 bool try_directories(const std::string& path) {
@@ -95,14 +108,21 @@ std::vector<std::string> names_in_directory(const std::string& directory) {
   return names;
 }
 
+void prefer_huge_pages(void* start, std::size_t bytes) {
+  const std::size_t huge_page = std::size_t(2) << 20U;
+  if (bytes >= 8 * huge_page && std::align(huge_page, huge_page, start, bytes) != nullptr)
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 std::string read_file(const std::string& path) {
-  const std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path, std::ios::binary);
   if (!file) fail("read", path);
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  // A stream that can't grow stops without a word.
-  if (bytes.fail() && errno == ENOMEM && file.rdbuf()->in_avail() > 0) fail("read", path);
-  return bytes.str();
+  try {
+    return bytes_in(file);
+  } catch (const std::bad_alloc&) {
+    errno = ENOMEM;
+    fail("read", path);
+  }
 }
 
 void write_file(const std::string& path, const std::string& bytes) {

@@ -19,6 +19,9 @@ std::vector<std::string> matching(const std::string& directory, const std::strin
 // Sorted, and without "." and "..". Empty if it can't be read.
 std::vector<std::string> names_in_directory(const std::string& directory);
 
+// For memory that is about to be filled. With small pages, the faults take longer than the copying.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 // These throw std::runtime_error. Writing makes the directory, and a reader never sees a part.
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, const std::string& bytes);

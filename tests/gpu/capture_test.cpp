@@ -60,7 +60,7 @@ TEST_CASE("a captured launch judges an edit of its source") {
   for (const auto& [edit, message] : std::map<std::string, std::string>{
            {"s/step < Steps/step < Steps \\/ 2/", "wrong"},
            {"s/if (i >= n) return/if (i >= n \\/ 2) return/", "wrong"},
-           {"s/float\\* out, int n) {/float* out, long n) {/", "capture again"}}) {
+           {"s/float\\* out, int n) {/float* out, long n) {/", "capture it again"}}) {
     const finished done = box.judge(edit);
     INFO(edit << done.out << done.err);
     CHECK(done.status != 0);

@@ -153,17 +153,23 @@ class capture_job {
   std::string why_time_differs(const fs::path& path, const std::string& text,
                                const capture_row& row, const protocol::captured_launch& launch) {
     const double in_program_us = static_cast<double>(row.chosen.time_ns) / 1e3;
-    if (!row.replay_us || is_near(*row.replay_us, in_program_us)) return "";
+    if (!row.number || !row.replay_us || is_near(*row.replay_us, in_program_us)) return "";
     if (!row.chosen.runs_alone) return "in the program it shared the device with other kernels";
     if (std::ranges::any_of(launch.regions, &protocol::captured_region::is_on_host))
       return "in the program it used managed or mapped memory; try those values of `memory`";
+    const auto number = static_cast<std::size_t>(*row.number);
     if (*row.replay_us > in_program_us) {
-      return row.source.empty()
-                 ? "the replay is slower, and no cause is known"
-                 : "the replay is slower, so the program's build may have other flags";
+      const std::string own_text = folder_.kernels_text(row.kernel, nullptr);
+      const auto own_us = row.source.empty()
+                              ? row.replay_us
+                              : replays_->of_launch(path, own_text, number, false).time_us;
+      if (own_us && !is_near(*own_us, *row.replay_us))
+        return "it is built otherwise than in the program, whose code takes " +
+               readable(*own_us, "us");
+      return "the program's own code is as slow, so an earlier kernel may have left its inputs in "
+             "the cache";
     }
-    const auto cold_us =
-        replays_->of_launch(path, text, static_cast<std::size_t>(*row.number), true).time_us;
+    const auto cold_us = replays_->of_launch(path, text, number, true).time_us;
     if (!cold_us || (*cold_us < in_program_us && !is_near(*cold_us, in_program_us)))
       return "the replay is faster, even with a cold cache, and no cause is known";
     return fmt::format("in the program its cache was {}cold: with `cache: cold` it takes {}",

@@ -27,15 +27,16 @@ double total_time_of(const launch_list& launches) {
 }
 
 // A first launch is cold, and often has other data. Of those that take about the median time, the
-// earliest is the likeliest to come again.
+// middle one has data that the program has had time to work on.
 const traced_launch* typical_among(const launch_list& all) {
-  const launch_list later(all.begin() + (all.size() > 1 ? 1 : 0), all.end());
+  launch_list later(all.begin() + (all.size() > 1 ? 1 : 0), all.end());
   launch_list by_time = later;
   sort_by(by_time, time_of);
   const std::int64_t median_ns = time_of(by_time[(by_time.size() - 1) / 2]);
-  return *std::ranges::find_if(later, [&](const traced_launch* each) {
-    return 100 * std::abs(time_of(each) - median_ns) <= median_ns;
+  std::erase_if(later, [&](const traced_launch* each) {
+    return 100 * std::abs(time_of(each) - median_ns) > median_ns;
   });
+  return later[(later.size() - 1) / 2];
 }
 
 chosen_launch choice_of(const traced_launch* launch, const launch_list& of_kernel,

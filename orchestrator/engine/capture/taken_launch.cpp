@@ -61,6 +61,18 @@ bool has_only_upper_halves(const std::string& bytes) {
   return bytes.size() % 4 == 0;
 }
 
+void give_type(captured_region& each, std::optional<element_type> type, const std::string& bytes) {
+  // Two indices side by side may look like an address.
+  if (type && (sdk::is_real(*type) || sdk::size_of(*type) == 2 || sdk::size_of(*type) == 4) &&
+      each.bytes > most_bytes_of_mixed_data)
+    each.addresses.clear();
+  if (!type || bytes.size() % sdk::size_of(*type) != 0) {
+    type = guessed_element(bytes);
+    if (sdk::is_narrow(*type) && has_only_upper_halves(bytes)) type = element_type::float32;
+  }
+  each.type = sdk::name_of(*type);
+}
+
 void paint(std::string& bytes, std::string_view written, bool where_written) {
   const std::size_t size = bytes.size() / written.size();
   for (std::size_t i = 0; i < written.size(); ++i) {
@@ -100,17 +112,8 @@ taken_launches launch_in(std::map<std::string, std::string> attachments) {
     if (each.kind == protocol::region_kind::variable) continue;
     if (!names.insert(each.name).second) each.name += '_' + std::to_string(i);
     if (each.kind != protocol::region_kind::buffer) continue;
-    const std::string& bytes = made.data.at(each.after.empty() ? each.before : each.after);
-    std::optional<element_type> type = stated[i].size() == 1 ? *stated[i].begin() : std::nullopt;
-    // Two indices side by side may look like an address.
-    if (type && (sdk::is_real(*type) || sdk::size_of(*type) == 2 || sdk::size_of(*type) == 4) &&
-        each.bytes > most_bytes_of_mixed_data)
-      each.addresses.clear();
-    if (!type || bytes.size() % sdk::size_of(*type) != 0) {
-      type = guessed_element(bytes);
-      if (sdk::is_narrow(*type) && has_only_upper_halves(bytes)) type = element_type::float32;
-    }
-    each.type = sdk::name_of(*type);
+    give_type(each, stated[i].size() == 1 ? *stated[i].begin() : std::nullopt,
+              made.data.at(each.after.empty() ? each.before : each.after));
   }
   return made;
 }

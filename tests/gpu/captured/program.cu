@@ -1,10 +1,15 @@
 // A program whose kernels reach their data in every way that a capture must follow. It adds a sum
 // of its results to sums.txt. With the argument `resident`, its kernel waits for the host.
 #include <cooperative_groups.h>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
+#include <fstream>
+#include <stdexcept>
 #include <vector>
+
+// The project's build gives it another value.
+#ifndef DAMPING
+#define DAMPING 1
+#endif
 
 namespace {
 
@@ -19,9 +24,7 @@ struct rows {
 };
 
 void require(cudaError_t status) {
-  if (status == cudaSuccess) return;
-  std::fprintf(stderr, "%s\n", cudaGetErrorString(status));
-  std::exit(1);
+  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
 }
 
 }  // namespace
@@ -30,7 +33,7 @@ __constant__ float weights[4];
 __device__ float bias;
 
 __device__ int thread_index() {
-  return blockIdx.x * blockDim.x + threadIdx.x;
+  return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
 }
 
 template <int Steps>
@@ -38,7 +41,8 @@ __global__ void polish(const float* in, float* out, int n) {
   const int i = thread_index();
   if (i >= n) return;
   float value = in[i];
-  for (int step = 0; step < Steps; ++step) value = DAMPING * value + sinf(value + step) / 64;
+  for (int step = 0; step < Steps; ++step)
+    value = DAMPING * value + sinf(value + static_cast<float>(step)) / 64;
   out[i] = value;
 }
 
@@ -54,7 +58,9 @@ __global__ void through_table(rows from, float* out) {
 
 __global__ void from_texture(cudaTextureObject_t image, float* out) {
   const int i = thread_index();
-  out[i] = tex2D<float>(image, i % side + 0.25F, i / side + 0.75F);
+  const int row = i / side;
+  out[i] =
+      tex2D<float>(image, static_cast<float>(i % side) + 0.25F, static_cast<float>(row) + 0.75F);
 }
 
 __global__ void in_segment(const float* in, float* out) {
@@ -108,7 +114,7 @@ namespace {
 
 float* on_device(float seed) {
   std::vector<float> values(count);
-  for (int i = 0; i < count; ++i) values[i] = seed + (i * 7919LL % 1009) / 503.0F;
+  for (int i = 0; i < count; ++i) values[i] = seed + static_cast<float>(i * 7919LL % 1009) / 503;
   float* made = nullptr;
   require(cudaMalloc(&made, count * sizeof(float)));
   require(cudaMemcpy(made, values.data(), count * sizeof(float), cudaMemcpyHostToDevice));
@@ -127,7 +133,8 @@ double use_table(const float* in, float* out) {
   const float* const each[] = {in, on_device(2), on_device(3)};
   const float** table = nullptr;
   require(cudaMalloc(&table, sizeof(each)));
-  require(cudaMemcpy(table, each, sizeof(each), cudaMemcpyHostToDevice));
+  require(cudaMemcpy(static_cast<void*>(table), static_cast<const void*>(each), sizeof(each),
+                     cudaMemcpyHostToDevice));
   const float factors[] = {0.5F, 0.25F, 2, 9};
   require(cudaMemcpyToSymbol(weights, factors, sizeof(factors)));
   require(cudaMemcpyToSymbol(bias, &factors[3], sizeof(float)));
@@ -184,8 +191,9 @@ double use_graph(const float* in, float* out) {
 }
 
 double use_groups(const float* in, float* out) {
-  float* between = on_device(0);
-  void* arguments[] = {&in, &between, &out};
+  const float* between = on_device(0);
+  void* arguments[] = {static_cast<void*>(&in), static_cast<void*>(&between),
+                       static_cast<void*>(&out)};
   for (int frame = 0; frame < 3; ++frame)
     require(
         cudaLaunchCooperativeKernel(reinterpret_cast<void*>(cooperates), 2, threads, arguments));
@@ -235,7 +243,5 @@ int main(int argc, char** argv) {
   sum += use_allocators(in);
   sum += use_graph(in, out);
   sum += use_groups(in, out);
-  std::FILE* const results = std::fopen("sums.txt", "a");
-  std::fprintf(results, "%.17g\n", sum);
-  return std::fclose(results);
+  std::ofstream("sums.txt", std::ios::app) << std::hexfloat << sum << '\n';
 }

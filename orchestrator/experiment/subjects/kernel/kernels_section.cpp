@@ -69,9 +69,13 @@ std::vector<std::string> outputs_of(const stage_list& stages) {
 void refuse_random_inputs(const stage_list& stages, const yaml::node& check) {
   name_set seen;
   for (const auto& stage : stages) {
+    std::string in_file = ".";  // the fields of an array that has one follow it
     for (const sdk::described_item& item : sdk::items_of(stage)) {
       const sdk::argument_definition& each = *item.given;
-      if (!seen.insert(each.label).second || each.fill != "random") continue;
+      if (!each.file.empty()) in_file = item.path + '.';
+      if (!seen.insert(each.label).second || each.fill != "random" ||
+          item.path.starts_with(in_file))
+        continue;
       check.fail(fmt::format(
           "no file can hold the outputs while {} is random; give it a `file` or a `fill`",
           each.label));

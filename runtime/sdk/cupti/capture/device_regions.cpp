@@ -53,6 +53,7 @@ live_region device_regions::memory(CUdeviceptr start, std::size_t bytes) const {
   return made;
 }
 
+// NOLINTBEGIN(bugprone-invalid-enum-default-initialization): the driver wants zeros
 live_region device_regions::array(CUarray handle) const {
   CUDA_ARRAY3D_DESCRIPTOR shape = {};
   require_done(GPUSWEEP_DRIVER(cuArray3DGetDescriptor)(&shape, handle), "describe an array");
@@ -81,6 +82,8 @@ live_region device_regions::array(CUarray handle) const {
   };
   return made;
 }
+
+// NOLINTEND(bugprone-invalid-enum-default-initialization)
 
 // NOLINTBEGIN(cppcoreguidelines-pro-type-union-access): the driver's struct has one
 live_region device_regions::resource(const CUDA_RESOURCE_DESC& given) const {

@@ -154,9 +154,8 @@ void hear_of_result(hook_state& state, const std::string& function,
   if (starts_with(function, "cuModuleLoad"))
     state.taker.hear_of_module(*argument_at<CUmodule*>(call, 0));
   if (!contains(function, "Object")) return;
-  image_handles& images = state.taker.images();
-  std::set<std::uint64_t>& handles =
-      starts_with(function, "cuTex") ? images.textures : images.surfaces;
+  std::set<std::uint64_t>& handles = starts_with(function, "cuTex") ? state.taker.images().textures
+                                                                    : state.taker.images().surfaces;
   if (contains(function, "Create")) handles.insert(*argument_at<CUtexObject*>(call, 0));
   if (contains(function, "Destroy")) handles.erase(argument_at<CUtexObject>(call, 0));
 }

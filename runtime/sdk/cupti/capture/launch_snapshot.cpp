@@ -48,8 +48,9 @@ bool may_be_image(const function_name& name, std::size_t position) {
 
 launch_snapshot::launch_snapshot(seen_launch launch, image_handles images, std::string folder)
     : launch_(std::move(launch)), images_(std::move(images)), folder_(std::move(folder)) {
-  neighbourhoods_.insert(reinterpret_cast<std::uintptr_t>(&images) >> neighbourhood_bits);
   const function_name name(launch_.entry);
+  // The stack lies among the mappings.
+  neighbourhoods_.insert(reinterpret_cast<std::uintptr_t>(&name) >> neighbourhood_bits);
   std::vector<protocol::captured_argument>& arguments = launch_.described.arguments;
   for (std::size_t i = 0; i < arguments.size(); ++i)
     find_addresses(arguments[i].bytes, concat("argument_", i + 1), may_be_image(name, i),
