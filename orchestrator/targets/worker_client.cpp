@@ -7,6 +7,7 @@
 #include "base/quantity.hpp"
 #include "model/secrets/secrets.hpp"
 #include "support/machine_fault.hpp"
+#include "support/system.hpp"
 
 namespace gpusweep {
 namespace {
@@ -22,6 +23,17 @@ constexpr std::chrono::nanoseconds compile_timeout = 15min;
 
 // Escaped twice on its way through the agent, it still fits in a line.
 constexpr std::size_t part_bytes = std::size_t{1} << 20U;
+
+// A worker on this machine usually has the same cache, and the protocol's lines are many times
+// slower. If this fails, so will the worker, which says why.
+bool put_in_cache(const std::string& digest, const std::string& bytes) {
+  try {
+    sdk::write_file(sdk::cached_file(digest), bytes);
+    return true;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
 
 // An observer may run all of measure(), as the timeline's does, and its instrument disturbs that.
 void keep_only_requested(const cell_request& asked, round_outcome& outcome) {
@@ -148,11 +160,14 @@ void worker_client::send_file(const kernel_file& file) {
     throw environment_error(
         fmt::format("can't give {} to the target: {}", file.path, answer.detail));
   };
-  if (ask({"has", file.digest, std::to_string(file.bytes ? file.bytes->size() : file.size)}) ==
-      cell_status::ok)
-    return;
+  const protocol::message has{"has", file.digest,
+                              std::to_string(file.bytes ? file.bytes->size() : file.size)};
+  if (ask(has) == cell_status::ok) return;
   const std::string unpacked = file.bytes ? "" : file.unpack();
   const std::string& bytes = file.bytes ? *file.bytes : unpacked;
+  if (bytes.size() > 16 * part_bytes && !agent_->where().is_remote() &&
+      put_in_cache(file.digest, bytes) && ask(has) == cell_status::ok)
+    return;
   for (std::size_t at = 0; at == 0 || at < bytes.size(); at += part_bytes) {
     ask({"store", at + part_bytes < bytes.size() ? "" : file.digest, bytes.substr(at, part_bytes)});
   }

@@ -43,7 +43,8 @@ TEST_CASE("every kind of launch is captured, verified and built from its source"
     CAPTURE(row["kernel"]);
     CHECK(row["status"] == "verified");
     CHECK(row["source"] == "program.cu");
-    if (row["kernel"] == "in_segment") CHECK(row["bytes"] <= 2 << 20);
+    // Two windows of its gigabyte, and the module's two variables.
+    if (row["kernel"] == "in_segment") CHECK(row["bytes"] == (2 << 20) + 20);
   }
   const finished modes = box.shell(R"(cd captured && for each in through_table in_place; do
   sed -i 's/launch: /memory: [device, zero_copy], streams: [1, 2], launch: /' $each.yaml; done &&

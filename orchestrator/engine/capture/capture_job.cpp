@@ -156,7 +156,7 @@ class capture_job {
     if (!row.number || !row.replay_us || is_near(*row.replay_us, in_program_us)) return "";
     if (!row.chosen.runs_alone) return "in the program it shared the device with other kernels";
     if (std::ranges::any_of(launch.regions, &protocol::captured_region::is_on_host))
-      return "in the program it used managed or mapped memory; try those values of `memory`";
+      return "in the program it could reach managed or mapped memory; try those values of `memory`";
     const auto number = static_cast<std::size_t>(*row.number);
     if (*row.replay_us > in_program_us) {
       const std::string own_text = folder_.kernels_text(row.kernel, nullptr);

@@ -223,6 +223,7 @@ int feed_resident() {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the runtime prints it
 int main(int argc, char** argv) {
   if (argc > 1 && std::strcmp(argv[1], "resident") == 0) return feed_resident();
   const float* const in = on_device(1);
