@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
-const Bytef* bytes_of(std::string_view text) {
+const Bytef* for_zlib(std::string_view text) {
   return reinterpret_cast<const Bytef*>(text.data());
 }
 
@@ -39,7 +39,7 @@ std::string packed_piece(std::string_view bytes) {
   if (deflateInit2(&stream, 1, Z_DEFLATED, with_gzip_header, 8, Z_RLE) != Z_OK)
     throw std::bad_alloc();
   std::string made(deflateBound(&stream, bytes.size()), '\0');
-  stream.next_in = const_cast<Bytef*>(bytes_of(bytes));
+  stream.next_in = const_cast<Bytef*>(for_zlib(bytes));
   stream.avail_in = static_cast<uInt>(bytes.size());
   stream.next_out = reinterpret_cast<Bytef*>(made.data());
   stream.avail_out = static_cast<uInt>(made.size());
@@ -54,8 +54,8 @@ std::string packed_piece(std::string_view bytes) {
 std::string digest_of_data(std::string_view bytes) {
   if (bytes.size() <= 16 * mebibyte) return uuid_of(bytes);
   return uuid_of(from_pieces(bytes, mebibyte, [](std::string_view piece) {
-    return fmt::format("{} {} {}\n", piece.size(), crc32_z(0, bytes_of(piece), piece.size()),
-                       adler32_z(1, bytes_of(piece), piece.size()));
+    return fmt::format("{} {} {}\n", piece.size(), crc32_z(0, for_zlib(piece), piece.size()),
+                       adler32_z(1, for_zlib(piece), piece.size()));
   }));
 }
 

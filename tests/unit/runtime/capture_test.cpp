@@ -70,14 +70,14 @@ TEST_CASE("a mangled name gives the name that a source would use") {
   CHECK_FALSE(function_name("square_kernel").has_types);
 }
 
-std::shared_ptr<const std::string> floats(std::vector<float> values) {
+std::shared_ptr<const std::string> held_floats(std::vector<float> values) {
   return std::make_shared<const std::string>(reinterpret_cast<const char*>(values.data()),
                                              values.size() * sizeof(float));
 }
 
 TEST_CASE("an output is found even if it held the same result before the launch") {
   std::vector<own_buffer> buffers;
-  for (const auto& each : {floats({1, 2}), floats({2, 4}), floats({5, 5})}) {
+  for (const auto& each : {held_floats({1, 2}), held_floats({2, 4}), held_floats({5, 5})}) {
     own_buffer& made = buffers.emplace_back(buffer_named(concat(buffers.size()), role::in, 2));
     made.fill.file = {each, 0};
     made.fill.file_type = element_type::float32;
@@ -92,12 +92,13 @@ TEST_CASE("an output is found even if it held the same result before the launch"
   audit_settings settings;
   settings.announce = [](const std::string&) {};
   const std::vector<found_role> roles =
-      find_roles(kernel, {floats({1, 2}), floats({2, 4}), floats({6, 7})}, settings);
+      find_roles(kernel, {held_floats({1, 2}), held_floats({2, 4}), held_floats({6, 7})}, settings);
   CHECK(roles.at(0).use == role::in);
   CHECK(roles.at(1).use == role::out);
   CHECK(roles.at(2).use == role::inout);
-  CHECK_THROWS_AS(find_roles(kernel, {floats({1, 2}), floats({2, 4}), floats({6, 8})}, settings),
-                  wrong_result);
+  CHECK_THROWS_AS(
+      find_roles(kernel, {held_floats({1, 2}), held_floats({2, 4}), held_floats({6, 8})}, settings),
+      wrong_result);
 }
 
 }  // namespace
