@@ -6,7 +6,8 @@
 #include "support/strings.hpp"
 
 #ifdef GPUSWEEP_HAS_CAPTURE
-#include <cupti.h>
+#include <cupti_activity.h>
+#include <cupti_callbacks.h>
 #endif
 
 namespace gpusweep {
@@ -29,19 +30,40 @@ struct direct_launch {
   CUstream stream;
 };
 
+// CUPTI hands over a call's arguments in their order. Its own header for them compiles only beside
+// the driver's header of the same version.
+struct launch_arguments {
+  CUfunction function;
+  std::array<unsigned, 3> blocks;
+  std::array<unsigned, 3> threads;
+  unsigned shared_bytes;
+  CUstream stream;
+  void** values;
+  void** packed_values;
+};
+
+#if CUDA_VERSION >= 11080
+struct configured_launch_arguments {
+  const CUlaunchConfig* config;
+  CUfunction function;
+  void** values;
+  void** packed_values;
+};
+#endif
+
 // cuLaunchKernel and cuLaunchCooperativeKernel have the same first arguments, also in their
 // versions for per-thread streams.
 direct_launch launch_in(const std::string& function, const void* arguments) {
 #if CUDA_VERSION >= 11080
   if (starts_with(function, "cuLaunchKernelEx")) {
-    const auto& call = *static_cast<const cuLaunchKernelEx_params*>(arguments);
+    const auto& call = *static_cast<const configured_launch_arguments*>(arguments);
     const CUlaunchConfig& given = *call.config;
-    direct_launch made = {{call.f,
+    direct_launch made = {{call.function,
                            {{given.gridDimX, given.gridDimY, given.gridDimZ}},
                            {{given.blockDimX, given.blockDimY, given.blockDimZ}},
                            given.sharedMemBytes,
-                           call.kernelParams,
-                           call.extra,
+                           call.values,
+                           call.packed_values,
                            {},
                            false},
                           given.hStream};
@@ -58,17 +80,17 @@ direct_launch launch_in(const std::string& function, const void* arguments) {
     return made;
   }
 #endif
-  const auto& call = *static_cast<const cuLaunchKernel_params*>(arguments);
+  const auto& call = *static_cast<const launch_arguments*>(arguments);
   const bool is_cooperative = contains(function, "Cooperative");
-  return {{call.f,
-           {{call.gridDimX, call.gridDimY, call.gridDimZ}},
-           {{call.blockDimX, call.blockDimY, call.blockDimZ}},
-           call.sharedMemBytes,
-           call.kernelParams,
-           is_cooperative ? nullptr : call.extra,
+  return {{call.function,
+           {{call.blocks[0], call.blocks[1], call.blocks[2]}},
+           {{call.threads[0], call.threads[1], call.threads[2]}},
+           call.shared_bytes,
+           call.values,
+           is_cooperative ? nullptr : call.packed_values,
            {},
            is_cooperative},
-          call.hStream};
+          call.stream};
 }
 
 CUstream stream_meant(CUstream stream, const std::string& function) {
